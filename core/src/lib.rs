@@ -1,0 +1,1 @@
+//! The model, judge and planner of unmoor, free of I/O.

@@ -1,0 +1,1 @@
+//! Reads and changes AWS for unmoor.

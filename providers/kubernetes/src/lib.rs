@@ -1,0 +1,1 @@
+//! Reads owners and Nodes from Kubernetes for unmoor.

@@ -1,0 +1,1 @@
+//! A strict AWS over HTTP, for unmoor's demo, tests and benchmarks.

@@ -1,0 +1,3 @@
+//! The unmoor command.
+
+fn main() {}
