@@ -1,0 +1,149 @@
+//! Identifiers, each its own type so that one cannot stand in for another.
+
+use std::borrow::{Borrow, Cow};
+use std::fmt;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+macro_rules! identifier {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(
+            Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+        )]
+        #[serde(transparent)]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            /// The identifier as text.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl From<&str> for $name {
+            fn from(text: &str) -> Self {
+                Self(text.into())
+            }
+        }
+
+        impl From<String> for $name {
+            fn from(text: String) -> Self {
+                Self(text.into())
+            }
+        }
+
+        impl Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+identifier! {
+    /// The EC2 id of an EC2 resource, and the ARN of any other.
+    ResourceId
+}
+identifier! {
+    /// The twelve digits of an AWS account.
+    AccountId
+}
+identifier! {
+    /// An AWS region, such as `us-west-2`.
+    Region
+}
+identifier! {
+    /// The UID of a Kubernetes object.
+    Uid
+}
+identifier! {
+    /// A Kubernetes cluster, told by the UID of its `kube-system` namespace.
+    ClusterUid
+}
+identifier! {
+    /// The short, stable id of a stack. It is also a valid Kubernetes object name.
+    StackId
+}
+
+impl StackId {
+    /// The id of the stack that these words describe.
+    pub fn derive(words: &[&str]) -> Self {
+        // 48 bits: a collision among 20,000 stacks is less likely than one in a million.
+        const BYTES: usize = 6;
+        let digest = Sha256::digest(words.join("\0"));
+        let hex: String = digest[..BYTES].iter().map(|b| format!("{b:02x}")).collect();
+        format!("s-{hex}").into()
+    }
+}
+
+/// A kind of resource, such as `ec2:vpc`. The core compares kinds and never looks inside one.
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(transparent)]
+pub struct Kind(Cow<'static, str>);
+
+impl Kind {
+    /// The kind of this name.
+    pub const fn new(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    /// The kind's name.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// An account and a region. Global services such as IAM have no region.
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Scope {
+    /// The account.
+    pub account: AccountId,
+    /// The region, unless the service is global.
+    pub region: Option<Region>,
+}
+
+impl Scope {
+    /// Whether something in one scope could use something in the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.account == other.account && agree(&self.region, &other.region)
+    }
+}
+
+/// False only when both values are known and differ.
+pub(crate) fn agree<T: PartialEq>(left: &Option<T>, right: &Option<T>) -> bool {
+    match (left, right) {
+        (Some(left), Some(right)) => left == right,
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stack_ids_never_change_because_ledgers_store_them() {
+        assert_eq!(StackId::derive(&["abc"]).as_str(), "s-ba7816bf8f01");
+        assert_ne!(StackId::derive(&["a", "bc"]), StackId::derive(&["ab", "c"]));
+    }
+}

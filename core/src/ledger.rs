@@ -1,0 +1,241 @@
+//! The memory of owners seen, their resources, and the deletions witnessed.
+//!
+//! These types are the stored format. Any change that an older release would misread needs a new
+//! [`Ledger::FORMAT`] and a migration.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AccountId, Action, ClusterFacts, ClusterUid, Kind, Note, Outcome, Owner, ResourceId, Scope,
+    StackId, TrailEvent, Uid, Verdict,
+};
+
+/// Everything that unmoor remembers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    /// What concerns no single stack.
+    pub header: Header,
+    /// One record for each stack.
+    pub stacks: BTreeMap<StackId, StackRecord>,
+}
+
+impl Ledger {
+    /// The version of the stored format. Every store writes it beside the data.
+    pub const FORMAT: u32 = 1;
+}
+
+/// The part of the ledger that concerns no single stack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    /// Set while nothing may be changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<Word>,
+    /// The resources and stacks, by id, that a person wants kept.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub keeps: BTreeMap<String, Word>,
+    /// When each management cluster's owners were last listed whole.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub listed_at: BTreeMap<ClusterUid, Timestamp>,
+    /// The figures of each account's last pass, for a service to export.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub passes: BTreeMap<AccountId, PassRecord>,
+}
+
+/// Who said something, and when.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Word {
+    /// The person, as far as the machine knows them.
+    pub by: String,
+    /// When.
+    pub at: Timestamp,
+}
+
+/// What is remembered of one stack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StackRecord {
+    /// The stack's name.
+    pub name: String,
+    /// The management cluster that its owners came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<ClusterUid>,
+    /// Its owners, present and gone.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub owners: BTreeMap<Uid, OwnerRecord>,
+    /// Its clusters, and those of its resources that are not plainly owned.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub resources: BTreeMap<ResourceId, ResourceRecord>,
+    /// The CloudTrail events that gave proof.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trail: Vec<TrailEvent>,
+    /// A person's word for its suspects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
+    /// When it was first reported with proof. The notice period counts from then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_reported: Option<Timestamp>,
+    /// How it stood at the last pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Summary>,
+    /// The notifications that were sent about it, so that none is sent twice.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub notified: BTreeSet<String>,
+    /// What unmoor did to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub journal: Vec<JournalEntry>,
+    /// Since when nothing of it has been left. The record expires some time after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_at: Option<Timestamp>,
+}
+
+/// An owner in the last state that was seen, and what its history adds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnerRecord {
+    /// The last state. A finalizer that was dropped during the deletion is still shown.
+    pub owner: Owner,
+    /// The last time at which it is known to have been in that state.
+    pub seen_at: Timestamp,
+    /// When it was found to be gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_at: Option<Timestamp>,
+    /// Set if it hung from a root that was being deleted with its dependents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doomed_by: Option<Uid>,
+    /// Whether a brake was seen during its deletion, which voids that as proof.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rescued: bool,
+    /// Whether only its controller's Event tells of its deletion.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub announced: bool,
+    /// The resources that it was matched with, where its claims alone would not find or tell them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub matched: Identities,
+    /// The account in which it was matched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched_in: Option<AccountId>,
+}
+
+/// Resources by id, each with what tells it from a later namesake.
+pub type Identities = BTreeMap<ResourceId, Option<String>>;
+
+/// What is remembered of one resource.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceRecord {
+    /// Its kind.
+    pub kind: Kind,
+    /// Where it is.
+    pub scope: Scope,
+    /// What tells it from a namesake.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<String>,
+    /// Since when it has had no live owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unowned_since: Option<Timestamp>,
+    /// When AWS was first seen deleting it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleting_since: Option<Timestamp>,
+    /// The proofs that no longer count for it, by their keys.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub voided: BTreeSet<String>,
+    /// The owners, gone now, whose wish to keep it a person has lifted.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub lifted: BTreeSet<Uid>,
+    /// Up to when CloudTrail has been asked about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trail_read_at: Option<Timestamp>,
+    /// Set if it is a cluster. That record outlives it, for the sake of its debris.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<Box<ClusterRecord>>,
+}
+
+/// What is needed to recognise a cluster's debris once the cluster is gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClusterRecord {
+    /// Its name and issuer.
+    pub facts: ClusterFacts,
+    /// Its VPC.
+    pub network: Option<ResourceId>,
+    /// Its marks.
+    pub marks: Vec<crate::Mark>,
+    /// When it was made.
+    pub created: Option<Timestamp>,
+    /// When it was found to be gone.
+    pub gone_at: Option<Timestamp>,
+}
+
+/// A person's word that some suspects may go. It binds to those alone, and expires.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    /// Who gave it, and when.
+    pub word: Word,
+    /// The suspects that were shown.
+    pub resources: Identities,
+}
+
+/// How a stack stood at the last pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// Its most pressing verdict.
+    pub verdict: Verdict,
+    /// How many resources it has, without their parts.
+    pub resources: usize,
+    /// What they cost each month.
+    pub monthly_cost_usd: f64,
+    /// Since when it has had that verdict.
+    pub since: Option<Timestamp>,
+    /// The scopes that it has resources in.
+    pub scopes: BTreeSet<Scope>,
+}
+
+/// One change that unmoor made or tried.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct JournalEntry {
+    /// When it began.
+    pub at: Timestamp,
+    /// Who ran unmoor.
+    pub by: String,
+    /// What was done.
+    pub action: Action,
+    /// The resource, or the owner that was released.
+    pub resource: ResourceId,
+    /// The resource's kind.
+    pub kind: Kind,
+    /// Where.
+    pub scope: Scope,
+    /// How it ended. It stays `planned` if the run died before it could tell.
+    pub outcome: Outcome,
+    /// What went wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// Why it was allowed.
+    pub evidence: Vec<Note>,
+}
+
+/// The figures of one account's last pass.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PassRecord {
+    /// When it ended.
+    pub at: Timestamp,
+    /// When a pass last ended with no gap and no failed step.
+    pub succeeded_at: Option<Timestamp>,
+    /// How many resources were left with each verdict.
+    pub resources: BTreeMap<Verdict, usize>,
+    /// What they cost each month.
+    pub monthly_cost_usd: BTreeMap<Verdict, f64>,
+    /// The time of the oldest remaining orphan's proof.
+    pub oldest_orphan: Option<Timestamp>,
+    /// How many steps ended in each way.
+    pub steps: BTreeMap<Outcome, usize>,
+    /// How many reads failed.
+    pub gaps: usize,
+    /// How many calls AWS throttled.
+    pub throttled_calls: u64,
+    /// Why a brake refused the run.
+    pub refused: Option<String>,
+}

@@ -1,0 +1,180 @@
+//! The tags that tie a resource to an owner, a cluster or another manager.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The tag on a resource, or annotation on an owner, that keeps it. Its value does not matter.
+pub const KEEP: &str = "unmoor.dev/keep";
+
+/// Tags whose value is the name of the cluster whose controller made the resource.
+const CLUSTER_NAME_TAGS: [&str; 7] = [
+    "KubernetesCluster",
+    "cluster.k8s.amazonaws.com/name",
+    "ebs.csi.aws.com/cluster-name",
+    "eks:cluster-name",
+    "eks:eks-cluster-name",
+    "elbv2.k8s.aws/cluster",
+    "ingress.k8s.aws/cluster",
+];
+
+/// Prefixes of the tags of managers that unmoor leaves alone.
+const MANAGER_TAGS: [(&str, &str); 6] = [
+    ("alpha.eksctl.io/", "eksctl"),
+    ("aws:cloudformation:", "CloudFormation"),
+    ("eksctl.cluster.k8s.io/", "eksctl"),
+    ("k8s.io/etcd/", "kOps"),
+    ("k8s.io/role/", "kOps"),
+    ("kops.k8s.io/", "kOps"),
+];
+
+/// What a tag, name or description says about a resource.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    /// A Crossplane managed resource made it. The tags hold no namespace and no UID.
+    Crossplane {
+        /// The lower-case kind and group, such as `vpc.ec2.aws.upbound.io`.
+        kind: String,
+        /// The object's name.
+        name: String,
+    },
+    /// CAPA made it for the cluster of this name.
+    Capa(String),
+    /// An ACK object in this namespace made it.
+    Ack(String),
+    /// The cluster of this name owns it.
+    Cluster(String),
+    /// It belongs to the cluster with this OIDC issuer, given without `https://`.
+    Issuer(String),
+    /// This other tool manages it.
+    Manager(String),
+    /// A person wants it kept.
+    Keep,
+}
+
+impl Mark {
+    /// The marks in a set of tags. A `shared` tag is no mark.
+    pub fn in_tags(tags: &BTreeMap<&str, &str>) -> Vec<Self> {
+        let mut marks: Vec<Self> = tags
+            .iter()
+            .filter_map(|(k, v)| Self::in_tag(k, v))
+            .collect();
+        if let (Some(kind), Some(name)) = (tags.get("crossplane-kind"), tags.get("crossplane-name"))
+        {
+            marks.push(Self::Crossplane {
+                kind: (*kind).to_owned(),
+                name: (*name).to_owned(),
+            });
+        }
+        marks.sort();
+        marks.dedup();
+        marks
+    }
+
+    fn in_tag(key: &str, value: &str) -> Option<Self> {
+        let owned_by = |prefix| {
+            let name = key.strip_prefix(prefix)?;
+            (value == "owned" && !name.is_empty()).then(|| name.to_owned())
+        };
+        // People type this one by hand, and a slip must not cost them the resource.
+        if key.trim().eq_ignore_ascii_case(KEEP) {
+            Some(Self::Keep)
+        } else if key == "services.k8s.aws/namespace" {
+            Some(Self::Ack(value.to_owned()))
+        } else if CLUSTER_NAME_TAGS.contains(&key) && !value.is_empty() {
+            Some(Self::Cluster(value.to_owned()))
+        } else if let Some(name) = owned_by("kubernetes.io/cluster/") {
+            Some(Self::Cluster(name))
+        } else if let Some(name) = owned_by("sigs.k8s.io/cluster-api-provider-aws/cluster/") {
+            Some(Self::Capa(name))
+        } else {
+            let (_, manager) = MANAGER_TAGS.iter().find(|(tag, _)| key.starts_with(tag))?;
+            Some(Self::Manager((*manager).to_owned()))
+        }
+    }
+
+    /// Whether an owner's controller wrote it.
+    pub fn names_an_owner(&self) -> bool {
+        matches!(self, Self::Crossplane { .. } | Self::Capa(_) | Self::Ack(_))
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Crossplane { kind, name } => write!(f, "Crossplane's {kind} {name}"),
+            Self::Capa(name) => write!(f, "Cluster API's cluster {name}"),
+            Self::Ack(namespace) => write!(f, "an ACK object in namespace {namespace}"),
+            Self::Cluster(name) => write!(f, "cluster {name}"),
+            Self::Issuer(issuer) => write!(f, "the cluster with issuer {issuer}"),
+            Self::Manager(manager) => f.write_str(manager),
+            Self::Keep => f.write_str(KEEP),
+        }
+    }
+}
+
+/// The name before the suffix that Kubernetes or Crossplane generated, if there is one.
+///
+/// A managed resource's name gives its composite's, and a composite's gives its claim's. A
+/// Composition may set any name, so this is a hint for grouping and never proof.
+pub fn name_before_suffix(name: &str) -> Option<&str> {
+    const RANDOM_LETTERS: &str = "bcdfghjklmnpqrstvwxz2456789";
+    let (stem, suffix) = name.rsplit_once('-')?;
+    let generated = match suffix.len() {
+        5 => suffix.chars().all(|c| RANDOM_LETTERS.contains(c)),
+        12 => suffix.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f')),
+        _ => false,
+    };
+    (generated && !stem.is_empty()).then_some(stem)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marks(tags: &[(&str, &str)]) -> Vec<Mark> {
+        Mark::in_tags(&tags.iter().copied().collect())
+    }
+
+    #[test]
+    fn shared_and_selector_tags_are_no_marks() {
+        let tags = [
+            ("kubernetes.io/cluster/shop", "shared"),
+            (
+                "sigs.k8s.io/cluster-api-provider-aws/cluster/shop",
+                "shared",
+            ),
+            ("karpenter.sh/discovery", "shop"),
+            ("ebs.csi.aws.com/cluster", "true"),
+            ("crossplane-name", "without-its-kind"),
+        ];
+        assert_eq!(marks(&tags), []);
+    }
+
+    #[test]
+    fn several_tags_for_one_cluster_are_one_mark() {
+        let tags = [
+            ("kubernetes.io/cluster/shop", "owned"),
+            ("elbv2.k8s.aws/cluster", "shop"),
+        ];
+        assert_eq!(marks(&tags), [Mark::Cluster("shop".into())]);
+    }
+
+    #[test]
+    fn the_keep_tag_counts_however_it_was_typed() {
+        for tag in [(KEEP, ""), (KEEP, "false"), ("Unmoor.dev/Keep ", "yes")] {
+            assert_eq!(marks(&[tag]), [Mark::Keep], "{tag:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_generated_suffix_is_cut() {
+        assert_eq!(name_before_suffix("shop-f4gwx-bqnvc"), Some("shop-f4gwx"));
+        assert_eq!(name_before_suffix("shop-0a1b2c3d4e5f"), Some("shop"));
+        for name in ["shop-target", "shop-stage", "shop", "-bqnvc", "shop-ééx"] {
+            assert_eq!(name_before_suffix(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Everything that one pass saw, and what it failed to see.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{AccountId, ClusterUid, Kind, Owner, Resource, ResourceId, Scope, Uid};
+
+/// Both sides of the comparison.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    /// What is in AWS.
+    pub aws: Inventory,
+    /// What is in Kubernetes.
+    pub kubernetes: Owners,
+    /// The deletions that CloudTrail shows.
+    pub trail: Vec<TrailEvent>,
+}
+
+impl Observation {
+    /// Every read that failed.
+    pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.aws.gaps.iter().chain(&self.kubernetes.gaps)
+    }
+}
+
+/// What AWS listed.
+#[derive(Clone, Debug, Default)]
+pub struct Inventory {
+    /// The resources, without those that AWS lists as already deleted.
+    pub resources: Vec<Resource>,
+    /// The kinds that were listed to the end in each scope. Only there is a missing one absent.
+    pub listed: BTreeMap<Scope, BTreeSet<Kind>>,
+    /// The reads that failed.
+    pub gaps: Vec<Gap>,
+}
+
+impl Inventory {
+    /// Adds the inventory of another account or region.
+    pub fn merge(&mut self, other: Self) {
+        self.resources.extend(other.resources);
+        self.listed.extend(other.listed);
+        self.gaps.extend(other.gaps);
+    }
+
+    /// Whether this kind was listed to the end in this scope.
+    pub fn has_listed(&self, scope: &Scope, kind: &Kind) -> bool {
+        self.listed.get(scope).is_some_and(|all| all.contains(kind))
+    }
+}
+
+/// What the sources of owners gave.
+#[derive(Clone, Debug, Default)]
+pub struct Owners {
+    /// Whether anyone looked.
+    pub search: Search,
+    /// One listing for each management cluster that answered.
+    pub listings: Vec<OwnerListing>,
+    /// The reads that failed.
+    pub gaps: Vec<Gap>,
+    /// What unmoor itself stands on.
+    pub footing: Footing,
+}
+
+/// Whether owners were looked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Search {
+    /// No cluster and no manifests were given, so a missing owner means nothing.
+    #[default]
+    NotMade,
+    /// They were, or a person said that there is no management cluster.
+    Made,
+}
+
+/// The owners of one management cluster.
+#[derive(Clone, Debug)]
+pub struct OwnerListing {
+    /// The cluster.
+    pub cluster: ClusterUid,
+    /// How far the listing can be trusted.
+    pub extent: Extent,
+    /// When the read began. Whatever was learnt later is newer.
+    pub read_at: Timestamp,
+    /// The objects that exist.
+    pub owners: Vec<Owner>,
+    /// Objects as far as their controller's Events describe them, each with the time at which it
+    /// requested the deletion.
+    pub announced: Vec<Owner>,
+    /// What the controllers of deleted owners last complained of.
+    pub complaints: BTreeMap<Uid, String>,
+}
+
+impl OwnerListing {
+    /// A listing that holds these owners and nothing else.
+    pub fn new(cluster: ClusterUid, extent: Extent, at: Timestamp, owners: Vec<Owner>) -> Self {
+        Self {
+            cluster,
+            extent,
+            read_at: at,
+            owners,
+            announced: Vec::new(),
+            complaints: BTreeMap::new(),
+        }
+    }
+}
+
+/// How much of a cluster a listing shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Every owner: one that is missing is gone.
+    Whole,
+    /// Some owners, because a read failed or because these are the ones that changed.
+    Partial,
+    /// A dump, which may be stale. The ledger does not record it.
+    Dump,
+}
+
+/// How to recognise the clusters that unmoor runs in or reads owners from, and its own role.
+#[derive(Clone, Debug, Default)]
+pub struct Footing {
+    /// The URLs of their API servers.
+    pub endpoints: BTreeSet<String>,
+    /// Their OIDC issuers, without `https://`.
+    pub issuers: BTreeSet<String>,
+    /// The machines of their Nodes, and the roles that unmoor acts as.
+    pub resources: BTreeSet<ResourceId>,
+}
+
+/// A read that failed. It never counts as an empty list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// What was read, such as `ec2:DescribeSubnets us-west-2`.
+    pub source: String,
+    /// The cause and the next step.
+    pub message: String,
+    /// The account that it is confined to, if any.
+    pub account: Option<AccountId>,
+    /// The verdicts that depend on it.
+    pub shadow: Shadow,
+}
+
+/// The resources whose verdict a gap leaves unknown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shadow {
+    /// None. The read could only have added proof or detail.
+    Nothing,
+    /// These, because their details could not be read.
+    Resources(Vec<ResourceId>),
+    /// Those that the unread resources could be using, or be the parent of, and all they need.
+    Users {
+        /// Where the listing failed.
+        scope: Scope,
+        /// The kinds that the unread kind can have a relation to.
+        of: Vec<Kind>,
+    },
+    /// Those of these kinds, which an unread owner could claim, and all they need.
+    Claimants(Vec<Kind>),
+    /// All of them.
+    Everything,
+}
+
+/// A request to delete something, as CloudTrail recorded it. The ledger stores these.
+///
+/// Dry runs, denied calls and unmoor's own calls never become one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TrailEvent {
+    /// CloudTrail's id for the event.
+    pub id: String,
+    /// When the call was made.
+    pub at: Timestamp,
+    /// The call, such as `DeleteCluster`.
+    pub call: String,
+    /// Who made it.
+    pub caller: String,
+    /// Where.
+    pub scope: Scope,
+    /// The kind of resource that it named.
+    pub kind: Kind,
+    /// The resource's id or, where the call takes a name, its [`Resource::name`].
+    pub target: String,
+    /// What AWS answered.
+    pub outcome: TrailOutcome,
+}
+
+/// What AWS answered to a request for deletion.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TrailOutcome {
+    /// It began to delete a cluster, which is proof for the cluster's debris too.
+    ClusterDeleted {
+        /// The cluster's ARN.
+        id: ResourceId,
+        /// What the reply said of it.
+        cluster: crate::OwnedCluster,
+    },
+    /// It began to delete a nodegroup.
+    Deleted,
+    /// It refused, because something still depended on the resource.
+    Held,
+}

@@ -1,0 +1,219 @@
+//! Something in AWS, described by its relations so that no decision depends on its kind.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Mark, Region, ResourceId, Scope};
+
+/// One resource as it was observed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    /// The EC2 id or the ARN.
+    pub id: ResourceId,
+    /// Its kind.
+    pub kind: Kind,
+    /// Where it is.
+    pub scope: Scope,
+    /// The name by which owners claim it, such as `shop` or, for a nodegroup, `shop:workers`.
+    pub name: Option<String>,
+    /// What a person would call it: its `Name` tag, or `RDS database` for an occupant's interface.
+    pub label: Option<String>,
+    /// What tells it from a namesake with the same ARN, such as a role's unique id.
+    pub identity: Option<String>,
+    /// When it was made, where AWS says.
+    pub created: Option<Timestamp>,
+    /// The VPC that it lies in. A VPC lies in itself.
+    pub network: Option<ResourceId>,
+    /// What its tags, name and description say about who made it.
+    pub marks: Vec<Mark>,
+    /// Its relations to other resources.
+    pub links: Vec<Link>,
+    /// Whether it does work of its own.
+    pub activity: Activity,
+    /// Whether a deletion is under way.
+    pub state: State,
+    /// What its loss would mean.
+    pub content: Content,
+    /// Who may have made it.
+    pub origin: Origin,
+    /// Set if it is a Kubernetes cluster.
+    pub cluster: Option<ClusterFacts>,
+    /// Why unmoor may not delete it, such as `termination protection is on`.
+    pub protection: Option<String>,
+    /// For a global resource, the region that it serves or was last used in.
+    pub used_in: Option<Region>,
+    /// What it is billed for.
+    pub meters: Vec<Meter>,
+    /// Notes that only the provider reads, such as the associations to undo before a deletion.
+    pub details: Vec<(&'static str, String)>,
+}
+
+impl Resource {
+    /// A passive resource with no marks and no relations.
+    pub fn new(kind: Kind, id: impl Into<ResourceId>, scope: Scope) -> Self {
+        Self {
+            id: id.into(),
+            kind,
+            scope,
+            name: None,
+            label: None,
+            identity: None,
+            created: None,
+            network: None,
+            marks: Vec::new(),
+            links: Vec::new(),
+            activity: Activity::Passive,
+            state: State::Present,
+            content: Content::Configuration,
+            origin: Origin::Provisioned,
+            cluster: None,
+            protection: None,
+            used_in: None,
+            meters: Vec::new(),
+            details: Vec::new(),
+        }
+    }
+
+    /// Takes the marks and the label from its tags.
+    pub fn read_tags(&mut self, tags: &BTreeMap<&str, &str>) {
+        self.marks.extend(Mark::in_tags(tags));
+        if let Some(name) = tags.get("Name") {
+            self.label = Some((*name).to_owned());
+        }
+    }
+
+    /// Adds a relation. One to a resource that was not observed is harmless.
+    pub fn link(&mut self, relation: Relation, target: impl Into<ResourceId>) {
+        let target = target.into();
+        self.links.push(Link { relation, target });
+    }
+
+    /// The targets of one of its relations.
+    pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &ResourceId> {
+        let links = self.links.iter();
+        links.filter_map(move |link| (link.relation == relation).then_some(&link.target))
+    }
+
+    /// What is needed to read it again.
+    pub fn locator(&self) -> Locator {
+        Locator {
+            scope: self.scope.clone(),
+            kind: self.kind.clone(),
+            id: self.id.clone(),
+        }
+    }
+}
+
+/// Enough to ask AWS about one resource.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Locator {
+    /// Where it is.
+    pub scope: Scope,
+    /// Its kind.
+    pub kind: Kind,
+    /// The EC2 id or the ARN.
+    pub id: ResourceId,
+}
+
+/// A relation from one resource to another.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    /// How they are related.
+    pub relation: Relation,
+    /// The other resource.
+    pub target: ResourceId,
+}
+
+/// How a resource depends on another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    /// It goes with the target and is never deleted alone: an instance's primary interface.
+    PartOf,
+    /// It needs the target, which cannot go while it exists: AWS would refuse, or it would have
+    /// to be edited. A subnet holds its VPC and its route table; a role holds its policies.
+    Holds,
+    /// It needs the target in order to work, though AWS would let the target go: a nodegroup
+    /// needs its role, a route table the gateways on its routes.
+    Needs,
+    /// One of its rules names the target, which cannot go until that rule is revoked.
+    Names,
+    /// It sends traffic to the target, which is healthy. The target may be a bare address.
+    Serves,
+    /// AWS tries to delete it together with the target, and leaves it if it is held: the group
+    /// that EKS makes for a cluster.
+    SweptBy,
+}
+
+/// Whether a resource does work of its own, and so keeps all that it needs while it stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    /// It only serves others: a subnet, a group, an unattached interface.
+    Passive,
+    /// It is or may be in use: a cluster, a balancer, a peering, an attached interface, a role.
+    Active,
+    /// It runs workloads, so it goes before anything that it needs: an instance.
+    Machine,
+    /// It runs machines, and so perhaps the controllers that launch others: a nodegroup, a
+    /// Fargate profile, an auto scaling group.
+    Pool,
+}
+
+/// Whether a deletion is under way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// None is.
+    Present,
+    /// It will be gone shortly with no further call: a NAT gateway that is `deleting`, or the
+    /// interface of a deleted balancer. This proves nothing.
+    Vanishing,
+    /// AWS says that someone asked for its deletion, which may yet fail. This is proof.
+    Deleting,
+    /// AWS tried to delete it and gave up, for this reason. This is proof.
+    DeleteFailed(String),
+}
+
+/// What is lost with a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Only its settings.
+    Configuration,
+    /// Data, of which no copy can be taken: a snapshot, a log group.
+    Data,
+    /// Data, of which a snapshot is taken first: a volume.
+    Volume,
+}
+
+/// Who may have made a resource, which decides what a cluster's mark on it means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// No controller inside a cluster makes this kind, so it is never debris: a VPC, a role.
+    Provisioned,
+    /// Controllers or EKS make this kind, so with a cluster's mark it is debris.
+    Controller,
+    /// It is an unattached interface that was made for this machine, and follows it.
+    ForMachine(Box<Locator>),
+}
+
+/// What links a Kubernetes cluster to its debris and to the clients that talk to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClusterFacts {
+    /// The name that its controllers put in their marks.
+    pub name: String,
+    /// The URL of its API server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub endpoint: Option<String>,
+    /// Its OIDC issuer, without `https://`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issuer: Option<String>,
+}
+
+/// An amount of something that AWS bills for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Meter {
+    /// The key in the price table, such as `nat-gateway` or `instance/m5.large`.
+    pub item: String,
+    /// How many units, or gigabytes.
+    pub quantity: f64,
+}
