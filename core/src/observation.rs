@@ -87,6 +87,8 @@ pub struct OwnerListing {
     /// Objects as far as their controller's Events describe them, each with the time at which it
     /// requested the deletion.
     pub announced: Vec<Owner>,
+    /// The objects whose role is `NotCovered`. They are reported, and never judged or recorded.
+    pub not_covered: Vec<Owner>,
     /// What the controllers of deleted owners last complained of.
     pub complaints: BTreeMap<Uid, String>,
 }
@@ -100,6 +102,7 @@ impl OwnerListing {
             read_at: at,
             owners,
             announced: Vec::new(),
+            not_covered: Vec::new(),
             complaints: BTreeMap::new(),
         }
     }

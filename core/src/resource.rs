@@ -194,6 +194,8 @@ pub enum Origin {
     Controller,
     /// It is an unattached interface that was made for this machine, and follows it.
     ForMachine(Box<Locator>),
+    /// It belongs to its VPC and follows that, but AWS does not remove it: GuardDuty's endpoint.
+    ForNetwork,
 }
 
 /// What links a Kubernetes cluster to its debris and to the clients that talk to it.
