@@ -1,1 +1,3 @@
-//! The unmoor command.
+//! The pass, the ledger stores, the reports and the command line of unmoor.
+
+pub mod report;

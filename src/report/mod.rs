@@ -1,0 +1,5 @@
+//! The report, and its views.
+
+mod model;
+
+pub use model::*;

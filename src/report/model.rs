@@ -1,0 +1,224 @@
+//! The report: one document that every output format is a view of.
+//!
+//! Its JSON is a contract. Fields may be added; none is renamed or removed within a schema number.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use unmoor_core::{AccountId, Action, Kind, Note, Outcome, Region, ResourceId, StackId, Verdict};
+
+/// What one run of `scan`, `collect` or `nodes` found and did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// The version of this document's shape.
+    pub schema: u32,
+    /// When the observation was made.
+    pub observed_at: Timestamp,
+    /// What was looked at, and what was not.
+    pub coverage: Coverage,
+    /// The stacks, the most pressing first.
+    pub stacks: Vec<StackEntry>,
+    /// The resources, without their parts. After `collect`, each has the verdict it was planned with.
+    pub resources: Vec<ResourceEntry>,
+    /// What is amiss with owners.
+    pub owners: Vec<OwnerEntry>,
+    /// Marked resources of kinds that unmoor cannot delete. They may be gone already.
+    pub unconfirmed: Vec<UnconfirmedEntry>,
+    /// The quotas that leftovers use up.
+    pub quotas: Vec<QuotaEntry>,
+    /// The steps that were planned or run, each after those it waits for.
+    pub steps: Vec<StepEntry>,
+    /// The reads that failed.
+    pub gaps: Vec<GapEntry>,
+    /// The brakes that refused the run, or an account's share of it.
+    pub refusals: Vec<RefusalEntry>,
+}
+
+impl Report {
+    /// The current value of `schema`.
+    pub const SCHEMA: u32 = 1;
+}
+
+/// What a run looked at.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage {
+    /// The regions that were read in each account.
+    pub accounts: BTreeMap<AccountId, Vec<Region>>,
+    /// The UIDs of the management clusters whose owners were read.
+    pub clusters: Vec<String>,
+    /// How many owners were read.
+    pub owners: usize,
+    /// Whether owners were looked for, or declared not to exist.
+    pub owners_searched: bool,
+    /// How many owners there are of each kind whose resources unmoor does not list.
+    pub not_covered: BTreeMap<String, usize>,
+    /// The date of the price table.
+    pub prices_as_of: String,
+    /// The billed items of leftovers for which the price table has no price.
+    pub unpriced: Vec<String>,
+}
+
+/// Everything under one root owner or one cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StackEntry {
+    /// Its stable id, which names it wherever its name is ambiguous.
+    pub id: StackId,
+    /// Its name, such as `default/shop`.
+    pub name: String,
+    /// The most pressing verdict among its resources.
+    pub verdict: Verdict,
+    /// The reason for that verdict, in one sentence.
+    pub reason: String,
+    /// The time of its proof, or else since when it has had no live owner.
+    pub since: Option<Timestamp>,
+    /// When an unattended run may first collect it.
+    pub collect_after: Option<Timestamp>,
+    /// How many of its resources have each verdict.
+    pub resources: BTreeMap<Verdict, usize>,
+    /// The accounts that it has resources in.
+    pub accounts: Vec<AccountId>,
+    /// What its resources cost each month, at list prices and without traffic.
+    pub monthly_cost_usd: f64,
+    /// The share of that cost that falls on orphaned, deleting and suspect resources.
+    pub leftover_cost_usd: f64,
+    /// The live owners that wait for its deleted ones to finish.
+    pub waiting: Vec<String>,
+    /// The command that a person would run next, without connection flags.
+    pub next: Option<String>,
+}
+
+/// One resource, with its parts folded in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ResourceEntry {
+    /// Its kind, such as `ec2:vpc`.
+    pub kind: Kind,
+    /// The EC2 id or the ARN.
+    pub id: ResourceId,
+    /// What a person would call it.
+    pub name: Option<String>,
+    /// Its account.
+    pub account: AccountId,
+    /// Its region, unless it is global.
+    pub region: Option<Region>,
+    /// The name of its stack.
+    pub stack: Option<String>,
+    /// The id of its stack.
+    pub stack_id: Option<StackId>,
+    /// What may happen to it.
+    pub verdict: Verdict,
+    /// Why. The first note decides.
+    pub evidence: Vec<Note>,
+    /// The ids of what keeps it from being deleted.
+    pub blocked_by: Vec<String>,
+    /// For each of those, what it is and what a person can do.
+    pub blockers: Vec<BlockerEntry>,
+    /// The resources that it holds or needs.
+    pub uses: Vec<ResourceId>,
+    /// The parts that go with it.
+    pub parts: Vec<ResourceId>,
+    /// What it and its parts cost each month.
+    pub monthly_cost_usd: f64,
+    /// Whether this run deleted it.
+    pub collected: bool,
+}
+
+/// Something that keeps an orphan from being deleted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BlockerEntry {
+    /// Its id.
+    pub id: String,
+    /// What it is, and how it blocks.
+    pub reason: String,
+    /// What a person can do.
+    pub remedy: String,
+}
+
+/// Something amiss with an owner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OwnerEntry {
+    /// Its kind and name.
+    pub owner: String,
+    /// The name of its stack.
+    pub stack: String,
+    /// `resource-missing`, `shared-resource`, `duplicate` or `stuck`, with the explanation.
+    #[serde(flatten)]
+    pub note: Note,
+    /// The resources concerned.
+    pub resources: Vec<String>,
+}
+
+/// A marked resource that only the tagging API shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UnconfirmedEntry {
+    /// Its kind, as its ARN gives it.
+    pub kind: Kind,
+    /// Its ARN.
+    pub id: ResourceId,
+    /// Its account.
+    pub account: AccountId,
+    /// The owner or cluster that its tags name, and that is not there.
+    pub marked_for: String,
+}
+
+/// How much of a default quota is in use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct QuotaEntry {
+    /// The kind that it limits.
+    pub kind: Kind,
+    /// The account.
+    pub account: AccountId,
+    /// The region, unless the quota is global.
+    pub region: Option<Region>,
+    /// AWS's default. The account's own may be higher.
+    pub default_limit: usize,
+    /// How many exist.
+    pub used: usize,
+    /// How many of those are orphaned, deleting or suspect.
+    pub leftovers: usize,
+}
+
+/// One step of the plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StepEntry {
+    /// What it does.
+    pub action: Action,
+    /// The resource's id or, for a release, the owner's kind and name.
+    pub resource: ResourceId,
+    /// The resource's kind, or `kubernetes:owner`.
+    pub kind: Kind,
+    /// The account.
+    pub account: AccountId,
+    /// The name of the stack.
+    pub stack: String,
+    /// The places in `steps` of those that it waits for.
+    pub after: Vec<usize>,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// Why it was skipped, or what went wrong.
+    pub message: Option<String>,
+    /// How long it ran.
+    pub seconds: Option<f64>,
+}
+
+/// A read that failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GapEntry {
+    /// What was read.
+    pub source: String,
+    /// The cause and the next step.
+    pub message: String,
+    /// The account that it is confined to, if any.
+    pub account: Option<AccountId>,
+}
+
+/// A brake that refused the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RefusalEntry {
+    /// Which brake, and what clears it.
+    #[serde(flatten)]
+    pub note: Note,
+    /// The account that it is confined to, if any.
+    pub account: Option<AccountId>,
+}
