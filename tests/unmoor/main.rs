@@ -1,0 +1,5 @@
+//! The tests that need real programs beside unmoor. They are one binary because each binary
+//! links the AWS SDK anew.
+#![cfg(test)]
+
+mod support;

@@ -1,0 +1,9 @@
+//! The servers and programs that the tests run against.
+
+pub mod api_server;
+pub mod objects;
+pub mod process;
+pub mod tools;
+pub mod wait;
+
+mod self_test;
