@@ -2,4 +2,5 @@
 //! links the AWS SDK anew.
 #![cfg(test)]
 
+mod opentofu;
 mod support;

@@ -1,0 +1,40 @@
+"""Serves moto on the loopback port given as the only argument.
+
+moto lacks three reads that unmoor makes, and a failed read stops a deletion. They are answered
+here as empty, which is true: moto can hold no addon, no capability and no CloudTrail event.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from moto.moto_server.werkzeug_app import (
+    DomainDispatcherApplication,
+    create_backend_app,
+)
+from werkzeug import Request, Response, run_simple
+
+EKS_LIST = re.compile(r"/clusters/[^/]+/(addons|capabilities)")
+MOTO = DomainDispatcherApplication(create_backend_app)
+
+
+def missing_list(request: Request) -> str | None:
+    """The name of the list in the reply, if this is one of the reads that moto lacks."""
+    if request.headers.get("X-Amz-Target", "").endswith(".LookupEvents"):
+        return "Events"
+    if request.method == "GET" and (match := EKS_LIST.fullmatch(request.path)):
+        return match[1]
+    return None
+
+
+def application(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+    name = missing_list(Request(environ))
+    empty = Response(json.dumps({name: []}), content_type="application/json")
+    reply: Iterable[bytes] = (empty if name else MOTO)(environ, start)
+    return reply
+
+
+if __name__ == "__main__":
+    run_simple("127.0.0.1", int(sys.argv[1]), application, threaded=True)
