@@ -2,5 +2,6 @@
 //! links the AWS SDK anew.
 #![cfg(test)]
 
+mod deploy;
 mod opentofu;
 mod support;

@@ -1,6 +1,7 @@
 //! The servers and programs that the tests run against.
 
 pub mod api_server;
+pub mod chart;
 pub mod moto;
 pub mod objects;
 pub mod process;

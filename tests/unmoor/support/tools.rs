@@ -28,6 +28,11 @@ pub fn chromium() -> PathBuf {
     ask_installer(&["chromium"])
 }
 
+/// The path of a promtool: the one on `PATH`, else the distribution's.
+pub fn promtool() -> PathBuf {
+    ask_installer(&["promtool"])
+}
+
 /// Runs a command that must succeed and returns its standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {

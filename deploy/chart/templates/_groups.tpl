@@ -1,0 +1,27 @@
+{{/* RBAC has no wildcard within a group's name, so the groups are spelt out. */}}
+
+{{/* The groups whose objects claim AWS resources or hang on a cluster, and hold finalizers for it. */}}
+{{- define "unmoor.ownerGroups" -}}
+{{- range $family := list "aws.upbound.io" "aws.m.upbound.io" "aws.crossplane.io" "services.k8s.aws" }}
+{{- range list "autoscaling" "cloudwatchlogs" "ec2" "eks" "elb" "elbv2" "iam" }}
+- {{ . }}.{{ $family }}
+{{- end }}
+{{- end }}
+- helm.crossplane.io
+- helm.m.crossplane.io
+- kubernetes.crossplane.io
+- kubernetes.m.crossplane.io
+- controlplane.cluster.x-k8s.io
+- infrastructure.cluster.x-k8s.io
+{{- end -}}
+
+{{/* The groups that tell an owner's account and its root. */}}
+{{- define "unmoor.contextGroups" }}
+- aws.upbound.io
+- aws.m.upbound.io
+- aws.crossplane.io
+- cluster.x-k8s.io
+{{- range .Values.rbac.compositeGroups }}
+- {{ . }}
+{{- end }}
+{{- end -}}

@@ -1,0 +1,77 @@
+{{- $everyone := list "collector" "watcher" "nodes" }}
+{{- $ownerReaders := list "collector" "watcher" }}
+{{ include "unmoor.grant" (dict "root" . "name" "ledger" "to" $everyone "namespace" .Release.Namespace) }}
+rules:
+  - apiGroups: [unmoor.dev]
+    resources: [stacks]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update, patch]
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+{{ include "unmoor.grant" (dict "root" . "name" "read-cluster" "to" $everyone) }}
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [namespaces, nodes]
+    verbs: [get, list, watch]
+  - nonResourceURLs: [/.well-known/openid-configuration]
+    verbs: [get]
+{{ include "unmoor.grant" (dict "root" . "name" "read-owners" "to" $ownerReaders) }}
+rules:
+  - apiGroups:
+      {{- include "unmoor.ownerGroups" . | trim | nindent 6 }}
+      {{- include "unmoor.contextGroups" . | trim | nindent 6 }}
+    resources: ["*"]
+    verbs: [get, list, watch]
+  # A controller's Event can prove a deletion.
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [list]
+  # A controller that is scaled to zero is a brake.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list]
+
+{{- if .Values.rbac.crossplaneView }}
+{{ include "unmoor.binding" (dict "root" . "name" "crossplane-view" "role" "crossplane-view" "to" $ownerReaders) }}
+{{- end }}
+
+{{- if and .Values.accounts .Values.releaseFinalizers }}
+{{ include "unmoor.grant" (dict "root" . "name" "release-owners" "to" (list (include "unmoor.passRunner" .))) }}
+rules:
+  - apiGroups:
+      {{- include "unmoor.ownerGroups" . | trim | nindent 6 }}
+    resources: ["*"]
+    verbs: [patch]
+{{- end }}
+
+{{- if .Values.nodes.enabled }}
+{{ include "unmoor.grant" (dict "root" . "name" "read-remediations" "to" (list "nodes")) }}
+rules:
+  - apiGroups:
+      - remediation.medik8s.io
+      - self-node-remediation.medik8s.io
+      - fence-agents-remediation.medik8s.io
+      - machine-deletion-remediation.medik8s.io
+    resources: ["*"]
+    verbs: [get, list]
+
+{{- if .Values.nodes.act }}
+{{ include "unmoor.grant" (dict "root" . "name" "change-nodes" "to" (list "nodes")) }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [patch]
+{{- /* A Node has no namespace, so its Events go to `default`. */}}
+{{ include "unmoor.grant" (dict "root" . "name" "node-events" "to" (list "nodes") "namespace" "default") }}
+rules:
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+{{- end }}
+{{- end }}

@@ -1,0 +1,228 @@
+//! What `deploy/` holds: the chart as Helm renders it, the manifests, the alerts, the dashboard.
+
+mod installed;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::chart::Rendered;
+use crate::support::tools::{in_repository, promtool, succeed, tool};
+
+const ACCOUNT: &str = "012345678901";
+const ROLE: &str = "arn:aws:iam::012345678901:role/unmoor";
+
+/// Values that turn on all that needs no CRD of another project.
+fn acting() -> Value {
+    json!({
+        "accounts": [ACCOUNT],
+        "releaseFinalizers": true,
+        "config": {"grace": "10m", "accounts": {ACCOUNT: {"max-clusters": 20}}},
+        "aws": {"roleArn": ROLE, "regions": ["all"], "organizationRole": "audit"},
+        "webhook": {"secretName": "slack"},
+        "rbac": {"compositeGroups": ["platform.example.org"], "crossplaneView": true},
+        "collector": {"shards": 3},
+        "nodes": {
+            "act": true, "accounts": [ACCOUNT], "fence": true, "stopZombies": true,
+            "finalizers": ["example.org/drain"],
+        },
+        "monitoring": {"dashboard": true},
+        "image": {"pullSecrets": ["registry"]},
+        "env": [{"name": "HTTPS_PROXY", "value": "http://proxy.example.org"}],
+        "podLabels": {"team": "platform"},
+        "nodeSelector": {"pool": "system"},
+        "tolerations": [{"key": "system", "operator": "Exists"}],
+    })
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(in_repository(path)).unwrap()
+}
+
+#[test]
+fn the_chart_passes_helms_lint_and_has_the_programs_version() {
+    let chart = in_repository("deploy/chart");
+    succeed(tool("helm").args(["lint", "--strict"]).arg(chart));
+    let chart: Value = serde_saphyr::from_str(&read("deploy/chart/Chart.yaml")).unwrap();
+    assert_eq!(chart["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(chart["appVersion"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn the_plain_manifests_are_the_rendered_chart() {
+    let rendered = succeed(&mut Command::new(in_repository("scripts/manifests")));
+    assert!(
+        rendered == read("deploy/manifests/unmoor.yaml"),
+        "run: scripts/manifests >deploy/manifests/unmoor.yaml"
+    );
+}
+
+#[test]
+fn every_value_is_documented() {
+    let values: Value = serde_saphyr::from_str(&read("deploy/chart/values.yaml")).unwrap();
+    let manual = read("docs/deploy.md");
+    for (key, value) in values.as_object().unwrap() {
+        let names = match value.as_object().filter(|section| !section.is_empty()) {
+            Some(section) => section.keys().map(|leaf| format!("{key}.{leaf}")).collect(),
+            None => vec![key.clone()],
+        };
+        for name in names {
+            let quoted = format!("`{name}`");
+            assert!(manual.contains(&quoted), "docs/deploy.md lacks {name}");
+        }
+    }
+}
+
+#[test]
+fn nothing_acts_until_accounts_are_named() {
+    let chart = Rendered::new(&json!({"releaseFinalizers": true}));
+    let common = ["--log-format=json", "--ledger=cluster"];
+    assert_eq!(chart.arguments("collector"), ["scan", common[0], common[1]]);
+    assert_eq!(chart.arguments("nodes"), ["nodes", common[0], common[1]]);
+    assert_eq!(chart.arguments("watcher")[2..], common);
+}
+
+#[test]
+fn named_accounts_are_collected_after_notice_and_nodes_still_only_report() {
+    let chart = Rendered::new(&json!({"accounts": [ACCOUNT]}));
+    assert_eq!(
+        chart.arguments("collector").join(" "),
+        "collect --yes --log-format=json --ledger=cluster --account=012345678901 --notice=1h"
+    );
+    assert!(!chart.arguments("nodes").contains(&"--yes".to_owned()));
+}
+
+#[test]
+fn nodes_act_as_asked() {
+    let arguments = Rendered::new(&acting()).arguments("nodes").join(" ");
+    let asked = "--yes --account=012345678901 --finalizer=example.org/drain --fence --stop-zombies";
+    assert!(arguments.ends_with(asked), "{arguments}");
+}
+
+#[test]
+fn each_shard_is_an_index_that_is_not_retried_on_findings_or_a_brake() {
+    let chart = Rendered::new(&acting());
+    let job = &chart.object("CronJob", "collector")["spec"]["jobTemplate"]["spec"];
+    assert_eq!(job["completionMode"], "Indexed");
+    assert_eq!([&job["completions"], &job["parallelism"]], [3, 3]);
+    assert_eq!(
+        job["podFailurePolicy"]["rules"][1],
+        json!({"action": "FailIndex", "onExitCodes": {"operator": "In", "values": [2, 3, 4]}})
+    );
+    let shard = chart.arguments("collector").pop().unwrap();
+    assert_eq!(shard, "--shard=$(JOB_COMPLETION_INDEX)/3");
+}
+
+#[test]
+fn the_configuration_and_the_webhook_go_to_whoever_runs_the_passes() {
+    let mut in_watcher = acting();
+    in_watcher["collector"] = json!({"enabled": false});
+    in_watcher["watcher"] = json!({"every": "5m"});
+    for (values, runner) in [(acting(), "collector"), (in_watcher, "watcher")] {
+        let chart = Rendered::new(&values);
+        let file = &chart.object("ConfigMap", "config")["data"]["config.yaml"];
+        let config: Value = serde_saphyr::from_str(file.as_str().unwrap()).unwrap();
+        assert_eq!(config, values["config"]);
+        for needle in ["--config=", "unmoor-config", "UNMOOR_WEBHOOK"] {
+            assert!(chart.pod(runner).to_string().contains(needle), "{needle}");
+            assert!(!chart.pod("nodes").to_string().contains(needle), "{needle}");
+        }
+    }
+}
+
+#[test]
+fn the_watcher_gets_the_aws_role_only_when_it_needs_one() {
+    let role = |component: &str, ledger: &str| {
+        let chart = Rendered::new(&json!({"aws": {"roleArn": ROLE}, "ledger": ledger}));
+        let annotations = &chart.object("ServiceAccount", component)["metadata"]["annotations"];
+        annotations["eks.amazonaws.com/role-arn"].clone()
+    };
+    assert_eq!(role("collector", "cluster"), ROLE);
+    assert_eq!(role("watcher", "cluster"), Value::Null);
+    assert_eq!(role("watcher", "s3://bucket/ledger.json"), ROLE);
+}
+
+#[test]
+fn wrong_values_are_refused_by_name() {
+    let groups = |group: &str| json!({"rbac": {"compositeGroups": [group]}});
+    for (values, named) in [
+        (json!({"acounts": [ACCOUNT]}), "acounts"),
+        (json!({"accounts": [123_456_789_012_u64]}), "/accounts/0"),
+        (json!({"accounts": ["12345"]}), "/accounts/0"),
+        (json!({"notice": "soon"}), "/notice"),
+        (json!({"ledger": "/tmp/ledger.json"}), "/ledger"),
+        (json!({"aws": {"roleArn": "unmoor"}}), "/aws/roleArn"),
+        (json!({"collector": {"shards": 0}}), "/collector/shards"),
+        (groups("*"), "/rbac/compositeGroups/0"),
+        (groups(""), "/rbac/compositeGroups/0"),
+        (json!({"config": {"account": [ACCOUNT]}}), "config.account"),
+        (json!({"nodes": {"fence": true}}), "nodes.act"),
+        (
+            json!({"nodes": {"act": true, "fence": true}}),
+            "nodes.accounts",
+        ),
+        (json!({"watcher": {"every": "5m"}}), "collector.enabled"),
+    ] {
+        let refusal = Rendered::try_new(&values).err().unwrap_or_default();
+        assert!(refusal.contains(named), "{values} gave {refusal:?}");
+    }
+}
+
+#[test]
+fn the_alerts_fire_when_they_should() {
+    let cases = in_repository("deploy/alerts.test.yaml");
+    succeed(Command::new(promtool()).args(["test", "rules"]).arg(cases));
+}
+
+#[test]
+fn every_query_of_the_dashboard_is_valid_promql() {
+    let dashboard: Value =
+        serde_json::from_str(&read("deploy/chart/files/dashboard.json")).unwrap();
+    let as_rule = |panel: &Value| {
+        let query = panel["targets"][0]["expr"].as_str().unwrap();
+        json!({"record": format!("panel:{}", panel["id"]), "expr": query})
+    };
+    let rules: Vec<_> = dashboard["panels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(as_rule)
+        .collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    serde_json::to_writer(
+        &file,
+        &json!({"groups": [{"name": "panels", "rules": rules}]}),
+    )
+    .unwrap();
+    succeed(
+        Command::new(promtool())
+            .args(["check", "rules"])
+            .arg(file.path()),
+    );
+}
+
+#[test]
+fn monitoring_objects_carry_the_alerts_and_the_dashboard_and_find_the_watcher() {
+    let chart = Rendered::new(&json!({"monitoring": {
+        "serviceMonitor": true, "prometheusRule": true, "dashboard": true,
+        "labels": {"release": "prometheus"},
+    }}));
+    let alerts: Value = serde_saphyr::from_str(&read("deploy/chart/files/alerts.yaml")).unwrap();
+    let rule = chart.object("PrometheusRule", "alerts");
+    assert_eq!(rule["spec"], alerts);
+    assert_eq!(rule["metadata"]["labels"]["release"], "prometheus");
+
+    let dashboard = &chart.object("ConfigMap", "dashboard")["data"]["unmoor.json"];
+    assert_eq!(*dashboard, read("deploy/chart/files/dashboard.json"));
+
+    let selector = &chart.object("ServiceMonitor", "metrics")["spec"]["selector"]["matchLabels"];
+    let labels = &chart.object("Service", "watcher")["metadata"]["labels"];
+    assert!(
+        selector
+            .as_object()
+            .unwrap()
+            .iter()
+            .all(|(key, value)| labels[key] == *value)
+    );
+}
