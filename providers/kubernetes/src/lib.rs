@@ -1,1 +1,21 @@
 //! Reads owners and Nodes from Kubernetes for unmoor.
+
+mod access;
+mod cluster;
+mod discovery;
+mod error;
+mod footing;
+mod harvest;
+mod manifests;
+mod object;
+mod permissions;
+mod read;
+mod release;
+mod systems;
+
+pub use access::{Access, connect};
+pub use cluster::Cluster;
+pub use error::Error;
+pub use manifests::read_manifests;
+pub use read::Depth;
+pub use systems::{OwnerKind, OwnerSystem, systems};

@@ -1,0 +1,140 @@
+//! Finds the kinds to read through their CRDs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::cluster::{Collection, PAGE_SIZE};
+use crate::object::{Metadata, Object, or_default};
+use crate::systems::{ApiKind, Source, with_surroundings};
+use crate::{Cluster, Error};
+
+pub(crate) const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+/// One CRD can be a megabyte of schema.
+const CRD_PAGE_SIZE: u32 = 50;
+
+/// A CRD without its schemas.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Definition {
+    pub metadata: Metadata,
+    spec: Spec,
+    #[serde(deserialize_with = "or_default")]
+    status: Status,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    group: String,
+    scope: String,
+    names: Names,
+    versions: Vec<Version>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Names {
+    kind: String,
+    plural: String,
+    #[serde(deserialize_with = "or_default")]
+    categories: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Version {
+    name: String,
+    served: bool,
+    storage: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    #[serde(deserialize_with = "or_default")]
+    conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    r#type: String,
+    status: String,
+}
+
+impl Definition {
+    pub fn collection() -> Collection {
+        let name = "customresourcedefinitions.apiextensions.k8s.io";
+        Collection::new(name, CRDS, CRD_PAGE_SIZE)
+    }
+
+    /// How to read its objects, if they concern unmoor and can exist yet.
+    pub fn established_source(self) -> Option<Source> {
+        let mut conditions = self.status.conditions.iter();
+        let established = conditions.any(|it| it.r#type == "Established" && it.status == "True");
+        self.source().filter(|_| established)
+    }
+
+    /// How to read its objects, if they concern unmoor.
+    pub fn source(self) -> Option<Source> {
+        // Any version but the stored one goes through the provider's webhook, which may be dead.
+        let versions = self.spec.versions.into_iter();
+        let version = versions.min_by_key(|it| (!it.served, !it.storage))?;
+        let owners = self.metadata.owner_references.into_iter();
+        let revisions = owners.filter(|owner| owner.kind == "ProviderRevision");
+        Source::of(ApiKind {
+            group: self.spec.group,
+            version: version.name,
+            kind: self.spec.names.kind,
+            plural: self.spec.names.plural,
+            categories: self.spec.names.categories,
+            namespaced: self.spec.scope == "Namespaced",
+            terminating: self.metadata.deletion_timestamp.is_some(),
+            revisions: revisions.map(|owner| owner.name).collect(),
+        })
+    }
+}
+
+/// Everything that is to be read in one cluster.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    /// The `resourceVersion` of each CRD.
+    versions: BTreeMap<String, String>,
+    pub sources: Vec<Source>,
+}
+
+impl Cluster {
+    /// The catalog as it is now. The schemas are fetched again only if a CRD has changed.
+    pub(crate) async fn discover(&self) -> Result<Arc<Catalog>, Error> {
+        let mut last = self.catalog.lock().await;
+        if let Some(catalog) = &*last
+            && catalog.versions == self.definition_versions().await?
+        {
+            return Ok(Arc::clone(catalog));
+        }
+        let (mut versions, mut sources) = (BTreeMap::new(), Vec::new());
+        self.list(&Definition::collection(), |definition: Definition| {
+            let metadata = &definition.metadata;
+            versions.insert(metadata.name.clone(), metadata.resource_version.clone());
+            sources.extend(definition.established_source());
+        })
+        .await?;
+        let sources = with_surroundings(sources);
+        let catalog = Arc::new(Catalog { versions, sources });
+        Ok(Arc::clone(last.insert(catalog)))
+    }
+
+    async fn definition_versions(&self) -> Result<BTreeMap<String, String>, Error> {
+        let mut collection = Definition::collection();
+        collection.metadata_only = true;
+        collection.params.limit = Some(PAGE_SIZE);
+        let mut versions = BTreeMap::new();
+        self.list(&collection, |Object { metadata, .. }| {
+            versions.insert(metadata.name, metadata.resource_version);
+        })
+        .await?;
+        Ok(versions)
+    }
+}

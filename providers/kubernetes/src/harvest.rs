@@ -1,0 +1,85 @@
+//! Joins what was read of single objects into a listing of owners.
+
+use jiff::Timestamp;
+use unmoor_core::{ClusterUid, Extent, Gap, OwnerListing, Role, Shadow};
+
+use crate::object::Malformed;
+use crate::systems::{Context, Digest, Source};
+
+/// A failed read of Kubernetes.
+pub(crate) fn gap(origin: &str, what: &str, message: impl ToString, shadow: Shadow) -> Gap {
+    Gap {
+        source: format!("kubernetes:{what} {origin}"),
+        message: message.to_string(),
+        account: None,
+        shadow,
+    }
+}
+
+/// The gap that an unreadable object leaves.
+pub(crate) fn malformed(origin: &str, source: &Source, cause: &Malformed) -> Gap {
+    let message = format!("{cause}. Mend or remove that object");
+    gap(origin, &source.api.resource(), message, source.shadow())
+}
+
+/// What has been read from one cluster or dump so far.
+pub(crate) struct Harvest<'a> {
+    origin: &'a str,
+    digests: Vec<(&'a Source, Digest)>,
+    gaps: Vec<Gap>,
+    missed_owners: bool,
+}
+
+impl<'a> Harvest<'a> {
+    pub fn new(origin: &'a str) -> Self {
+        Self {
+            origin,
+            digests: Vec::new(),
+            gaps: Vec::new(),
+            missed_owners: false,
+        }
+    }
+
+    pub fn add(&mut self, source: &'a Source, digest: Result<Digest, Malformed>) {
+        match digest {
+            Ok(digest) => self.digests.push((source, digest)),
+            Err(cause) => self.miss(source, malformed(self.origin, source, &cause)),
+        }
+    }
+
+    pub fn miss(&mut self, source: &Source, gap: Gap) {
+        self.missed_owners |= source.feeds_ledger();
+        self.gaps.push(gap);
+    }
+
+    /// Completes each owner from the others. A `Whole` extent is lowered if an owner was missed.
+    pub fn finish(
+        mut self,
+        sources: &[Source],
+        cluster: ClusterUid,
+        extent: Extent,
+        at: Timestamp,
+    ) -> (OwnerListing, Vec<Gap>) {
+        let extent = match extent {
+            Extent::Whole if self.missed_owners => Extent::Partial,
+            other => other,
+        };
+        let facts = self.digests.iter().filter_map(|(_, it)| it.fact.as_deref());
+        let context = Context::new(sources, facts);
+        let mut listing = OwnerListing::new(cluster, extent, at, Vec::new());
+        for (source, digest) in self.digests {
+            let Some(draft) = digest.draft else { continue };
+            let (owner, doubt) = draft.complete(source, &context);
+            self.gaps
+                .extend(doubt.map(|it| it.gap(self.origin, &owner)));
+            if let Some(complaint) = draft.complaint {
+                listing.complaints.insert(owner.uid.clone(), complaint);
+            }
+            match owner.role {
+                Role::NotCovered => listing.not_covered.push(owner),
+                Role::Manager | Role::Group => listing.owners.push(owner),
+            }
+        }
+        (listing, self.gaps)
+    }
+}

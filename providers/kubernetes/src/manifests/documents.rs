@@ -1,0 +1,142 @@
+//! Turns files into Kubernetes objects, and refuses what is not a whole dump.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::Error;
+
+/// About twice a dump of 20,000 owners with their managed fields.
+const MAX_MEBIBYTES: usize = 256;
+const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
+/// The deepest CRD schemas have about 40 levels.
+const MAX_DEPTH: usize = 100;
+/// kubectl writes no aliases, and people write a few.
+const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
+
+const DUMP_AGAIN: &str = "Dump it again with `kubectl get -o yaml`";
+
+/// The objects in a file, a folder or standard input.
+pub(super) fn objects_in(path: &Path) -> Result<Vec<Value>, Error> {
+    if path == Path::new("-") {
+        return read(path, Ok(io::stdin().lock()));
+    }
+    if !path.is_dir() {
+        return read(path, File::open(path));
+    }
+    let is_visible =
+        |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
+    let mut objects = Vec::new();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_visible) {
+        let entry = entry.map_err(|cause| refusal(path, format!("{cause}. Check the path")))?;
+        let extension = entry.path().extension().unwrap_or_default();
+        let is_dump = ["yaml", "yml", "json"].map(|it| extension.eq_ignore_ascii_case(it));
+        if entry.file_type().is_file() && is_dump.contains(&true) {
+            objects.extend(read(entry.path(), File::open(entry.path()))?);
+        }
+    }
+    Ok(objects)
+}
+
+pub(super) fn label(path: &Path) -> String {
+    match path == Path::new("-") {
+        true => "standard input".to_owned(),
+        false => path.display().to_string(),
+    }
+}
+
+fn refusal(path: &Path, cause: String) -> Error {
+    let path = label(path);
+    Error::Manifests { path, cause }
+}
+
+fn read(path: &Path, input: io::Result<impl Read>) -> Result<Vec<Value>, Error> {
+    let mut bytes = Vec::new();
+    input
+        .and_then(|input| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| refusal(path, format!("{cause}. Check the path")))?;
+    if bytes.len() > MAX_BYTES {
+        let cause =
+            format!("it is larger than {MAX_MEBIBYTES} MiB. Dump each kind to its own file");
+        return Err(refusal(path, cause));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    parse(&text).map_err(|cause| refusal(path, format!("{cause}. {DUMP_AGAIN}")))
+}
+
+fn parse(text: &str) -> Result<Vec<Value>, String> {
+    let mut documents = documents(text)?;
+    documents.retain(|document| !document.is_null());
+    if documents.is_empty() {
+        return Err("it is empty, as when the command that wrote it failed".to_owned());
+    }
+    let mut objects = Vec::new();
+    for (number, document) in (1..).zip(documents) {
+        unpack(document, &mut objects).map_err(|cause| format!("document {number} {cause}"))?;
+    }
+    Ok(objects)
+}
+
+/// JSON documents that follow each other are not YAML, so JSON is tried first.
+fn documents(text: &str) -> Result<Vec<Value>, String> {
+    let json = serde_json::Deserializer::from_str(text).into_iter();
+    json.collect::<Result<_, _>>().or_else(|json_error| {
+        serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(|yaml_error| {
+            match text.trim_start().starts_with(['{', '[']) {
+                true => format!("it is cut short or is not valid JSON: {json_error}"),
+                false => format!("it is cut short, past a limit or not valid YAML: {yaml_error}"),
+            }
+        })
+    })
+}
+
+fn yaml_options() -> serde_saphyr::Options {
+    let mut options = serde_saphyr::options! {
+        // The size of the file already bounds these counts.
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_documents: MAX_BYTES,
+            max_events: MAX_BYTES,
+            max_nodes: MAX_BYTES,
+            max_total_scalar_bytes: MAX_BYTES,
+            enforce_alias_anchor_ratio: false,
+        },
+        strict_booleans: true,
+        // A dump may hold Secrets, so an error quotes nothing.
+        with_snippet: false,
+    };
+    options.alias_limits.max_total_replayed_events = MAX_VALUES_FROM_ALIASES;
+    options
+}
+
+fn unpack(mut document: Value, objects: &mut Vec<Value>) -> Result<(), String> {
+    if let Value::Array(items) = document {
+        return items.into_iter().try_for_each(|item| unpack(item, objects));
+    }
+    let text = |pointer| document.pointer(pointer).and_then(Value::as_str);
+    let has = |pointer| text(pointer).is_some_and(|it| !it.is_empty());
+    // kubectl writes a List's kind after its items, so a cut anywhere in them takes the kind.
+    let Some(kind) = text("/kind").filter(|_| has("/apiVersion")) else {
+        return Err("lacks a kind or apiVersion: it is cut short, or not from Kubernetes".into());
+    };
+    if has("/metadata/continue") {
+        return Err("is only one page of a longer list".to_owned());
+    }
+    if kind.ends_with("List") && document.get("items").is_some() {
+        return match document["items"].take() {
+            Value::Null => Ok(()),
+            items => unpack(items, objects),
+        };
+    }
+    if !has("/metadata/name") {
+        return Err(format!(
+            "has a {kind:?} without a name: it may be cut short"
+        ));
+    }
+    objects.push(document);
+    Ok(())
+}

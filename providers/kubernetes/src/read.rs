@@ -1,0 +1,107 @@
+//! Reads the owners of a cluster once.
+
+use futures::{StreamExt, stream};
+use jiff::Timestamp;
+use unmoor_core::{Extent, Owners, Search, Shadow};
+
+use crate::cluster::{CONCURRENT_REQUESTS, Collection, PAGE_SIZE};
+use crate::harvest::{Harvest, gap};
+use crate::object::Malformed;
+use crate::systems::{Announcements, Digest, Purpose, Source};
+use crate::{Cluster, Error};
+
+/// How much a read covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Also Events, unmoor's footing and the owners that it does not cover.
+    Full,
+    /// Only what can claim, protect or brake.
+    Recheck,
+}
+
+impl Cluster {
+    /// Lists the owners. Whatever could not be read is among the gaps.
+    pub async fn read(&self, now: Timestamp, depth: Depth) -> Owners {
+        let mut found = Owners {
+            search: Search::Made,
+            ..Owners::default()
+        };
+        found.footing.endpoints.insert(self.url.to_string());
+        if let Err(error) = self.read_into(&mut found, now, depth).await {
+            let gap = gap(self.name(), "owners", error, Shadow::Everything);
+            found.gaps.push(gap);
+        }
+        found
+    }
+
+    async fn read_into(
+        &self,
+        found: &mut Owners,
+        now: Timestamp,
+        depth: Depth,
+    ) -> Result<(), Error> {
+        let uid = self.uid().await?;
+        let catalog = match self.discover().await {
+            Ok(catalog) => catalog,
+            Err(error) => {
+                let (listing, _) = Harvest::new(self.name()).finish(&[], uid, Extent::Partial, now);
+                found.listings.push(listing);
+                return Err(error);
+            }
+        };
+        let harvest = self.harvest(&catalog.sources, depth).await;
+        let (mut listing, gaps) = harvest.finish(&catalog.sources, uid, Extent::Whole, now);
+        found.gaps.extend(gaps);
+        if depth == Depth::Full {
+            let mut announcements = Announcements::default();
+            let mut events = Collection::new("events", "/api/v1/events", PAGE_SIZE);
+            events.params.field_selector = Some(Announcements::SELECTOR.to_owned());
+            let (events, footing) = tokio::join!(
+                self.list(&events, |event| announcements.add(&event)),
+                self.add_footing(&mut found.footing),
+            );
+            listing.announced = announcements.into_owners();
+            let failures = [
+                ("events", events.err(), Shadow::Nothing),
+                ("nodes", footing.err(), Shadow::Everything),
+            ];
+            for (what, error, shadow) in failures {
+                found
+                    .gaps
+                    .extend(error.map(|it| gap(self.name(), what, it, shadow)));
+            }
+        }
+        found.listings.push(listing);
+        Ok(())
+    }
+
+    async fn harvest<'a>(&'a self, sources: &'a [Source], depth: Depth) -> Harvest<'a> {
+        let wanted = |it: &&Source| depth == Depth::Full || it.purpose != Purpose::NotCovered;
+        // Brakes are read last, so one that was set before a deletion is never seen without it.
+        let (managers, rest): (Vec<_>, Vec<_>) = (sources.iter().filter(wanted))
+            .partition(|source| matches!(source.purpose, Purpose::Manager(_)));
+        let mut harvest = Harvest::new(self.name());
+        for stage in [managers, rest] {
+            let reads: Vec<_> = stage.into_iter().map(|it| self.digests(it)).collect();
+            let mut reads = stream::iter(reads).buffered(CONCURRENT_REQUESTS);
+            while let Some((source, digests, failure)) = reads.next().await {
+                digests.into_iter().for_each(|it| harvest.add(source, it));
+                if let Some(error) = failure {
+                    let what = source.api.resource();
+                    harvest.miss(source, gap(self.name(), &what, error, source.shadow()));
+                }
+            }
+        }
+        harvest
+    }
+
+    async fn digests<'a>(
+        &self,
+        source: &'a Source,
+    ) -> (&'a Source, Vec<Result<Digest, Malformed>>, Option<Error>) {
+        let (collection, mut digests) = (source.api.collection(), Vec::new());
+        let listing = self.list(&collection, |object| digests.push(source.digest(object)));
+        let failure = listing.await.err();
+        (source, digests, failure)
+    }
+}

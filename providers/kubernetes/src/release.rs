@@ -1,0 +1,83 @@
+//! Removes a controller's finalizer from an owner whose resources are gone.
+
+use http::Method;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use unmoor_core::Owner;
+
+use crate::object::Object;
+use crate::systems::Source;
+use crate::{Cluster, Error};
+
+/// A controller that still writes this often is alive, and can remove its own finalizer.
+const ATTEMPTS: usize = 5;
+
+impl Cluster {
+    /// Removes `owner.finalizer` and no other. An owner that is already gone is a success.
+    ///
+    /// It refuses if the object is not being deleted, or has gained a brake since it was read.
+    pub async fn release(&self, owner: &Owner) -> Result<(), Error> {
+        let catalog = self.discover().await?;
+        let mut sources = catalog.sources.iter();
+        let source = sources.find(|source| source.api.is_kind_of(&owner.object));
+        let (Some(source), Some(finalizer)) = (source, &owner.finalizer) else {
+            return Ok(());
+        };
+        for _ in 1..ATTEMPTS {
+            match self.try_release(source, owner, finalizer).await {
+                Err(error) if error.is_conflict() => {}
+                result => return result,
+            }
+        }
+        self.try_release(source, owner, finalizer).await
+    }
+
+    async fn try_release(
+        &self,
+        source: &Source,
+        owner: &Owner,
+        finalizer: &String,
+    ) -> Result<(), Error> {
+        let action = format!("release {}", owner.object);
+        let collection = source.api.path(owner.object.namespace.as_deref());
+        let name = &owner.object.name;
+        let object: Option<Object> = self.find(&action, &collection, name).await?;
+        let Some(object) = object.filter(|it| it.metadata.uid == owner.uid.as_str()) else {
+            return Ok(());
+        };
+        let metadata = object.metadata.clone();
+        if !metadata.finalizers.contains(finalizer) {
+            return Ok(());
+        }
+        if let Some(cause) = objection(source, object, owner) {
+            let object = owner.object.to_string();
+            return Err(Error::NotReleased { object, cause });
+        }
+        let others: Vec<_> = metadata
+            .finalizers
+            .iter()
+            .filter(|it| *it != finalizer)
+            .collect();
+        let version = metadata.resource_version;
+        let patch = json!({"metadata": {"resourceVersion": version, "finalizers": others}});
+        let path = format!("{collection}/{name}");
+        match self.change(&action, Method::PATCH, &path, &patch).await {
+            Err(error) if !error.is_absence_of(name) => Err(error),
+            Ok(IgnoredAny) | Err(_) => Ok(()),
+        }
+    }
+}
+
+fn objection(source: &Source, object: Object, judged: &Owner) -> Option<String> {
+    if object.metadata.deletion_timestamp.is_none() {
+        return Some("is not being deleted".to_owned());
+    }
+    match source.digest(object) {
+        Ok(digest) => {
+            let mut brakes = digest.draft?.owner.brakes.into_iter();
+            let gained = brakes.find(|brake| !judged.brakes.contains(brake))?;
+            Some(format!("now {gained}"))
+        }
+        Err(cause) => Some(format!("cannot be read: {cause}")),
+    }
+}

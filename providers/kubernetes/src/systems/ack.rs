@@ -1,0 +1,236 @@
+//! The AWS Controllers for Kubernetes.
+
+use serde_json::Value;
+use unmoor_core::{Basis, Mark, Owner, OwnerBrake};
+
+use super::aws::{self, *};
+use super::crossplane::{follow_parent_scope, stack_by_labels};
+use super::draft::{Doubt, claim};
+use super::subject::Subject::{self, Adopted, One, Part};
+use super::subject::{self, Service};
+use super::{ApiKind, Context, Digest, Draft, Fact, Source, System};
+use crate::object::{Malformed, Object, Section};
+
+pub(super) const DOMAIN: &str = "services.k8s.aws";
+const DELETION_POLICY: &str = "services.k8s.aws/deletion-policy";
+
+pub(super) const SYSTEM: System = System {
+    name: "AWS Controllers for Kubernetes",
+    recognise,
+    kinds: || subject::describe(KINDS, DOMAIN),
+};
+
+const OF_CLUSTER: Subject = Part(&[("clusterName", CLUSTER)]);
+
+#[rustfmt::skip]
+const KINDS: &[Service] = &[
+    ("autoscaling", &[("AutoScalingGroup", One(SCALING_GROUP))]),
+    ("cloudwatchlogs", &[("LogGroup", One(LOG_GROUP))]),
+    ("ec2", &[
+        ("DHCPOptions", One(DHCP)),
+        ("EgressOnlyInternetGateway", One(EGRESS_GATEWAY)),
+        ("ElasticIPAddress", One(ADDRESS)),
+        ("Instance", One(INSTANCE)),
+        ("InternetGateway", One(GATEWAY)),
+        ("LaunchTemplate", One(TEMPLATE)),
+        ("NATGateway", One(NAT)),
+        ("NetworkACL", One(ACL)),
+        ("RouteTable", One(TABLE)),
+        ("SecurityGroup", One(GROUP)),
+        ("Subnet", One(SUBNET)),
+        ("TransitGatewayVPCAttachment", One(TRANSIT)),
+        ("VPC", One(VPC)),
+        ("VPCEndpoint", One(ENDPOINT)),
+        ("VPCPeeringConnection", One(PEERING)),
+    ]),
+    ("eks", &[
+        ("AccessEntry", OF_CLUSTER),
+        ("Addon", OF_CLUSTER),
+        ("Capability", OF_CLUSTER),
+        ("Cluster", One(CLUSTER)),
+        ("FargateProfile", One(FARGATE)),
+        ("IdentityProviderConfig", OF_CLUSTER),
+        ("Nodegroup", One(NODEGROUP)),
+        ("PodIdentityAssociation", OF_CLUSTER),
+    ]),
+    ("elbv2", &[
+        ("Listener", Part(&[("loadBalancerArn", BALANCER)])),
+        ("LoadBalancer", One(BALANCER)),
+        ("Rule", Part(&[("listenerArn", BALANCER)])),
+        ("TargetGroup", One(TARGET_GROUP)),
+    ]),
+    ("iam", &[
+        ("InstanceProfile", One(PROFILE)),
+        ("OpenIDConnectProvider", One(OIDC)),
+        ("Policy", One(POLICY)),
+        ("Role", One(ROLE)),
+        ("ServiceLinkedRole", Adopted(ROLE)),
+    ]),
+];
+
+pub(super) fn service(group: &str) -> Option<&str> {
+    group.strip_suffix(DOMAIN)?.strip_suffix('.')
+}
+
+fn controller(service: &str) -> String {
+    format!("ack-{service}-controller")
+}
+
+/// The controller that a Deployment or chart of this name would be.
+pub(super) fn controller_named(name: &str) -> Option<String> {
+    let by_name = || name.strip_prefix("ack-")?.strip_suffix("-controller");
+    name.strip_suffix("-chart").or_else(by_name).map(controller)
+}
+
+fn recognise(api: &ApiKind) -> Option<Source> {
+    let service = service(&api.group)?;
+    let purpose = subject::purpose(subject::find(KINDS, service, &api.kind));
+    Some(Source::new(api, purpose, read).run_by(controller(service)))
+}
+
+fn read(object: &Object) -> Result<Digest, Malformed> {
+    let service = service(object.group()).unwrap_or_default();
+    let subject = subject::find(KINDS, service, &object.kind);
+    let finalizer = format!("finalizers.{}/{}", object.group(), object.kind);
+    let namespace = object.namespace().unwrap_or("default");
+    let (spec, status) = (object.spec(), object.status());
+    let mut draft = Draft::new(object, subject::role(subject), &finalizer);
+    let owner = &mut draft.owner;
+    if let Some(stack) = stack_by_labels(object) {
+        owner.stack = stack;
+    }
+    owner.marks.push(Mark::Ack(namespace.to_owned()));
+    owner.account = status
+        .text("ackResourceMetadata.ownerAccountID")?
+        .and_then(aws::account);
+    let region = status.text("ackResourceMetadata.region")?;
+    let region = region.or(object.annotation("services.k8s.aws/region"));
+    owner.region = region
+        .filter(|it| service != "iam" && !it.is_empty())
+        .map(Into::into);
+    owner.brakes.extend(own_brakes(object));
+    let Some(subject) = subject else {
+        return Ok(Digest::new(Some(draft), None));
+    };
+    let name = spec.text("name")?;
+    subject.apply(owner, name, &spec, &status)?;
+    claim_adopted(owner, subject, object)?;
+
+    // ACK does not store what it resolves, so the name of a referred cluster is in that object.
+    let unplaced = subject
+        .resource()
+        .filter(|it| it.is_in_cluster())
+        .zip(name.map(str::to_owned));
+    let unplaced = unplaced.filter(|_| owner.claims.iter().all(|it| it.basis == Basis::Reference));
+    let cluster = spec.references("clusterRef.from")?.pop();
+    let cluster = cluster.map(|it| (it.namespace.unwrap_or(namespace.to_owned()), it.name));
+    let has_policy = object.annotation(DELETION_POLICY).is_some();
+    draft.then(move |owner, context| {
+        inherit(owner, has_policy, context);
+        let (resource, name) = unplaced.as_ref()?;
+        let Some(cluster) = cluster.as_ref().and_then(|it| context.ack_clusters.get(it)) else {
+            let (kind, cause) = (resource.kind(), "the Cluster that it refers to is missing");
+            return Some(Doubt { kind, cause });
+        };
+        claim(owner, Basis::Spec, resource.named(name, Some(cluster)));
+        None
+    });
+    let key = (namespace.to_owned(), object.metadata.name.clone());
+    let fact = name.filter(|_| object.kind == "Cluster");
+    let fact = fact.map(|name| Fact::AckCluster(key, name.to_owned()));
+    Ok(Digest::new(Some(draft), fact))
+}
+
+fn own_brakes(object: &Object) -> impl Iterator<Item = OwnerBrake> {
+    const READ_ONLY: &str = "services.k8s.aws/read-only";
+    let keeps = object
+        .annotation(DELETION_POLICY)
+        .filter(|it| *it != "delete");
+    let reads = object
+        .annotation(READ_ONLY)
+        .filter(|it| it.eq_ignore_ascii_case("true"));
+    let settings = [(DELETION_POLICY, keeps), (READ_ONLY, reads)].into_iter();
+    settings.filter_map(|(key, value)| Some(OwnerBrake::Policy(format!("{key}: {}", value?))))
+}
+
+fn claim_adopted(owner: &mut Owner, subject: Subject, object: &Object) -> Result<(), Malformed> {
+    const KEY: &str = "services.k8s.aws/adoption-fields";
+    let text = object.annotation(KEY).filter(|it| !it.is_empty());
+    let (Some(resource), Some(text)) = (subject.resource(), text) else {
+        return Ok(());
+    };
+    let fields: Value = serde_json::from_str(text)
+        .map_err(|cause| Malformed(format!("the annotation {KEY} is not JSON: {cause}")))?;
+    let fields = Section::new(KEY, &fields);
+    let ids = fields.texts("*")?;
+    claim(
+        owner,
+        Basis::Spec,
+        ids.iter().filter_map(|it| resource.by_id(it, None)),
+    );
+    let cluster = fields.text("clusterName")?;
+    claim(
+        owner,
+        Basis::Spec,
+        fields
+            .text("name")?
+            .and_then(|it| resource.named(it, cluster)),
+    );
+    Ok(())
+}
+
+/// Adds what an object leaves to its namespace, and that to the controller.
+fn inherit(owner: &mut Owner, has_policy: bool, context: &Context) {
+    follow_parent_scope(owner);
+    let service = service(&owner.object.group).unwrap_or_default();
+    let namespace = owner.object.namespace.as_deref().unwrap_or("default");
+    let annotation = |key: &str| context.namespaces.get(namespace)?.get(key);
+    if owner.account.is_none() {
+        let account = annotation("services.k8s.aws/owner-account-id");
+        owner.account = account.and_then(|it| aws::account(it));
+    }
+    if owner.region.is_none() && service != "iam" {
+        let name = controller(service);
+        let controllers = context.controllers.iter().filter(|it| it.is(&name));
+        let region = match controllers.collect::<Vec<_>>()[..] {
+            [only] => only.region.as_ref(),
+            _ => None,
+        };
+        let region = annotation("services.k8s.aws/default-region").or(region);
+        owner.region = region.map(|it| it.as_str().into());
+    }
+    if !has_policy {
+        let setting = inherited_policy(service, namespace, context);
+        owner.brakes.extend(setting.map(OwnerBrake::Policy));
+    }
+}
+
+/// The setting that keeps the resource, unless the policy is known to delete it.
+fn inherited_policy(service: &str, namespace: &str, context: &Context) -> Option<String> {
+    let untold = |what: String| {
+        Some(format!(
+            "a deletion policy that cannot be told without {what}"
+        ))
+    };
+    let Some(annotations) = context.namespaces.get(namespace) else {
+        return untold(format!("the Namespace {namespace}"));
+    };
+    let key = format!("{service}.{DELETION_POLICY}");
+    if let Some(policy) = annotations.get(&key) {
+        return (policy != "delete").then(|| format!("{key}: {policy} on its Namespace"));
+    }
+    let name = controller(service);
+    let mut controllers = context
+        .controllers
+        .iter()
+        .filter(|it| it.is(&name))
+        .peekable();
+    if controllers.peek().is_none() {
+        return untold(format!("the Deployment of {name}"));
+    }
+    controllers.find_map(|it| match it.deletion_policy.as_deref() {
+        Some("delete") => None,
+        Some(policy) => Some(format!("--deletion-policy {policy} of {}", it.name)),
+        None => untold(format!("the value of --deletion-policy in {}", it.name)),
+    })
+}

@@ -1,0 +1,134 @@
+//! What objects tell about owners other than themselves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unmoor_core::{AccountId, ObjectName, Region};
+
+use super::Source;
+use super::surroundings::Controller;
+
+/// A namespace and a name.
+pub(crate) type Key = (String, String);
+
+/// Where something works, as far as its own object says.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub account: Option<AccountId>,
+    pub region: Option<Region>,
+    /// The provider config or identity that can tell the account.
+    pub credentials: Option<ObjectName>,
+}
+
+/// A cluster in AWS, under the name that AWS knows it by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Site {
+    pub name: String,
+    pub place: Place,
+    pub is_eks: bool,
+}
+
+/// One thing that an object tells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fact {
+    /// This provider config or identity works in this account.
+    Account(ObjectName, AccountId),
+    /// This provider config reads its kubeconfig from this Secret.
+    ReadsSecret(ObjectName, Key),
+    /// This Secret is written with the kubeconfig of this cluster.
+    WritesSecret(Key, Site),
+    /// This Cluster API cluster runs here.
+    CapiSite(Key, Site),
+    /// This Cluster API cluster is paused.
+    Paused(Key),
+    /// This ACK object stands for the EKS cluster of this name.
+    AckCluster(Key, String),
+    /// This namespace exists, and has these annotations for ACK.
+    Namespace(String, BTreeMap<String, String>),
+    /// This controller is installed.
+    Controller(Controller),
+}
+
+/// The facts of one cluster, indexed.
+#[derive(Debug, Default)]
+pub(crate) struct Context {
+    accounts: BTreeMap<ObjectName, AccountId>,
+    secrets_read: BTreeMap<ObjectName, Key>,
+    secrets_written: BTreeMap<Key, Vec<Site>>,
+    cluster_scoped: BTreeMap<String, BTreeSet<String>>,
+    pub(super) capi_sites: BTreeMap<Key, Site>,
+    pub(super) paused: BTreeSet<Key>,
+    pub(super) ack_clusters: BTreeMap<Key, String>,
+    pub(super) namespaces: BTreeMap<String, BTreeMap<String, String>>,
+    pub(super) controllers: Vec<Controller>,
+}
+
+impl Context {
+    pub fn new<'a>(
+        sources: impl IntoIterator<Item = &'a Source>,
+        facts: impl IntoIterator<Item = &'a Fact>,
+    ) -> Self {
+        let mut context = Self::default();
+        for source in sources.into_iter().filter(|it| !it.api.namespaced) {
+            let kinds = context.cluster_scoped.entry(source.api.group.clone());
+            kinds.or_default().insert(source.api.kind.clone());
+        }
+        facts.into_iter().for_each(|it| context.learn(it.clone()));
+        context.controllers.sort();
+        context
+    }
+
+    fn learn(&mut self, fact: Fact) {
+        match fact {
+            Fact::Account(config, account) => self.accounts.extend([(config, account)]),
+            Fact::ReadsSecret(config, secret) => self.secrets_read.extend([(config, secret)]),
+            Fact::WritesSecret(secret, site) => {
+                self.secrets_written.entry(secret).or_default().push(site);
+            }
+            Fact::CapiSite(cluster, site) => {
+                // An EKS control plane may stand beside an AWSCluster, and then names the cluster.
+                if site.is_eks || !self.capi_sites.contains_key(&cluster) {
+                    self.capi_sites.insert(cluster, site);
+                }
+            }
+            Fact::Paused(cluster) => self.paused.extend([cluster]),
+            Fact::AckCluster(object, name) => self.ack_clusters.extend([(object, name)]),
+            Fact::Namespace(name, annotations) => self.namespaces.extend([(name, annotations)]),
+            Fact::Controller(controller) => self.controllers.push(controller),
+        }
+    }
+
+    pub(super) fn is_cluster_scoped(&self, object: &ObjectName) -> bool {
+        let kinds = self.cluster_scoped.get(&object.group);
+        kinds.is_some_and(|kinds| kinds.contains(&object.kind))
+    }
+
+    pub(super) fn account(&self, place: &Place) -> Option<AccountId> {
+        let configured = || self.accounts.get(place.credentials.as_ref()?);
+        place.account.as_ref().or_else(configured).cloned()
+    }
+
+    /// The cluster that a provider config leads to, if all that write its Secret agree.
+    pub(super) fn cluster_behind(&self, config: &ObjectName) -> Option<&Site> {
+        let writers = self.secrets_written.get(self.secrets_read.get(config)?)?;
+        let (first, others) = writers.split_first()?;
+        let tell = |it: &Site| {
+            (
+                it.name.clone(),
+                it.place.region.clone(),
+                self.account(&it.place),
+            )
+        };
+        others
+            .iter()
+            .all(|it| tell(it) == tell(first))
+            .then_some(first)
+    }
+
+    /// The name of a Deployment that runs this kind's controller and is scaled to zero.
+    pub(super) fn stopped_controller(&self, source: &Source) -> Option<&str> {
+        let mut stopped = self.controllers.iter().filter(|it| it.is_stopped);
+        stopped
+            .find(|it| it.runs(source))
+            .map(|it| it.name.as_str())
+    }
+}

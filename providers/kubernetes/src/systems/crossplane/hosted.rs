@@ -1,0 +1,56 @@
+//! Helm releases and Kubernetes objects that Crossplane manages inside another cluster.
+
+use unmoor_core::{Basis, Role};
+
+use super::{follow_parent_scope, managed};
+use crate::object::{Malformed, Object};
+use crate::systems::draft::claim;
+use crate::systems::{ApiKind, Digest, Fact, OwnerKind, Purpose, Source, System, aws};
+
+const KINDS: [(&str, &str); 2] = [("helm", "Release"), ("kubernetes", "Object")];
+
+pub(in crate::systems) const SYSTEM: System = System {
+    name: "Crossplane, Helm and Kubernetes providers",
+    recognise,
+    kinds: || {
+        let describe = |(provider, kind)| OwnerKind {
+            part_of: vec![aws::CLUSTER.kind()],
+            ..OwnerKind::new(format!("{provider}[.m].crossplane.io"), kind)
+        };
+        KINDS.map(describe).into()
+    },
+};
+
+fn recognise(api: &ApiKind) -> Option<Source> {
+    let (provider, "crossplane.io" | "m.crossplane.io") = api.group.split_once('.')? else {
+        return None;
+    };
+    let (_, kind) = KINDS.iter().find(|(name, _)| *name == provider)?;
+    if api.kind == *kind {
+        // It protects nothing, so no verdict depends on it.
+        let source = Source::new(api, Purpose::Manager(Vec::new()), read);
+        return Some(source.run_by(format!("provider-{provider}")));
+    }
+    managed::is_config(api).then(|| Source::new(api, Purpose::Detail, read_config))
+}
+
+fn read(object: &Object) -> Result<Digest, Malformed> {
+    let mut draft = managed::draft(object, Role::Manager)?;
+    let config = managed::config_of(object, object.group())?;
+    draft.then(move |owner, context| {
+        follow_parent_scope(owner);
+        let cluster = context.cluster_behind(&config)?;
+        owner.account = context.account(&cluster.place);
+        owner.region.clone_from(&cluster.place.region);
+        claim(owner, Basis::Hosted, [aws::CLUSTER.by_name(&cluster.name)]);
+        None
+    });
+    Ok(Digest::new(Some(draft), None))
+}
+
+fn read_config(object: &Object) -> Result<Digest, Malformed> {
+    let is_used = object.spec().text("credentials.source")? == Some("Secret");
+    let secret = managed::secret_at(object, "credentials.secretRef")?.filter(|_| is_used);
+    let fact = secret.map(|secret| Fact::ReadsSecret(object.name(), secret));
+    Ok(Digest::new(None, fact))
+}

@@ -1,0 +1,146 @@
+//! What the managed resources of both AWS providers have in common.
+
+use unmoor_core::{Basis, Mark, ObjectName, Role, Target};
+
+use super::{follow_parent_scope, policy, stack_by_labels};
+use crate::object::{Malformed, Object, object_name};
+use crate::systems::aws::{self, Arn};
+use crate::systems::context::{Key, Place, Site};
+use crate::systems::draft::claim;
+use crate::systems::subject::{self, Subject};
+use crate::systems::{ApiKind, Digest, Draft, Fact, Purpose, Source};
+
+pub(super) const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
+
+/// Where a provider config names a role, the one that is assumed last coming first.
+const ROLE_FIELDS: [&str; 5] = [
+    "assumeRoleChain.roleARN",
+    "assumeRole.roleARN",
+    "assumeRoleARN",
+    "credentials.webIdentity.roleARN",
+    "assumeRoleWithWebIdentity.roleARN",
+];
+
+/// A managed resource of any provider, with its stack and brakes.
+pub(super) fn draft(object: &Object, role: Role) -> Result<Draft, Malformed> {
+    if object.spec().value.is_null() {
+        return Err(Malformed("spec is missing".to_owned()));
+    }
+    let mut draft = Draft::new(object, role, FINALIZER);
+    if let Some(stack) = stack_by_labels(object) {
+        draft.owner.stack = stack;
+    }
+    draft.owner.brakes.extend(policy::brakes(object)?);
+    Ok(draft)
+}
+
+pub(super) fn mark(object: &ObjectName) -> Mark {
+    Mark::Crossplane {
+        kind: format!("{}.{}", object.kind, object.group).to_lowercase(),
+        name: object.name.clone(),
+    }
+}
+
+/// Reads a managed resource of the service that its group starts with.
+pub(super) fn read(object: &Object, subject: Option<Subject>) -> Result<Digest, Malformed> {
+    let (service, config_group) = object.group().split_once('.').unwrap_or_default();
+    let wanted = object.spec().section("forProvider")?;
+    let observed = object.status().section("atProvider")?;
+    let name = object.annotation("crossplane.io/external-name");
+    let mut draft = draft(object, subject::role(subject))?;
+    let owner = &mut draft.owner;
+    owner.marks.push(mark(&owner.object));
+    owner.region = wanted
+        .text("region")?
+        .filter(|_| service != "iam")
+        .map(Into::into);
+    // Among a thousand kinds, these keys also hold other things.
+    let text = |key| observed.text(key).unwrap_or_default();
+    owner.account = text("ownerId").and_then(aws::account);
+    if let Some(arn) = text("arn").and_then(Arn::parse) {
+        subject::locate(owner, &arn);
+    }
+    if let Some(subject) = subject {
+        subject.apply(owner, name, &wanted, &observed)?;
+    }
+    if let Some(resource) = subject.and_then(Subject::resource) {
+        let tried = object.annotation("crossplane.io/external-create-pending");
+        let basis = tried.map_or(Basis::Spec, |_| Basis::Status);
+        let kind = resource.kind();
+        claim(owner, basis, [Target::OneMarked { kind }]);
+    }
+    let place = Place {
+        account: owner.account.clone(),
+        region: owner.region.clone(),
+        credentials: Some(config_of(object, config_group)?),
+    };
+    let cluster = match (service, object.kind.as_str()) {
+        ("eks", "ClusterAuth") => wanted.text("clusterName")?,
+        ("eks", "Cluster") => name,
+        _ => None,
+    };
+    let secret = secret_at(object, "writeConnectionSecretToRef")?;
+    let fact = secret.zip(cluster).map(|(secret, name)| {
+        let (name, place, is_eks) = (name.to_owned(), place.clone(), true);
+        Fact::WritesSecret(
+            secret,
+            Site {
+                name,
+                place,
+                is_eks,
+            },
+        )
+    });
+    draft.then(move |owner, context| {
+        owner.account = context.account(&place);
+        follow_parent_scope(owner);
+        None
+    });
+    Ok(Digest::new(Some(draft), fact))
+}
+
+/// The provider config, of this group, that a managed resource uses.
+pub(super) fn config_of(object: &Object, group: &str) -> Result<ObjectName, Malformed> {
+    let spec = object.spec();
+    let name = spec.text("providerConfigRef.name")?.unwrap_or("default");
+    Ok(
+        match (object.namespace(), spec.text("providerConfigRef.kind")?) {
+            (namespace @ None, _) | (namespace, Some("ProviderConfig")) => {
+                object_name(group, "ProviderConfig", namespace, name)
+            }
+            (Some(_), _) => object_name(group, "ClusterProviderConfig", None, name),
+        },
+    )
+}
+
+/// The name of a Secret that the spec refers to. The Secret itself is never read.
+pub(super) fn secret_at(object: &Object, path: &str) -> Result<Option<Key>, Malformed> {
+    let Some(secret) = object.spec().references(path)?.pop() else {
+        return Ok(None);
+    };
+    // A namespaced object reaches only the Secrets beside it.
+    let namespace = object.namespace().map(Into::into).or(secret.namespace);
+    Ok(namespace.map(|namespace| (namespace, secret.name)))
+}
+
+pub(super) fn is_config(api: &ApiKind) -> bool {
+    matches!(
+        api.kind.as_str(),
+        "ProviderConfig" | "ClusterProviderConfig"
+    )
+}
+
+pub(super) fn config_source(api: &ApiKind) -> Option<Source> {
+    is_config(api).then(|| Source::new(api, Purpose::Detail, read_config))
+}
+
+fn read_config(object: &Object) -> Result<Digest, Malformed> {
+    for field in ROLE_FIELDS {
+        if let Some(role) = object.spec().texts(field)?.pop() {
+            let account = Arn::parse(role).and_then(|arn| arn.account());
+            let fact = account.map(|account| Fact::Account(object.name(), account));
+            return Ok(Digest::new(None, fact));
+        }
+    }
+    Ok(Digest::default())
+}

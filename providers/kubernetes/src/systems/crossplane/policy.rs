@@ -1,0 +1,54 @@
+//! Whether deleting a managed resource deletes what it manages.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use unmoor_core::OwnerBrake;
+
+use crate::object::{Malformed, Object};
+
+const ACTIONS: [&str; 5] = ["Observe", "Create", "Update", "LateInitialize", "Delete"];
+/// The lists with `Delete` that Crossplane accepts, by the initials of [`ACTIONS`].
+const DELETING_LISTS: [&str; 5] = ["OD", "OCD", "OCUD", "OCLD", "OCULD"];
+
+pub(super) fn pause(object: &Object) -> Option<OwnerBrake> {
+    (object.annotation("crossplane.io/paused") == Some("true")).then_some(OwnerBrake::Paused)
+}
+
+/// The brakes in a managed resource's own settings.
+pub(super) fn brakes(object: &Object) -> Result<Vec<OwnerBrake>, Malformed> {
+    let spec = object.spec();
+    let mut brakes = Vec::from_iter(by_policies(object)?);
+    if let Some(alpha) = spec
+        .text("managementPolicy")?
+        .filter(|it| *it != "FullControl")
+    {
+        brakes.push(OwnerBrake::Policy(format!("managementPolicy: {alpha}")));
+    }
+    if spec.flag("forProvider.skipDestroy")? {
+        brakes.push(OwnerBrake::Policy("skipDestroy: true".to_owned()));
+    }
+    brakes.extend(pause(object).filter(|_| !brakes.contains(&OwnerBrake::Paused)));
+    Ok(brakes)
+}
+
+fn by_policies(object: &Object) -> Result<Option<OwnerBrake>, Malformed> {
+    let spec = object.spec();
+    let listed = Option::<Vec<&str>>::deserialize(spec.section("managementPolicies")?.value)
+        .map_err(|_| Malformed("spec.managementPolicies is not a list of words".to_owned()))?
+        .unwrap_or_else(|| vec!["*"]);
+    let actions: BTreeSet<&str> = listed.iter().copied().collect();
+    if actions.is_empty() {
+        return Ok(Some(OwnerBrake::Paused));
+    }
+    if actions == BTreeSet::from(["*"]) {
+        let policy = spec.text("deletionPolicy")?.filter(|it| *it != "Delete");
+        return Ok(policy.map(|it| OwnerBrake::Policy(format!("deletionPolicy: {it}"))));
+    }
+    // An explicit list outranks `deletionPolicy`. One that Crossplane refuses deletes nothing.
+    let known = ACTIONS.iter().filter(|action| actions.contains(*action));
+    let initials: String = known.map(|action| &action[..1]).collect();
+    let deletes = initials.len() == actions.len() && DELETING_LISTS.contains(&initials.as_str());
+    let setting = || format!("managementPolicies: [{}]", listed.join(", "));
+    Ok((!deletes).then(|| OwnerBrake::Policy(setting())))
+}

@@ -1,0 +1,180 @@
+//! An owner as far as its own object tells, and what all systems have in common.
+
+use serde_json::Value;
+use unmoor_core::{
+    Basis, Claim, Gap, KEEP, Kind, ObjectName, Owner, OwnerBrake, Parent, Role, Shadow, StackName,
+    Target,
+};
+
+use super::{Context, Fact, Source};
+use crate::harvest::gap;
+use crate::object::{Object, Reference};
+
+/// Enough for an AWS error with its request id. Some controllers paste whole plans.
+const MAX_COMPLAINT_CHARS: usize = 1000;
+/// Conditions that report trouble when they are true.
+const TROUBLE_WHEN_TRUE: [&str; 3] = ["ACK.Terminal", "ACK.Recoverable", "Deleting"];
+
+/// All that is kept of one object.
+#[derive(Default)]
+pub(crate) struct Digest {
+    /// Set if it is an owner.
+    pub draft: Option<Box<Draft>>,
+    /// What it tells about other owners.
+    pub fact: Option<Box<Fact>>,
+}
+
+impl Digest {
+    pub(super) fn new(draft: Option<Draft>, fact: Option<Fact>) -> Self {
+        Self {
+            draft: draft.map(Box::new),
+            fact: fact.map(Box::new),
+        }
+    }
+}
+
+/// Why a live owner's claim cannot be worked out.
+pub(crate) struct Doubt {
+    pub(super) kind: Kind,
+    pub(super) cause: &'static str,
+}
+
+impl Doubt {
+    pub fn gap(self, origin: &str, owner: &Owner) -> Gap {
+        let Self { kind, cause } = self;
+        let message = format!(
+            "cannot tell which {kind} {} manages, because {cause}. Restore that, or delete the object",
+            owner.object
+        );
+        gap(
+            origin,
+            &owner.object.kind,
+            message,
+            Shadow::Claimants(vec![kind]),
+        )
+    }
+}
+
+type Completion = Box<dyn Fn(&mut Owner, &Context) -> Option<Doubt> + Send + Sync>;
+
+/// An owner that still lacks what other objects tell about it.
+pub(crate) struct Draft {
+    pub owner: Owner,
+    /// What its controller says is holding up its deletion.
+    pub complaint: Option<String>,
+    completion: Option<Completion>,
+}
+
+impl Draft {
+    /// A lone owner that claims nothing yet. `finalizer` is the one that its controller adds.
+    pub(super) fn new(object: &Object, role: Role, finalizer: &str) -> Self {
+        let (metadata, name) = (&object.metadata, object.name());
+        let stack = lone_stack(&name);
+        // A manifest that was never applied has no UID.
+        let uid = Some(&metadata.uid).filter(|it| !it.is_empty());
+        let mut owner = Owner::new(uid.unwrap_or(&stack.key).clone(), name, stack, role);
+        let held = |name: &str| metadata.finalizers.iter().find(|it| *it == name);
+        owner.created = metadata.creation_timestamp;
+        owner.deleted_at = metadata.deletion_timestamp;
+        owner.finalizer = held(finalizer).cloned();
+        owner.spares_dependents = held("orphan").is_some();
+        let mut references = metadata.owner_references.iter();
+        let controller = references.find(|it| it.controller == Some(true));
+        owner.parent = controller.map(|it| parent(it, object));
+        let mut annotations = metadata.annotations.keys();
+        if annotations.any(|key| key.eq_ignore_ascii_case(KEEP)) {
+            owner.brakes.push(OwnerBrake::Keep);
+        }
+        Self {
+            complaint: owner.deleted_at.and_then(|_| complaint(object)),
+            owner,
+            completion: None,
+        }
+    }
+
+    /// Says how to complete it.
+    pub(super) fn then(
+        &mut self,
+        completion: impl Fn(&mut Owner, &Context) -> Option<Doubt> + Send + Sync + 'static,
+    ) {
+        self.completion = Some(Box::new(completion));
+    }
+
+    pub fn complete(&self, source: &Source, context: &Context) -> (Owner, Option<Doubt>) {
+        let mut owner = self.owner.clone();
+        let parent = owner.parent.iter_mut().map(|parent| &mut parent.object);
+        for object in parent.chain(&mut owner.points_at) {
+            if context.is_cluster_scoped(object) {
+                object.namespace = None;
+            }
+        }
+        let doubt = self
+            .completion
+            .as_ref()
+            .and_then(|it| it(&mut owner, context));
+        if source.api.terminating {
+            owner.brakes.push(OwnerBrake::DefinitionTerminating);
+        }
+        if let Some(name) = context.stopped_controller(source) {
+            owner
+                .brakes
+                .push(OwnerBrake::ControllerScaledToZero(name.to_owned()));
+        }
+        let doubt = doubt.filter(|_| owner.deleted_at.is_none());
+        (owner, doubt)
+    }
+}
+
+/// Adds claims that the owner does not have yet. A mere reference adds nothing to another claim.
+pub(super) fn claim(owner: &mut Owner, basis: Basis, targets: impl IntoIterator<Item = Target>) {
+    for target in targets {
+        let mut known = owner.claims.iter().filter(|claim| claim.target == target);
+        if !known.any(|claim| claim.basis == basis || basis == Basis::Reference) {
+            owner.claims.push(Claim { target, basis });
+        }
+    }
+}
+
+pub(super) fn parent(reference: &Reference, child: &Object) -> Parent {
+    Parent {
+        object: reference.object(child.namespace()),
+        uid: reference.uid.as_deref().map(Into::into),
+    }
+}
+
+pub(super) fn lone_stack(object: &ObjectName) -> StackName {
+    let (group, kind, name) = (&object.group, &object.kind, &object.name);
+    let namespace = object.namespace.as_deref();
+    StackName {
+        key: format!(
+            "lone/{group}/{kind}/{}/{name}",
+            namespace.unwrap_or_default()
+        ),
+        name: qualified(namespace, name),
+    }
+}
+
+pub(super) fn qualified(namespace: Option<&str>, name: &str) -> String {
+    namespace.map_or_else(
+        || name.to_owned(),
+        |namespace| format!("{namespace}/{name}"),
+    )
+}
+
+fn complaint(object: &Object) -> Option<String> {
+    fn text<'a>(condition: &'a Value, key: &str) -> &'a str {
+        condition[key].as_str().unwrap_or_default()
+    }
+    let conditions = object.status().values("conditions").ok()?;
+    let failing = conditions.into_iter().filter(|it| {
+        let inverted = TROUBLE_WHEN_TRUE.contains(&text(it, "type"));
+        let bad = if inverted { "True" } else { "False" };
+        text(it, "status") == bad && !text(it, "message").is_empty()
+    });
+    // `Ready` only sums up the others.
+    let message = text(
+        failing.min_by_key(|it| text(it, "type") == "Ready")?,
+        "message",
+    );
+    Some(message.chars().take(MAX_COMPLAINT_CHARS).collect())
+}

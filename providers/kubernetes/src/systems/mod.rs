@@ -1,0 +1,87 @@
+//! The owner systems, each a pure function from an object to what it claims.
+//!
+//! An object is first reduced to a [`Digest`], which needs no other object and is small. Once the
+//! others are known, its [`Draft`] is completed from their [`Fact`]s. To add a system, write a
+//! file with a [`System`] and list it in [`SYSTEMS`].
+
+mod ack;
+mod aws;
+mod capa;
+mod capi;
+mod context;
+mod crossplane;
+mod draft;
+mod source;
+mod subject;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+
+use unmoor_core::Kind;
+
+pub(crate) use aws::instance_in;
+pub(crate) use context::{Context, Fact};
+pub(crate) use crossplane::{Announcements, categories_by_shape};
+pub(crate) use draft::{Digest, Draft};
+pub(crate) use source::{ApiKind, Purpose, Source};
+pub(crate) use surroundings::with_surroundings;
+
+const SYSTEMS: [System; 7] = [
+    crossplane::UPJET,
+    crossplane::COMMUNITY,
+    crossplane::HOSTED,
+    crossplane::COMPOSITES,
+    capa::SYSTEM,
+    capi::SYSTEM,
+    ack::SYSTEM,
+];
+
+/// A family of controllers.
+struct System {
+    name: &'static str,
+    /// How to read a kind, if it is one of this system's.
+    recognise: fn(&ApiKind) -> Option<Source>,
+    kinds: fn() -> Vec<OwnerKind>,
+}
+
+/// A family of controllers whose objects unmoor reads, for the documentation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnerSystem {
+    /// Its name.
+    pub name: &'static str,
+    /// The kinds that unmoor covers.
+    pub kinds: Vec<OwnerKind>,
+}
+
+/// A kind of owner.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnerKind {
+    /// Its API group.
+    pub group: String,
+    /// Its kind.
+    pub kind: &'static str,
+    /// The kinds of resource that it manages.
+    pub manages: Vec<Kind>,
+    /// The kinds of resource that it manages something in or on.
+    pub part_of: Vec<Kind>,
+}
+
+impl OwnerKind {
+    fn new(group: impl Into<String>, kind: &'static str) -> Self {
+        Self {
+            group: group.into(),
+            kind,
+            manages: Vec::new(),
+            part_of: Vec::new(),
+        }
+    }
+}
+
+/// Every owner system with its kinds, from the tables that objects are read by.
+pub fn systems() -> Vec<OwnerSystem> {
+    let describe = |system: &System| OwnerSystem {
+        name: system.name,
+        kinds: (system.kinds)(),
+    };
+    SYSTEMS.iter().map(describe).collect()
+}

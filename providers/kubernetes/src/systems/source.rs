@@ -1,0 +1,122 @@
+//! A kind that unmoor reads, and why.
+
+use unmoor_core::{Kind, ObjectName, Shadow};
+
+use super::{Digest, SYSTEMS, surroundings};
+use crate::cluster::{Collection, PAGE_SIZE};
+use crate::object::{Malformed, Object};
+
+/// A kind as its API serves it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ApiKind {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub plural: String,
+    pub categories: Vec<String>,
+    pub namespaced: bool,
+    /// Whether its CRD is being deleted.
+    pub terminating: bool,
+    /// The Crossplane provider revisions that installed its CRD.
+    pub revisions: Vec<String>,
+}
+
+impl ApiKind {
+    /// The name that RBAC and kubectl use.
+    pub fn resource(&self) -> String {
+        let name = format!("{}.{}", self.plural, self.group);
+        name.trim_end_matches('.').to_owned()
+    }
+
+    pub fn path(&self, namespace: Option<&str>) -> String {
+        let root = if self.group.is_empty() { "api" } else { "apis" };
+        let scope = namespace.map(|name| format!("/namespaces/{name}"));
+        let scope = scope.unwrap_or_default();
+        format!("/{root}/{}{scope}/{}", self.api_version(), self.plural)
+    }
+
+    pub fn collection(&self) -> Collection {
+        Collection::new(self.resource(), self.path(None), PAGE_SIZE)
+    }
+
+    pub fn is_kind_of(&self, object: &ObjectName) -> bool {
+        self.kind == object.kind && self.group == object.group
+    }
+
+    fn api_version(&self) -> String {
+        let joined = format!("{}/{}", self.group, self.version);
+        joined.trim_start_matches('/').to_owned()
+    }
+}
+
+/// Why a kind is read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Its objects can claim resources of these kinds.
+    Manager(Vec<Kind>),
+    /// Other owners hang from its objects.
+    Group,
+    /// Its objects manage what unmoor does not list.
+    NotCovered,
+    /// Its objects can brake owners.
+    Brakes,
+    /// Its objects only tell more about owners, such as their account.
+    Detail,
+}
+
+type Reader = fn(&Object) -> Result<Digest, Malformed>;
+
+/// A kind, and how to read its objects.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub api: ApiKind,
+    pub purpose: Purpose,
+    /// The names that its controller goes by.
+    pub(super) controllers: Vec<String>,
+    reader: Reader,
+}
+
+impl Source {
+    /// How to read this kind, if it concerns unmoor.
+    pub fn of(api: ApiKind) -> Option<Self> {
+        let mut systems = SYSTEMS.iter();
+        let owned = systems.find_map(|system| (system.recognise)(&api));
+        owned.or_else(|| surroundings::recognise(&api))
+    }
+
+    pub(super) fn new(api: &ApiKind, purpose: Purpose, reader: Reader) -> Self {
+        Self {
+            api: api.clone(),
+            purpose,
+            controllers: Vec::new(),
+            reader,
+        }
+    }
+
+    pub(super) fn run_by(mut self, controller: impl Into<String>) -> Self {
+        self.controllers.push(controller.into());
+        self
+    }
+
+    /// Reduces one of its objects.
+    pub fn digest(&self, mut object: Object) -> Result<Digest, Malformed> {
+        // The items in a list of a built-in kind do not repeat it.
+        object.api_version = self.api.api_version();
+        object.kind.clone_from(&self.api.kind);
+        (self.reader)(&object).map_err(|cause| Malformed(format!("in {}, {cause}", object.name())))
+    }
+
+    /// Whether its objects are owners that the ledger records.
+    pub fn feeds_ledger(&self) -> bool {
+        matches!(self.purpose, Purpose::Manager(_) | Purpose::Group)
+    }
+
+    /// The verdicts that are unknown while one of its objects cannot be read.
+    pub fn shadow(&self) -> Shadow {
+        match &self.purpose {
+            Purpose::Manager(kinds) => Shadow::Claimants(kinds.clone()),
+            Purpose::Group | Purpose::Brakes => Shadow::Everything,
+            Purpose::NotCovered | Purpose::Detail => Shadow::Nothing,
+        }
+    }
+}

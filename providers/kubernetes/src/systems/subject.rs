@@ -1,0 +1,206 @@
+//! What an object manages in AWS, for the systems that mirror AWS's API kind by kind.
+
+use serde_json::Value;
+use unmoor_core::{Basis, ClusterFacts, Kind, OwnedCluster, Owner, OwnerBrake, Role, Target};
+
+use super::aws::{self, Arn, AwsKind};
+use super::draft::claim;
+use super::{OwnerKind, Purpose};
+use crate::object::{Malformed, Section};
+
+/// Fields of a spec that refer to a resource by its name.
+const NAME_FIELDS: [(&str, &AwsKind); 8] = [
+    ("clusterName", aws::CLUSTER),
+    ("role", aws::ROLE),
+    ("iamInstanceProfile", aws::PROFILE),
+    ("iamInstanceProfile.name", aws::PROFILE),
+    ("launchTemplate.name", aws::TEMPLATE),
+    ("launchTemplate.launchTemplateName", aws::TEMPLATE),
+    ("loadBalancerNames", aws::CLASSIC),
+    ("elbName", aws::CLASSIC),
+];
+/// How the keys end whose values are labels or Kubernetes names, however much they look like ids.
+const NOT_REFERENCES: [&str; 6] = ["tags", "Tags", "tagsAll", "Ref", "Refs", "Selector"];
+
+/// What the objects of one kind manage.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Subject {
+    /// One resource.
+    One(&'static AwsKind),
+    /// One resource that it adopts and never deletes.
+    Adopted(&'static AwsKind),
+    /// A VPC's default of this kind, which goes only with the VPC.
+    Default(&'static AwsKind),
+    /// A part of the resources that these fields name. It is gone when any of them is.
+    Part(&'static [(&'static str, &'static AwsKind)]),
+}
+
+/// The kinds of one service, each with its subject.
+pub(super) type Service = (&'static str, &'static [(&'static str, Subject)]);
+
+pub(super) fn find(table: &[Service], service: &str, kind: &str) -> Option<Subject> {
+    let (_, kinds) = table.iter().find(|(name, _)| *name == service)?;
+    let (_, subject) = kinds.iter().find(|(name, _)| *name == kind)?;
+    Some(*subject)
+}
+
+pub(super) fn purpose(subject: Option<Subject>) -> Purpose {
+    subject.map_or(Purpose::NotCovered, |it| {
+        Purpose::Manager([it.manages(), it.part_of()].concat())
+    })
+}
+
+pub(super) fn role(subject: Option<Subject>) -> Role {
+    subject.map_or(Role::NotCovered, |_| Role::Manager)
+}
+
+pub(super) fn describe(table: &[Service], domain: &str) -> Vec<OwnerKind> {
+    let rows = table.iter().flat_map(|(service, kinds)| {
+        kinds.iter().map(move |(kind, subject)| OwnerKind {
+            manages: subject.manages(),
+            part_of: subject.part_of(),
+            ..OwnerKind::new(format!("{service}.{domain}"), kind)
+        })
+    });
+    rows.collect()
+}
+
+impl Subject {
+    /// The kind of the one resource that it can give proof for.
+    pub fn resource(self) -> Option<&'static AwsKind> {
+        match self {
+            Self::One(kind) | Self::Adopted(kind) => Some(kind),
+            Self::Default(_) | Self::Part(_) => None,
+        }
+    }
+
+    fn manages(self) -> Vec<Kind> {
+        self.resource().iter().map(|it| it.kind()).collect()
+    }
+
+    fn part_of(self) -> Vec<Kind> {
+        match self {
+            Self::One(_) | Self::Adopted(_) => Vec::new(),
+            Self::Default(kind) => vec![aws::VPC.kind(), kind.kind()],
+            Self::Part(parents) => parents.iter().map(|(_, kind)| kind.kind()).collect(),
+        }
+    }
+
+    /// Adds what an object's wanted and observed state say. `name` is its name for the resource.
+    pub fn apply(
+        self,
+        owner: &mut Owner,
+        name: Option<&str>,
+        wanted: &Section,
+        observed: &Section,
+    ) -> Result<(), Malformed> {
+        let cluster = wanted.text("clusterName")?;
+        let named = |kind: &AwsKind| kind.named(name?, cluster);
+        match self {
+            Self::One(kind) | Self::Adopted(kind) => {
+                let made = in_status(kind, observed)?;
+                if let Some(Target::Id { id, .. }) = &made
+                    && let Some(arn) = Arn::parse(id.as_str())
+                {
+                    locate(owner, &arn);
+                    if kind.is(aws::CLUSTER) {
+                        owner.cluster = Some(eks_cluster(&arn, wanted, observed)?.into());
+                    }
+                }
+                claim(owner, Basis::Status, made);
+                claim(owner, Basis::Spec, named(kind));
+            }
+            Self::Default(kind) => {
+                claim(
+                    owner,
+                    Basis::Part,
+                    in_status(kind, observed)?.or(named(kind)),
+                );
+                let vpc = observed.text("vpcId")?.or(wanted.text("vpcId")?);
+                claim(
+                    owner,
+                    Basis::Part,
+                    vpc.and_then(|id| aws::VPC.by_id(id, None)),
+                );
+            }
+            Self::Part(parents) => {
+                for (field, kind) in parents {
+                    let parent = wanted.text(field)?.and_then(|it| kind.named(it, None));
+                    claim(owner, Basis::Part, parent);
+                }
+            }
+        }
+        if let Self::Adopted(_) = self {
+            let setting = format!("its kind, {}", owner.object.kind);
+            owner.brakes.push(OwnerBrake::Policy(setting));
+        }
+        refer_to_ids(owner, wanted);
+        for (field, kind) in NAME_FIELDS {
+            // The same key holds a name in one kind and a map in another.
+            let names = wanted.texts(field).unwrap_or_default();
+            refer(owner, names.iter().filter_map(|it| kind.named(it, None)));
+        }
+        Ok(())
+    }
+}
+
+/// Takes the account and region from the ARN of the owner's own resource.
+pub(super) fn locate(owner: &mut Owner, arn: &Arn) {
+    owner.account = arn.account().or(owner.account.take());
+    if !arn.region.is_empty() {
+        owner.region = Some(arn.region.into());
+    }
+}
+
+fn in_status(kind: &AwsKind, observed: &Section) -> Result<Option<Target>, Malformed> {
+    let identity = observed.first_text(kind.identity_fields)?;
+    for field in [kind.id_field, "id", "arn", "ackResourceMetadata.arn"] {
+        if let Some(target) = observed
+            .text(field)?
+            .and_then(|it| kind.by_id(it, identity))
+        {
+            return Ok(Some(target));
+        }
+    }
+    Ok(None)
+}
+
+fn eks_cluster(arn: &Arn, wanted: &Section, observed: &Section) -> Result<OwnedCluster, Malformed> {
+    const NETWORK: [&str; 2] = ["vpcConfig.vpcId", "resourcesVpcConfig.vpcId"];
+    let issuer = observed.text("identity.oidc.issuer")?;
+    let network = observed
+        .first_text(&NETWORK)?
+        .or(wanted.first_text(&NETWORK)?);
+    Ok(OwnedCluster {
+        facts: ClusterFacts {
+            name: arn.resource.trim_start_matches("cluster/").to_owned(),
+            endpoint: observed.text("endpoint")?.map(Into::into),
+            issuer: issuer.map(|it| it.trim_start_matches("https://").to_owned()),
+        },
+        network: network.map(Into::into),
+    })
+}
+
+/// Has a live owner protect these resources, which its controller needs.
+pub(super) fn refer(owner: &mut Owner, targets: impl IntoIterator<Item = Target>) {
+    if owner.deleted_at.is_none() {
+        claim(owner, Basis::Reference, targets);
+    }
+}
+
+/// Refers to every id and ARN in a spec, so that a field that a provider adds later counts too.
+pub(super) fn refer_to_ids(owner: &mut Owner, spec: &Section) {
+    let mut pending = vec![spec.value];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => refer(owner, aws::recognise(text)),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(fields) => {
+                let is_skipped = |key: &str| NOT_REFERENCES.iter().any(|it| key.ends_with(it));
+                let fields = fields.iter().rev().filter(|(key, _)| !is_skipped(key));
+                pending.extend(fields.map(|(_, field)| field));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The built-in objects that brakes depend on: controllers' Deployments, and Namespaces.
+
+use serde_json::Value;
+
+use super::{ApiKind, Digest, Fact, Purpose, Source, ack};
+use crate::object::{Malformed, Object, Section};
+
+/// The Deployment of a controller that manages owners.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Controller {
+    /// Its namespace and name.
+    pub name: String,
+    /// What its labels and image say that it is.
+    aliases: Vec<String>,
+    /// The Crossplane provider revision that it runs.
+    revision: Option<String>,
+    pub is_stopped: bool,
+    /// ACK's default deletion policy, unless that comes from a ConfigMap or Secret.
+    pub deletion_policy: Option<String>,
+    /// ACK's default region.
+    pub region: Option<String>,
+}
+
+impl Controller {
+    pub(super) fn is(&self, name: &str) -> bool {
+        // A package's name starts with its publisher's: `upbound-provider-aws-ec2`.
+        let mut prefixes = self.aliases.iter().filter_map(|it| it.strip_suffix(name));
+        prefixes.any(|prefix| prefix.is_empty() || prefix.ends_with('-'))
+    }
+
+    pub(super) fn runs(&self, source: &Source) -> bool {
+        let revisions = &source.api.revisions;
+        match &self.revision {
+            Some(revision) if !revisions.is_empty() => revisions.contains(revision),
+            _ => source.controllers.iter().any(|name| self.is(name)),
+        }
+    }
+}
+
+/// Adds the built-in kinds that these owners' brakes depend on.
+pub(crate) fn with_surroundings(mut sources: Vec<Source>) -> Vec<Source> {
+    let built_in = |group: &str, kind: &str, namespaced| {
+        recognise(&ApiKind {
+            group: group.to_owned(),
+            version: "v1".to_owned(),
+            kind: kind.to_owned(),
+            plural: format!("{}s", kind.to_lowercase()),
+            namespaced,
+            ..ApiKind::default()
+        })
+    };
+    if sources.iter().any(Source::feeds_ledger) {
+        sources.extend(built_in("apps", "Deployment", true));
+    }
+    if sources
+        .iter()
+        .any(|it| it.feeds_ledger() && ack::service(&it.api.group).is_some())
+    {
+        sources.extend(built_in("", "Namespace", false));
+    }
+    sources
+}
+
+pub(super) fn recognise(api: &ApiKind) -> Option<Source> {
+    match (api.group.as_str(), api.kind.as_str()) {
+        ("apps", "Deployment") => Some(Source::new(api, Purpose::Brakes, deployment)),
+        ("", "Namespace") => Some(Source::new(api, Purpose::Brakes, namespace)),
+        _ => None,
+    }
+}
+
+fn namespace(object: &Object) -> Result<Digest, Malformed> {
+    let mut annotations = object.metadata.annotations.clone();
+    annotations.retain(|key, _| key.contains(ack::DOMAIN));
+    let fact = Fact::Namespace(object.metadata.name.clone(), annotations);
+    Ok(Digest::new(None, Some(fact)))
+}
+
+fn deployment(object: &Object) -> Result<Digest, Malformed> {
+    let spec = object.spec();
+    let pod_labels = &spec.value["template"]["metadata"]["labels"];
+    let label = |key: &str| object.label(key).or(pod_labels[key].as_str());
+    let containers = spec.values("template.spec.containers")?;
+    let images = spec.texts("template.spec.containers.image")?;
+    let revision = label("pkg.crossplane.io/revision");
+
+    let mut aliases: Vec<String> = Vec::new();
+    aliases.extend(label("pkg.crossplane.io/provider").map(Into::into));
+    aliases.extend(label("cluster.x-k8s.io/provider").map(Into::into));
+    if revision.is_some() {
+        aliases.extend(images.iter().map(|image| image_name(image).to_owned()));
+    } else if label("app") == Some("crossplane") {
+        aliases.push("crossplane".to_owned());
+    }
+    let names = [
+        &object.metadata.name,
+        label("app.kubernetes.io/name").unwrap_or_default(),
+    ];
+    aliases.extend(names.into_iter().filter_map(ack::controller_named));
+    let from_ack = images
+        .iter()
+        .filter(|it| it.contains("aws-controllers-k8s/"));
+    aliases.extend(from_ack.map(|image| format!("ack-{}", image_name(image))));
+    if aliases.is_empty() {
+        return Ok(Digest::default());
+    }
+
+    let setting = |flag| containers.iter().find_map(|it| argument(it, flag));
+    let controller = Controller {
+        name: super::draft::qualified(object.namespace(), &object.metadata.name),
+        aliases,
+        revision: revision.map(Into::into),
+        is_stopped: spec.value["replicas"] == 0,
+        deletion_policy: setting("--deletion-policy").unwrap_or(Some("delete".to_owned())),
+        region: setting("--aws-region")
+            .flatten()
+            .filter(|it| !it.is_empty()),
+    };
+    Ok(Digest::new(None, Some(Fact::Controller(controller))))
+}
+
+fn image_name(image: &str) -> &str {
+    let name = image.rsplit('/').next().unwrap_or(image);
+    name.split([':', '@']).next().unwrap_or(name)
+}
+
+/// A flag's value if the container has the flag. That is `None` if it is not in the Deployment.
+fn argument(container: &Value, flag: &str) -> Option<Option<String>> {
+    let section = Section::new("container", container);
+    let words = ["command", "args"].map(|key| section.texts(key).unwrap_or_default());
+    let words = words.concat();
+    let value = words.iter().enumerate().rev().find_map(|(index, word)| {
+        match word.strip_prefix(flag)? {
+            "" => words.get(index + 1).copied(),
+            rest => rest.strip_prefix('='),
+        }
+    })?;
+    let Some(variable) = value.strip_prefix("$(").and_then(|it| it.strip_suffix(')')) else {
+        return Some(Some(value.to_owned()));
+    };
+    let environment = section.values("env").unwrap_or_default();
+    let entry = environment.into_iter().rfind(|it| it["name"] == variable);
+    Some(entry.and_then(|it| it["value"].as_str()).map(Into::into))
+}
