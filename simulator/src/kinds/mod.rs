@@ -1,0 +1,109 @@
+//! One file per kind: its calls, its refusals, what goes with it, and its builder methods.
+
+pub(crate) mod access_entry;
+pub(crate) mod acl_association;
+pub(crate) mod addon;
+pub(crate) mod address;
+pub(crate) mod auto_scaling_group;
+pub(crate) mod capability;
+pub(crate) mod classic_balancer;
+pub(crate) mod cluster;
+pub(crate) mod dhcp_options;
+pub(crate) mod egress_only_gateway;
+pub(crate) mod fargate_profile;
+pub(crate) mod instance;
+pub(crate) mod instance_profile;
+pub(crate) mod internet_gateway;
+pub(crate) mod launch_template;
+pub(crate) mod listener;
+pub(crate) mod load_balancer;
+pub(crate) mod log_group;
+pub(crate) mod nat_gateway;
+pub(crate) mod network_acl;
+pub(crate) mod network_interface;
+pub(crate) mod nodegroup;
+pub(crate) mod oidc_provider;
+pub(crate) mod peering;
+pub(crate) mod pod_identity;
+pub(crate) mod policy;
+pub(crate) mod role;
+pub(crate) mod route;
+pub(crate) mod route_association;
+pub(crate) mod route_table;
+pub(crate) mod security_group;
+pub(crate) mod security_group_rule;
+pub(crate) mod snapshot;
+pub(crate) mod subnet;
+pub(crate) mod target_group;
+pub(crate) mod transit_attachment;
+pub(crate) mod volume;
+pub(crate) mod vpc;
+pub(crate) mod vpc_endpoint;
+pub(crate) mod vpn_gateway;
+
+mod eks;
+mod elb;
+pub(crate) mod iam;
+mod occupant;
+
+pub use instance::InstanceSpec;
+pub use load_balancer::BalancerType;
+pub use nodegroup::NodegroupSpec;
+pub use occupant::Occupant;
+
+use crate::store::Kind;
+
+pub(crate) static ALL: &[&Kind] = &[
+    &access_entry::KIND,
+    &acl_association::KIND,
+    &addon::KIND,
+    &address::KIND,
+    &auto_scaling_group::KIND,
+    &capability::KIND,
+    &classic_balancer::KIND,
+    &cluster::KIND,
+    &dhcp_options::KIND,
+    &egress_only_gateway::KIND,
+    &fargate_profile::KIND,
+    &instance::KIND,
+    &instance_profile::KIND,
+    &internet_gateway::KIND,
+    &launch_template::KIND,
+    &listener::KIND,
+    &load_balancer::KIND,
+    &log_group::KIND,
+    &nat_gateway::KIND,
+    &network_acl::KIND,
+    &network_interface::KIND,
+    &nodegroup::KIND,
+    &oidc_provider::KIND,
+    &peering::KIND,
+    &pod_identity::KIND,
+    &policy::KIND,
+    &role::KIND,
+    &route::KIND,
+    &route_association::KIND,
+    &route_table::KIND,
+    &security_group::KIND,
+    &security_group_rule::KIND,
+    &snapshot::KIND,
+    &subnet::KIND,
+    &target_group::KIND,
+    &transit_attachment::KIND,
+    &volume::KIND,
+    &vpc::KIND,
+    &vpc_endpoint::KIND,
+    &vpn_gateway::KIND,
+];
+
+/// Whether `name` is a kind or an operation whose duration can be set.
+pub(crate) fn takes_time(name: &str) -> bool {
+    [
+        instance::STOP,
+        network_interface::DETACH,
+        snapshot::CREATE,
+        vpn_gateway::DETACH,
+    ]
+    .contains(&name)
+        || ALL.iter().any(|kind| kind.name == name && kind.seconds > 0)
+}

@@ -1,0 +1,78 @@
+use serde_json::json;
+
+use super::{network_acl, route_table, security_group};
+use crate::Builder;
+use crate::store::{Kind, Link, World};
+use crate::wire::{Action, By, Failure, Listing, Outcome, Request, done};
+
+pub(crate) const CIDR: &str = "10.0.0.0/16";
+
+pub(crate) static KIND: Kind = Kind {
+    name: "vpc",
+    prefix: "vpc",
+    missing: "InvalidVpcID.NotFound",
+    actions: &[
+        Action::new("DescribeVpcs", "VpcId", |world, request| {
+            LISTING.answer(world, request)
+        }),
+        Action::new("DeleteVpc", "VpcId", delete),
+    ],
+    ..Kind::PLAIN
+};
+
+static LISTING: Listing = Listing {
+    kind: &KIND,
+    set: "vpcSet",
+    sizes: Some(5..=1000),
+    extra: &[],
+    filters: &[
+        ("vpc-id", By::Id),
+        ("dhcp-options-id", By::Link(Link::Target)),
+        ("is-default", By::Path("isDefault")),
+        ("owner-id", By::Path("ownerId")),
+        ("state", By::Path("state")),
+    ],
+    render: |_, vpc| {
+        json!({
+            "vpcId": vpc.id,
+            "state": vpc.state,
+            "cidrBlock": CIDR,
+            "dhcpOptionsId": vpc.linked(Link::Target).unwrap_or("default"),
+            "isDefault": vpc.flag("default"),
+            "ownerId": *vpc.scope.account,
+            "tagSet": vpc.tag_set(),
+        })
+    },
+};
+
+fn delete(world: &mut World, request: &Request) -> Outcome {
+    let vpc = world.target(request, &KIND)?;
+    if world
+        .all_users(&vpc.id, Link::Vpc)
+        .any(|user| user.linked(Link::Parent) != Some(&vpc.id))
+    {
+        return Err(Failure::dependency(&vpc.id));
+    }
+    world.end(&vpc.id);
+    done()
+}
+
+impl Builder {
+    /// A VPC with its default group, default ACL and main route table.
+    pub fn vpc(&self) -> String {
+        self.create(&KIND, |world, draft| {
+            let vpc = world.insert(draft);
+            security_group::create_default(world, &vpc);
+            network_acl::create_default(world, &vpc);
+            route_table::create_main(world, &vpc);
+            vpc
+        })
+    }
+
+    /// The VPC that AWS puts in a new region.
+    pub fn default_vpc(&self) -> String {
+        let vpc = self.vpc();
+        self.change(|world| world.set(&vpc, "default", true));
+        vpc
+    }
+}

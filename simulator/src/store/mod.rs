@@ -1,0 +1,12 @@
+//! The state of the simulated cloud. It knows resources and links, but no particular kind.
+
+mod lifecycle;
+mod resource;
+mod scope;
+mod timeline;
+mod world;
+
+pub(crate) use resource::{Kind, Link, Resource};
+pub use resource::{Tags, tags};
+pub(crate) use scope::Scope;
+pub(crate) use world::World;

@@ -1,0 +1,166 @@
+use super::Failure;
+use crate::store::Scope;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Service {
+    AutoScaling,
+    CloudTrail,
+    Ec2,
+    Eks,
+    Elb,
+    ElbV2,
+    Iam,
+    Logs,
+    Organizations,
+    S3,
+    Sts,
+    Tagging,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Protocol {
+    Ec2,
+    Query,
+    Json,
+    RestJson,
+    RestXml,
+}
+
+impl Service {
+    /// The service that a signature names. Both load balancer APIs sign as [`Self::ElbV2`].
+    pub fn signed_as(name: &str) -> Option<Self> {
+        Some(match name {
+            "autoscaling" => Self::AutoScaling,
+            "cloudtrail" => Self::CloudTrail,
+            "ec2" => Self::Ec2,
+            "eks" => Self::Eks,
+            "elasticloadbalancing" => Self::ElbV2,
+            "iam" => Self::Iam,
+            "logs" => Self::Logs,
+            "organizations" => Self::Organizations,
+            "s3" => Self::S3,
+            "sts" => Self::Sts,
+            "tagging" => Self::Tagging,
+            _ => return None,
+        })
+    }
+
+    /// Its name in the call log.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Elb => "elb",
+            Self::ElbV2 => "elbv2",
+            Self::Tagging => "tagging",
+            _ => self.prefix(),
+        }
+    }
+
+    /// Its name in policies and ARNs.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::AutoScaling => "autoscaling",
+            Self::CloudTrail => "cloudtrail",
+            Self::Ec2 => "ec2",
+            Self::Eks => "eks",
+            Self::Elb | Self::ElbV2 => "elasticloadbalancing",
+            Self::Iam => "iam",
+            Self::Logs => "logs",
+            Self::Organizations => "organizations",
+            Self::S3 => "s3",
+            Self::Sts => "sts",
+            Self::Tagging => "tag",
+        }
+    }
+
+    pub fn protocol(self) -> Protocol {
+        match self {
+            Self::Ec2 => Protocol::Ec2,
+            Self::AutoScaling | Self::Elb | Self::ElbV2 | Self::Iam | Self::Sts => Protocol::Query,
+            Self::CloudTrail | Self::Logs | Self::Organizations | Self::Tagging => Protocol::Json,
+            Self::Eks => Protocol::RestJson,
+            Self::S3 => Protocol::RestXml,
+        }
+    }
+
+    /// The scope that a call made from `scope` works in.
+    pub fn home(self, scope: &Scope) -> Scope {
+        match self {
+            Self::Iam | Self::Organizations => scope.global(),
+            _ => scope.clone(),
+        }
+    }
+
+    pub fn throttled(self) -> Failure {
+        let (status, code) = match (self, self.protocol()) {
+            (Self::Tagging, _) => (400, "ThrottledException"),
+            (Self::Organizations, _) => (400, "TooManyRequestsException"),
+            (_, Protocol::Ec2) => (503, "RequestLimitExceeded"),
+            (_, Protocol::Query) => (400, "Throttling"),
+            (_, Protocol::Json) => (400, "ThrottlingException"),
+            (_, Protocol::RestJson) => (429, "TooManyRequestsException"),
+            (_, Protocol::RestXml) => (503, "SlowDown"),
+        };
+        Failure::new(code, "Rate exceeded").status(status)
+    }
+
+    pub fn denied(self, principal: &str, permission: &str) -> Failure {
+        let (status, code) = match self.protocol() {
+            Protocol::Ec2 => (403, "UnauthorizedOperation"),
+            Protocol::Query | Protocol::RestXml => (403, "AccessDenied"),
+            Protocol::Json => (400, "AccessDeniedException"),
+            Protocol::RestJson => (403, "AccessDeniedException"),
+        };
+        let message = format!("User: {principal} is not authorized to perform: {permission}");
+        Failure::new(code, message).status(status)
+    }
+
+    pub fn expired(self) -> Failure {
+        let (status, code) = match self.protocol() {
+            Protocol::Ec2 => (400, "RequestExpired"),
+            Protocol::Query => (403, "ExpiredToken"),
+            Protocol::RestXml => (400, "ExpiredToken"),
+            Protocol::Json => (400, "ExpiredTokenException"),
+            Protocol::RestJson => (403, "ExpiredTokenException"),
+        };
+        Failure::new(
+            code,
+            "The security token included in the request is expired",
+        )
+        .status(status)
+    }
+
+    /// The answer of a region in which the account is not enabled.
+    pub fn unrecognized(self) -> Failure {
+        let (status, code) = match self.protocol() {
+            Protocol::Ec2 => (401, "AuthFailure"),
+            Protocol::Query => (403, "InvalidClientTokenId"),
+            Protocol::RestXml => (403, "InvalidAccessKeyId"),
+            Protocol::Json => (400, "UnrecognizedClientException"),
+            Protocol::RestJson => (403, "UnrecognizedClientException"),
+        };
+        Failure::new(
+            code,
+            "The security token included in the request is invalid",
+        )
+        .status(status)
+    }
+
+    pub fn broken(self) -> Failure {
+        let code = match self.protocol() {
+            Protocol::Ec2 | Protocol::RestXml => "InternalError",
+            Protocol::Query | Protocol::Json => "InternalFailure",
+            Protocol::RestJson => "ServerException",
+        };
+        Failure::new(code, "An internal error has occurred").status(500)
+    }
+
+    pub fn invalid(self, message: impl Into<String>) -> Failure {
+        let code = match self.protocol() {
+            Protocol::Ec2 => "InvalidParameterValue",
+            Protocol::Query => "ValidationError",
+            Protocol::Json | Protocol::RestJson => "InvalidParameterException",
+            Protocol::RestXml => "InvalidArgument",
+        };
+        Failure::new(code, message)
+    }
+}
