@@ -86,7 +86,7 @@ impl StackId {
     }
 }
 
-/// A kind of resource, such as `ec2:vpc`. The core compares kinds and never looks inside one.
+/// A kind of resource, such as `ec2:vpc`.
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -94,6 +94,9 @@ impl StackId {
 pub struct Kind(Cow<'static, str>);
 
 impl Kind {
+    /// The one kind that the core names: until it is listed, no cluster is known to be gone.
+    pub const CLUSTER: Self = Self::new("eks:cluster");
+
     /// The kind of this name.
     pub const fn new(name: &'static str) -> Self {
         Self(Cow::Borrowed(name))

@@ -3,24 +3,39 @@
 //! An observation, the ledger, a policy and a time come in; verdicts, a plan and their reasons go
 //! out. Nothing here reads a clock or knows an SDK.
 
+mod check;
+mod evidence;
+mod graph;
 mod ids;
+mod judge;
 pub mod ledger;
 mod marks;
 mod note;
 mod observation;
 mod owner;
+mod plan;
 mod policy;
+mod proof;
 mod resource;
+mod select;
 mod step;
 mod verdict;
 
+pub use check::{Violation, check};
+pub use evidence::{Brake, Doubt, Evidence, Unread};
 pub use ids::{AccountId, ClusterUid, Kind, Region, ResourceId, Scope, StackId, Uid};
+pub use judge::{Finding, Judgement, OwnerFinding, Releasable, Stack, StackKind, judge};
 pub use ledger::Ledger;
 pub use marks::{KEEP, Mark, name_before_suffix};
-pub use note::Note;
+pub use note::{Moment, Note};
 pub use observation::*;
 pub use owner::*;
+pub use plan::{
+    Block, Blocker, Blocks, Plan, Refusal, Remit, Step, Supervision, Work, blocks, plan,
+};
 pub use policy::{Policy, Rules};
+pub use proof::{Ground, Proof};
 pub use resource::*;
+pub use select::{Name, select};
 pub use step::{Action, Outcome};
 pub use verdict::Verdict;

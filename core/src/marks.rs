@@ -95,6 +95,14 @@ impl Mark {
         }
     }
 
+    /// The name of the cluster that it speaks of.
+    pub fn cluster_name(&self) -> Option<&str> {
+        match self {
+            Self::Cluster(name) | Self::Capa(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Whether an owner's controller wrote it.
     pub fn names_an_owner(&self) -> bool {
         matches!(self, Self::Crossplane { .. } | Self::Capa(_) | Self::Ack(_))

@@ -45,8 +45,15 @@ impl Inventory {
     }
 
     /// Whether this kind was listed to the end in this scope.
+    ///
+    /// A global kind counts as listed in every region of its account.
     pub fn has_listed(&self, scope: &Scope, kind: &Kind) -> bool {
-        self.listed.get(scope).is_some_and(|all| all.contains(kind))
+        let global = Scope {
+            account: scope.account.clone(),
+            region: None,
+        };
+        let has = |scope| self.listed.get(scope).is_some_and(|all| all.contains(kind));
+        has(scope) || has(&global)
     }
 }
 

@@ -96,6 +96,31 @@ impl Resource {
         links.filter_map(move |link| (link.relation == relation).then_some(&link.target))
     }
 
+    /// The other tool that manages it, if its marks name one.
+    pub fn manager(&self) -> Option<&str> {
+        self.marks.iter().find_map(|mark| match mark {
+            Mark::Manager(manager) => Some(manager.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Takes a fresh reading of itself, keeping what only a whole inventory can tell.
+    pub fn update(&mut self, mut fresh: Self) {
+        let came_loose = self.activity != Activity::Passive && fresh.activity == Activity::Passive;
+        if !came_loose {
+            let lasting =
+                |link: &Link| !matches!(link.relation, Relation::Names | Relation::Serves);
+            fresh.links.extend(self.links.drain(..).filter(lasting));
+            fresh.links.sort();
+            fresh.links.dedup();
+            if self.state == State::Vanishing {
+                fresh.state = State::Vanishing;
+            }
+        }
+        fresh.network = fresh.network.or(self.network.take());
+        *self = fresh;
+    }
+
     /// What is needed to read it again.
     pub fn locator(&self) -> Locator {
         Locator {

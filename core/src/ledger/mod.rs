@@ -3,9 +3,18 @@
 //! These types are the stored format. Any change that an older release would misread needs a new
 //! [`Ledger::FORMAT`] and a migration.
 
+mod family;
+mod recall;
+mod remember;
+mod witness;
+mod words;
+
+pub(crate) use family::Family;
+pub(crate) use recall::Recall;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +56,7 @@ pub struct Header {
 }
 
 /// Who said something, and when.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Word {
     /// The person, as far as the machine knows them.
     pub by: String,
@@ -112,7 +121,7 @@ pub struct OwnerRecord {
     /// Whether only its controller's Event tells of its deletion.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub announced: bool,
-    /// The resources that it was matched with, where its claims alone would not find or tell them.
+    /// The resources that it was matched with, where a namesake could take their place.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub matched: Identities,
     /// The account in which it was matched.
@@ -142,6 +151,9 @@ pub struct ResourceRecord {
     /// The proofs that no longer count for it, by their keys.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub voided: BTreeSet<String>,
+    /// When a listing first missed it, while it has voided proofs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missed_at: Option<Timestamp>,
     /// The owners, gone now, whose wish to keep it a person has lifted.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub lifted: BTreeSet<Uid>,
@@ -175,6 +187,9 @@ pub struct Approval {
     pub word: Word,
     /// The suspects that were shown.
     pub resources: Identities,
+    /// What was shown with proof of its own. The word adds none, but lifts the caps.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub proven: Identities,
 }
 
 /// How a stack stood at the last pass.
@@ -190,6 +205,16 @@ pub struct Summary {
     pub since: Option<Timestamp>,
     /// The scopes that it has resources in.
     pub scopes: BTreeSet<Scope>,
+}
+
+impl Approval {
+    /// Long enough for the next daily run, short enough that the person's reasons still hold.
+    pub const LIFETIME: SignedDuration = SignedDuration::from_hours(48);
+
+    /// Whether it has not yet expired.
+    pub fn stands_at(&self, now: Timestamp) -> bool {
+        now.duration_since(self.word.at) < Self::LIFETIME
+    }
 }
 
 /// One change that unmoor made or tried.

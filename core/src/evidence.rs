@@ -1,0 +1,247 @@
+//! The reasons for a verdict. Reports only print them.
+
+use std::fmt;
+
+use jiff::Timestamp;
+
+use crate::note::Moment;
+use crate::{KEEP, Mark, Note, OwnerBrake, Proof, Region, ResourceId};
+
+/// One reason for a verdict.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// Its deletion was asked for.
+    Proof(Box<Proof>),
+    /// Its controller has until then to finish.
+    Grace(Timestamp),
+    /// This live owner names it.
+    Claimed(String),
+    /// It bears the mark of this live owner.
+    BearsMarkOf(String),
+    /// It goes with this resource.
+    PartOf(ResourceId),
+    /// It is debris of the cluster of this name.
+    DebrisOf(String),
+    /// It was made for this machine or network.
+    MadeFor(ResourceId),
+    /// A brake holds it.
+    Brake(Brake),
+    /// It looks left behind, but nothing proves it.
+    Doubt(Doubt),
+    /// Its verdict depends on something unread.
+    Unread(Unread),
+    /// This other tool manages it.
+    Managed(String),
+    /// Nothing ties it to an owner.
+    Unclaimed,
+}
+
+/// What holds a resource that would otherwise be a leftover.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Brake {
+    /// Something about this owner.
+    Owner(String, OwnerBrake),
+    /// The keep tag.
+    KeepTag,
+    /// This person ran `unmoor keep`.
+    KeptBy(String),
+    /// This kept resource needs it.
+    NeededByKept(ResourceId),
+    /// It holds data, and `--delete-data` was not given.
+    Data,
+    /// unmoor itself stands on it.
+    Footing,
+}
+
+impl Brake {
+    /// Whether it looks like a rescue, so that the proof is void even once the brake is gone.
+    pub(crate) fn voids_proof(&self) -> bool {
+        !matches!(self, Self::Data | Self::Footing)
+    }
+}
+
+/// Why a resource is only suspect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// Its mark names an owner or a cluster that is not there.
+    MarkOnly(Mark),
+    /// This owner went while nobody watched.
+    Vanished(String),
+    /// This owner's claim cannot give proof.
+    WeakClaim(String),
+    /// This owner is known only from a management cluster that is not observed.
+    Unobserved(String),
+    /// This owner was held by a brake during its deletion.
+    Rescued(String),
+    /// A live claim or a brake voided its proof.
+    Voided,
+    /// The owner is deleted, but this live object still asks for it.
+    StillWanted(String),
+    /// It bears the mark of this owner, which names another resource.
+    Duplicate(String),
+    /// It bears this cluster's name, but lies outside its VPC or was made after it was gone.
+    Stray(String),
+    /// It is idle and unmarked, and holds this leftover.
+    IdleHolder(ResourceId),
+}
+
+impl Doubt {
+    /// Whether there is a sign that someone wants the resource, so that only a person's word helps.
+    pub(crate) fn is_dispute(&self) -> bool {
+        matches!(
+            self,
+            Self::Unobserved(_) | Self::Rescued(_) | Self::Voided | Self::StillWanted(_)
+        )
+    }
+}
+
+/// What was not read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unread {
+    /// This read failed.
+    Gap(String),
+    /// Nobody looked for owners.
+    Owners,
+    /// It serves this region, which was not observed.
+    Region(Region),
+    /// The clusters or machines that it could belong to were not listed.
+    Makers,
+}
+
+impl Evidence {
+    /// The form that reports and the journal keep.
+    pub fn note(&self) -> Note {
+        Note::new(self.code(), self)
+    }
+
+    /// A stable code for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Proof(proof) => proof.code(),
+            Self::Grace(_) => "grace",
+            Self::Claimed(_) => "claimed",
+            Self::BearsMarkOf(_) => "marked-by-live-owner",
+            Self::PartOf(_) => "part",
+            Self::DebrisOf(_) => "debris",
+            Self::MadeFor(_) => "made-for",
+            Self::Brake(Brake::Owner(_, OwnerBrake::Policy(_))) => "policy",
+            Self::Brake(Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag | Brake::KeptBy(_)) => {
+                "kept"
+            }
+            Self::Brake(Brake::Owner(..)) => "owner-on-hold",
+            Self::Brake(Brake::NeededByKept(_)) => "needed-by-kept",
+            Self::Brake(Brake::Data) => "data",
+            Self::Brake(Brake::Footing) => "own-cluster",
+            Self::Doubt(Doubt::MarkOnly(_)) => "mark-only",
+            Self::Doubt(Doubt::Vanished(_)) => "owner-vanished",
+            Self::Doubt(Doubt::WeakClaim(_)) => "weak-claim",
+            Self::Doubt(Doubt::Unobserved(_)) => "cluster-unobserved",
+            Self::Doubt(Doubt::Rescued(_) | Doubt::Voided) => "proof-voided",
+            Self::Doubt(Doubt::StillWanted(_)) => "root-live",
+            Self::Doubt(Doubt::Duplicate(_)) => "duplicate",
+            Self::Doubt(Doubt::Stray(_)) => "stray",
+            Self::Doubt(Doubt::IdleHolder(_)) => "idle-holder",
+            Self::Unread(Unread::Owners) => "owners-not-read",
+            Self::Unread(Unread::Region(_)) => "region-not-read",
+            Self::Unread(Unread::Gap(_) | Unread::Makers) => "gap",
+            Self::Managed(_) => "other-manager",
+            Self::Unclaimed => "unclaimed",
+        }
+    }
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Proof(proof) => proof.fmt(f),
+            Self::Grace(due) => write!(f, "its controller has until {} to finish", Moment(*due)),
+            Self::Claimed(owner) => write!(f, "{owner} is live and claims it"),
+            Self::BearsMarkOf(owner) => write!(f, "it bears the mark of {owner}, which is live"),
+            Self::PartOf(whole) => write!(f, "it is part of {whole}"),
+            Self::DebrisOf(cluster) => write!(f, "it was made by or for cluster {cluster}"),
+            Self::MadeFor(other) => write!(f, "it was made for {other}"),
+            Self::Brake(brake) => brake.fmt(f),
+            Self::Doubt(doubt) => doubt.fmt(f),
+            Self::Unread(unread) => unread.fmt(f),
+            Self::Managed(manager) => write!(f, "{manager} manages it"),
+            Self::Unclaimed => f.write_str("no owner claims it, and no mark names one"),
+        }
+    }
+}
+
+impl fmt::Display for Brake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Owner(owner, brake) => write!(f, "{owner} {brake}"),
+            Self::KeepTag => write!(f, "it has the tag {KEEP}"),
+            Self::KeptBy(person) => write!(f, "{person} asked to keep it"),
+            Self::NeededByKept(kept) => write!(f, "{kept} is kept and needs it"),
+            Self::Data => f.write_str("it holds data, which goes only with --delete-data"),
+            Self::Footing => f.write_str("unmoor, or the cluster that it reads, depends on it"),
+        }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MarkOnly(mark) => write!(f, "its tags name {mark}, which is not there"),
+            Self::Vanished(owner) => write!(f, "{owner} is gone, but nobody saw it deleted"),
+            Self::WeakClaim(owner) => {
+                write!(
+                    f,
+                    "{owner} is not live, but its claim is too loose to be proof"
+                )
+            }
+            Self::Unobserved(owner) => {
+                write!(
+                    f,
+                    "{owner} is in a management cluster that this run does not read"
+                )
+            }
+            Self::Rescued(owner) => {
+                write!(
+                    f,
+                    "{owner} was paused or told to keep it during its deletion"
+                )
+            }
+            Self::Voided => f.write_str("it was claimed or kept after its deletion was asked for"),
+            Self::StillWanted(root) => {
+                write!(
+                    f,
+                    "its owner was deleted, but {root} is live and still asks for it"
+                )
+            }
+            Self::Duplicate(owner) => {
+                write!(
+                    f,
+                    "it bears the tags of {owner}, which names another resource"
+                )
+            }
+            Self::Stray(cluster) => write!(
+                f,
+                "its tags name cluster {cluster}, but it lies outside that cluster's VPC or was \
+                 made after the cluster was gone"
+            ),
+            Self::IdleHolder(held) => write!(f, "it is idle and unmarked, and holds {held}"),
+        }
+    }
+}
+
+impl fmt::Display for Unread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gap(source) => write!(f, "its verdict depends on {source}, which failed"),
+            Self::Owners => f.write_str(
+                "its owner was not looked for: give a kubeconfig, --manifests or --no-kubernetes",
+            ),
+            Self::Region(region) => {
+                write!(
+                    f,
+                    "it was last used in {region}, which was not read: add that --region"
+                )
+            }
+            Self::Makers => f.write_str("what may have made it could not be listed"),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What is known about a resource before brakes, gaps and the clock have their say.
+
+use crate::{Brake, Doubt, Evidence, Finding, Proof, StackId, Unread, Verdict};
+
+/// The facts about one resource.
+#[derive(Clone, Debug)]
+pub(super) struct Case {
+    /// The verdict if no proof holds: never `deleting` or `orphaned`.
+    pub presumption: Verdict,
+    pub evidence: Vec<Evidence>,
+    pub proofs: Vec<Proof>,
+    pub brake: Option<Brake>,
+    pub stack: Option<StackId>,
+    pub leader: Option<usize>,
+    /// Whether an owner, or an owner's mark, has a say in it.
+    pub concerns_owner: bool,
+}
+
+impl Case {
+    pub fn new() -> Self {
+        Self {
+            presumption: Verdict::Unmanaged,
+            evidence: Vec::new(),
+            proofs: Vec::new(),
+            brake: None,
+            stack: None,
+            leader: None,
+            concerns_owner: false,
+        }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.presumption != Verdict::Unmanaged || !self.proofs.is_empty()
+    }
+
+    pub fn presume(&mut self, verdict: Verdict, evidence: Evidence) {
+        self.presumption = verdict;
+        self.evidence.push(evidence);
+    }
+
+    pub fn suspect(&mut self, doubt: Doubt) {
+        self.presume(Verdict::Suspect, Evidence::Doubt(doubt));
+    }
+
+    pub fn unknown(&mut self, unread: Unread) {
+        self.presume(Verdict::Unknown, Evidence::Unread(unread));
+    }
+
+    /// Whether there is a sign that someone still wants the resource.
+    pub fn is_disputed(&self) -> bool {
+        (self.evidence.iter()).any(|e| matches!(e, Evidence::Doubt(doubt) if doubt.is_dispute()))
+    }
+
+    /// Takes another's verdict, with its reasons.
+    pub fn follow(&mut self, leader: &Finding, because: Evidence) {
+        self.stack.clone_from(&leader.stack);
+        self.evidence.push(because);
+        match leader.proof() {
+            Some(proof) => {
+                self.presumption = Verdict::Suspect;
+                self.proofs.push(proof.clone());
+            }
+            None => {
+                self.presumption = leader.verdict;
+                if !matches!(leader.verdict, Verdict::Owned | Verdict::Unmanaged) {
+                    self.evidence.extend(leader.evidence.iter().cloned());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Groups resources into stacks where no owner does.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::roster::{Presence, Roster};
+use super::{Court, Finding};
+use crate::ids::agree;
+use crate::{
+    AccountId, Mark, Region, Resource, ResourceId, Role, StackId, Verdict, name_before_suffix,
+};
+
+/// Everything under one root owner or one cluster.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stack {
+    /// Its name, which other stacks may share.
+    pub name: String,
+    /// How it was formed.
+    pub kind: StackKind,
+    /// The names of the clusters that it has or had.
+    pub clusters: BTreeSet<String>,
+    /// The places in the inventory of its resources, without their parts.
+    pub members: Vec<usize>,
+    /// The live owners that wait for its deleted ones to finish.
+    pub waiting: Vec<String>,
+}
+
+/// How a stack was formed, which decides the names that it answers to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StackKind {
+    /// From owners that are or were observed.
+    Owners {
+        /// Whether every one of them is live.
+        intact: bool,
+    },
+    /// From the composite in its Crossplane tags.
+    Composite {
+        /// The claim that the composite's name suggests.
+        claim: Option<String>,
+    },
+    /// From a cluster, a VPC or a single resource.
+    Marks,
+    /// From duplicates or strays, which resemble another stack and so answer only to their id.
+    Lookalikes,
+}
+
+type Place<'a> = (&'a Option<Region>, &'a ResourceId);
+
+pub(super) struct Stacks<'a> {
+    roster: &'a Roster<'a>,
+    resources: &'a [Resource],
+    formed: BTreeMap<StackId, Stack>,
+    /// The stacks of known owners, by the composite in their marks.
+    composites: HashMap<&'a str, BTreeSet<&'a StackId>>,
+    /// CAPA marks a network with its Cluster's name, and the cluster in it with the EKS name.
+    aliases: HashMap<(&'a ResourceId, &'a str), &'a str>,
+    /// The networks in which each cluster name occurs.
+    places: HashMap<(&'a AccountId, &'a str), BTreeSet<Place<'a>>>,
+}
+
+impl<'a> Stacks<'a> {
+    pub fn new(court: &Court<'a>) -> Self {
+        let mut stacks = Self {
+            roster: court.roster,
+            resources: court.graph.resources,
+            formed: BTreeMap::new(),
+            composites: HashMap::new(),
+            aliases: HashMap::new(),
+            places: HashMap::new(),
+        };
+        for member in &court.roster.members {
+            let composites = member.owner().marks.iter().filter_map(composite_in);
+            // A composite with no generated suffix may have a live namesake in another namespace.
+            let telling = |name: &&str| !member.is_live() || name_before_suffix(name).is_some();
+            for composite in composites.filter(telling) {
+                stacks
+                    .composites
+                    .entry(composite)
+                    .or_default()
+                    .insert(member.stack);
+            }
+        }
+        for resource in court.graph.resources {
+            let Some(network) = &resource.network else {
+                continue;
+            };
+            for name in cluster_names(resource) {
+                let places = stacks
+                    .places
+                    .entry((&resource.scope.account, name))
+                    .or_default();
+                places.insert((&resource.scope.region, network));
+                if let Some(capa) = capa_name(resource).filter(|capa| *capa != name) {
+                    stacks.aliases.insert((network, name), capa);
+                }
+            }
+        }
+        stacks
+    }
+
+    /// By the composite in its tags, else by cluster, else by VPC.
+    pub fn by_marks(&mut self, resource: &Resource) -> StackId {
+        let account = resource.scope.account.as_str();
+        if let Some((mark, composite)) = resource
+            .marks
+            .iter()
+            .find_map(|m| Some((m, composite_in(m)?)))
+        {
+            let known = self
+                .composites
+                .get(composite)
+                .filter(|stacks| stacks.len() == 1);
+            if let Some(known) = known.and_then(BTreeSet::first) {
+                return (*known).clone();
+            }
+            let is_namespaced =
+                matches!(mark, Mark::Crossplane { kind, .. } if kind.contains(".m."));
+            let claim = name_before_suffix(composite)
+                .filter(|_| !is_namespaced)
+                .map(str::to_owned);
+            return self.form(
+                &["composite", account, composite],
+                composite,
+                StackKind::Composite { claim },
+            );
+        }
+        if let Some(name) = cluster_names(resource).next() {
+            return self.by_cluster(resource, name);
+        }
+        let anchor = resource.network.as_ref().unwrap_or(&resource.id).as_str();
+        let name = if resource.network.is_some() {
+            anchor
+        } else {
+            short_name(resource)
+        };
+        self.form(&["resource", account, anchor], name, StackKind::Marks)
+    }
+
+    fn by_cluster(&mut self, resource: &Resource, name: &str) -> StackId {
+        let account = &resource.scope.account;
+        let region = resource.scope.region.clone().or(resource.used_in.clone());
+        let known = self.places.get(&(account, name)).into_iter().flatten();
+        let fitting: Vec<_> = known.filter(|(there, _)| agree(there, &region)).collect();
+        let (region, network) = match (&resource.network, &fitting[..]) {
+            (None, [(region, network)]) => (*region, Some(*network)),
+            (network, _) => (&region, network.as_ref()),
+        };
+        let alias = network.and_then(|network| self.aliases.get(&(network, name)).copied());
+        let known_as = alias.unwrap_or(name).to_owned();
+        let region = region.as_ref().map_or("", Region::as_str);
+        let network = network.map_or("", ResourceId::as_str);
+        let id = StackId::derive(&["cluster", account.as_str(), region, network, &known_as]);
+        let stack = self.entry(&id, &known_as, StackKind::Marks);
+        stack.clusters.extend([known_as, name.to_owned()]);
+        id
+    }
+
+    pub fn alone(&mut self, resource: &Resource) -> StackId {
+        let words = [
+            "duplicate",
+            resource.scope.account.as_str(),
+            resource.id.as_str(),
+        ];
+        self.form(&words, short_name(resource), StackKind::Lookalikes)
+    }
+
+    pub fn strays(&mut self, resource: &Resource, cluster: &str) -> StackId {
+        let region = resource.scope.region.as_ref().map_or("", Region::as_str);
+        let network = resource.network.as_ref().map_or("", ResourceId::as_str);
+        let words = [
+            "strays",
+            resource.scope.account.as_str(),
+            region,
+            network,
+            cluster,
+        ];
+        self.form(
+            &words,
+            &format!("{cluster} (strays)"),
+            StackKind::Lookalikes,
+        )
+    }
+
+    fn form(&mut self, words: &[&str], name: &str, kind: StackKind) -> StackId {
+        let id = StackId::derive(words);
+        self.entry(&id, name, kind);
+        id
+    }
+
+    fn entry(&mut self, id: &StackId, name: &str, kind: StackKind) -> &mut Stack {
+        self.formed.entry(id.clone()).or_insert_with(|| Stack {
+            name: name.to_owned(),
+            kind,
+            clusters: BTreeSet::new(),
+            members: Vec::new(),
+            waiting: Vec::new(),
+        })
+    }
+
+    /// Adds the stacks of owners, and fills in every stack's members.
+    pub fn finish(mut self, findings: &[Finding]) -> BTreeMap<StackId, Stack> {
+        let roster = self.roster;
+        let is_ending = |m: &&super::roster::Member| {
+            m.presence == Presence::Terminating
+                && m.owner().role == Role::Group
+                && m.owner().parent.is_none()
+        };
+        let ending: BTreeSet<_> = roster
+            .members
+            .iter()
+            .filter(is_ending)
+            .map(|m| m.stack)
+            .collect();
+        for member in &roster.members {
+            let name = roster
+                .stacks
+                .get(member.stack)
+                .map_or("", |record| &record.name);
+            let stack = self.entry(member.stack, name, StackKind::Owners { intact: true });
+            stack.clusters.extend(
+                member
+                    .owner()
+                    .cluster
+                    .iter()
+                    .map(|own| own.facts.name.clone()),
+            );
+            if !member.is_live() {
+                stack.kind = StackKind::Owners { intact: false };
+            } else if ending.contains(member.stack) {
+                stack.waiting.push(member.name());
+            }
+        }
+        for (at, (finding, resource)) in findings.iter().zip(self.resources).enumerate() {
+            let Some(stack) = finding
+                .stack
+                .as_ref()
+                .and_then(|id| self.formed.get_mut(id))
+            else {
+                continue;
+            };
+            if finding.whole.is_none() && finding.verdict != Verdict::Unmanaged {
+                stack.members.push(at);
+                if stack.kind != StackKind::Lookalikes {
+                    stack
+                        .clusters
+                        .extend(resource.cluster.iter().map(|facts| facts.name.clone()));
+                    stack
+                        .clusters
+                        .extend(capa_name(resource).map(str::to_owned));
+                }
+            }
+        }
+        self.formed
+    }
+}
+
+fn composite_in(mark: &Mark) -> Option<&str> {
+    match mark {
+        Mark::Crossplane { name, .. } => name_before_suffix(name),
+        _ => None,
+    }
+}
+
+fn capa_name(resource: &Resource) -> Option<&str> {
+    resource.marks.iter().find_map(|mark| match mark {
+        Mark::Capa(name) => Some(name.as_str()),
+        _ => None,
+    })
+}
+
+fn cluster_names(resource: &Resource) -> impl Iterator<Item = &str> {
+    let own = resource.cluster.iter().map(|facts| facts.name.as_str());
+    own.chain(resource.marks.iter().filter_map(Mark::cluster_name))
+}
+
+fn short_name(resource: &Resource) -> &str {
+    let is_arn = resource.id.as_str().starts_with("arn:");
+    resource
+        .name
+        .as_deref()
+        .filter(|_| is_arn)
+        .unwrap_or(resource.id.as_str())
+}

@@ -1,0 +1,60 @@
+//! Finds what the ledger holds on a resource, whichever stack it was filed under.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::{Ledger, ResourceRecord, Word};
+use crate::Resource;
+use crate::ids::agree;
+
+/// An index of the ledger by resource.
+pub(crate) struct Recall<'a> {
+    records: HashMap<&'a str, Vec<&'a ResourceRecord>>,
+    words: HashMap<&'a str, Vec<(&'a Option<String>, &'a Word)>>,
+}
+
+impl<'a> Recall<'a> {
+    pub fn new(ledger: &'a Ledger, now: Timestamp) -> Self {
+        let mut recall = Self {
+            records: HashMap::new(),
+            words: HashMap::new(),
+        };
+        for stack in ledger.stacks.values() {
+            for (id, record) in &stack.resources {
+                recall.records.entry(id.as_str()).or_default().push(record);
+            }
+            if let Some(approval) = stack.approval.as_ref().filter(|a| a.stands_at(now)) {
+                for (id, identity) in &approval.resources {
+                    let words = recall.words.entry(id.as_str()).or_default();
+                    words.push((identity, &approval.word));
+                }
+            }
+        }
+        recall
+    }
+
+    /// The record of this very resource, and not of a namesake.
+    pub fn record(&self, resource: &Resource) -> Option<&'a ResourceRecord> {
+        let records = self.records.get(resource.id.as_str())?;
+        records
+            .iter()
+            .copied()
+            .find(|record| record.describes(resource))
+    }
+
+    /// The latest approval that stands for it.
+    pub fn word(&self, resource: &Resource) -> Option<&'a Word> {
+        let words = self.words.get(resource.id.as_str())?.iter();
+        let fitting = words.filter(|(identity, word)| {
+            agree(identity, &resource.identity) && resource.created.is_none_or(|at| at <= word.at)
+        });
+        fitting.map(|(_, word)| *word).max_by_key(|word| word.at)
+    }
+}
+
+impl ResourceRecord {
+    pub(super) fn describes(&self, resource: &Resource) -> bool {
+        self.scope == resource.scope && agree(&self.identity, &resource.identity)
+    }
+}

@@ -1,0 +1,76 @@
+//! Why an orphan cannot go, and what a person can do about it.
+
+use std::collections::BTreeMap;
+
+use crate::Verdict;
+
+/// The blockers of each blocked orphan, by its place in the inventory.
+pub type Blocks = BTreeMap<usize, Vec<Blocker>>;
+
+/// Something that keeps an orphan from being deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Blocker {
+    /// Its id or, for a Kubernetes object, its kind and name.
+    pub id: String,
+    /// What it is, such as `RDS database` or `ec2:instance`.
+    pub what: String,
+    /// How it blocks.
+    pub block: Block,
+}
+
+/// The ways to block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// It stays with this verdict, is in use, and needs the orphan in order to work.
+    InUse(Verdict),
+    /// It stays with this verdict, and AWS would refuse or it would have to be edited.
+    Holds(Verdict),
+    /// It has this verdict of its own, and would go with the orphan.
+    GoesWith(Verdict),
+    /// It is the orphan itself, or something that needs it, and is protected in this way.
+    Protected(String),
+    /// It is a healthy target of a load balancer, outside the stack.
+    Target,
+    /// It is a live owner that refers to the orphan.
+    Referrer,
+}
+
+impl Blocker {
+    /// What it is, and how it blocks.
+    pub fn reason(&self) -> String {
+        let Self { id, what, block } = self;
+        match block {
+            Block::InUse(verdict) => format!("{what} {id} is {verdict}, is in use and needs it"),
+            Block::Holds(verdict) => format!("{what} {id} is {verdict} and holds it"),
+            Block::GoesWith(verdict) => format!("{what} {id} is {verdict} and would go with it"),
+            Block::Protected(how) => format!("{what} {id} is protected: {how}"),
+            Block::Target => format!("{id} is a healthy load balancer target outside the stack"),
+            Block::Referrer => format!("{id} is live and refers to it"),
+        }
+    }
+
+    /// What a person can do.
+    pub fn remedy(&self) -> String {
+        let id = &self.id;
+        match &self.block {
+            Block::Protected(_) => format!("if {id} may go, lift that yourself; unmoor never does"),
+            Block::Target => format!("move the traffic and deregister {id}"),
+            Block::Referrer => format!("delete {id}, or point it elsewhere"),
+            Block::InUse(verdict) | Block::Holds(verdict) | Block::GoesWith(verdict) => {
+                match verdict {
+                    Verdict::Suspect => "if it may go too, approve its stack".to_owned(),
+                    Verdict::Deleting => "wait for its grace period to end".to_owned(),
+                    Verdict::Orphaned => "collect its stack too".to_owned(),
+                    Verdict::Unknown => {
+                        format!("`unmoor explain {id}` names the read that is missing")
+                    }
+                    Verdict::Retained => {
+                        format!("`unmoor explain {id}` names the brake that keeps it")
+                    }
+                    Verdict::Owned => format!("delete the owner of {id}, or move it elsewhere"),
+                    Verdict::Unmanaged => format!("move {id} elsewhere, or delete it yourself"),
+                }
+            }
+        }
+    }
+}

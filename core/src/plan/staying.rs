@@ -1,0 +1,237 @@
+//! Works out which orphans must stay for the sake of something else that stays.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+
+use super::{Block, Blocker, Blocks};
+use crate::graph::Graph;
+use crate::{Finding, Relation, State, Verdict};
+
+/// Enough to act on. Listing each of 5,000 occupants for each resource would be quadratic.
+const MAX_BLOCKERS: usize = 5;
+
+/// How much a resource that stays keeps with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grip {
+    /// All that it needs in order to work.
+    InUse,
+    /// Only what AWS would refuse to delete.
+    Idle,
+}
+
+/// Where a block starts.
+enum Cause {
+    /// The resource at this place stays.
+    Stays(usize, Grip),
+    Other(Blocker),
+}
+
+/// The blockers of those among `going` that cannot go.
+pub(super) fn blocks(graph: &Graph, findings: &[Finding], going: &BTreeSet<usize>) -> Blocks {
+    let mut spread = Spread::new(graph, findings, going);
+    for &whole in going {
+        for blocker in own_blockers(graph, findings, going, whole) {
+            spread.start(whole, Cause::Other(blocker));
+        }
+    }
+    let stays =
+        |at: &usize| !going.contains(&graph.whole(*at)) && !is_leaving(graph, findings, *at);
+    // Occupants come first, so that they and not the subnets around them are named.
+    for grip in [Grip::InUse, Grip::Idle] {
+        for at in graph
+            .places()
+            .filter(stays)
+            .filter(|&at| grip_of(graph, at) == grip)
+        {
+            spread.start(at, Cause::Stays(graph.whole(at), grip));
+        }
+        spread.run();
+    }
+    spread.into_blocks()
+}
+
+/// Whether AWS is removing the resource anyway, so that a plan only has to wait for it.
+pub(super) fn is_leaving(graph: &Graph, findings: &[Finding], at: usize) -> bool {
+    let whole = graph.whole(at);
+    graph.resources[whole].state == State::Vanishing && findings[whole].verdict != Verdict::Owned
+}
+
+fn grip_of(graph: &Graph, at: usize) -> Grip {
+    if graph.is_passive(at) {
+        Grip::Idle
+    } else {
+        Grip::InUse
+    }
+}
+
+fn blocker(graph: &Graph, at: usize, block: Block) -> Blocker {
+    let resource = &graph.resources[at];
+    let what = match &resource.label {
+        Some(label) => format!("{label}, {}", resource.kind),
+        None => resource.kind.to_string(),
+    };
+    Blocker {
+        id: resource.id.to_string(),
+        what,
+        block,
+    }
+}
+
+/// What blocks an orphan directly, rather than through something that needs it.
+fn own_blockers(
+    graph: &Graph,
+    findings: &[Finding],
+    going: &BTreeSet<usize>,
+    whole: usize,
+) -> Vec<Blocker> {
+    let outsider = |id: &str, block| Blocker {
+        id: id.to_owned(),
+        what: String::new(),
+        block,
+    };
+    let is_wanted = |at: &usize| {
+        matches!(
+            findings[*at].verdict,
+            Verdict::Owned | Verdict::Retained | Verdict::Unknown
+        )
+    };
+    let mut found = Vec::new();
+    for at in graph.with_parts(whole) {
+        let resource = &graph.resources[at];
+        if let Some(how) = &resource.protection {
+            found.push(blocker(graph, at, Block::Protected(how.clone())));
+        }
+        found.extend(
+            findings[at]
+                .referrers
+                .iter()
+                .map(|owner| outsider(owner, Block::Referrer)),
+        );
+        for taken in graph
+            .sources(at, Relation::SweptBy)
+            .chain([at])
+            .filter(is_wanted)
+        {
+            found.push(blocker(
+                graph,
+                taken,
+                Block::GoesWith(findings[taken].verdict),
+            ));
+        }
+        for target in resource.linked(Relation::Serves) {
+            let known = graph
+                .find(&resource.scope.account, target.as_str())
+                .map(|t| graph.whole(t));
+            let is_inside = known.is_some_and(|target| {
+                let same_stack = findings[target].stack == findings[whole].stack;
+                going.contains(&target) || (same_stack && findings[target].verdict.is_leftover())
+            });
+            if !is_inside {
+                let id = known.map_or(target, |target| &graph.resources[target].id);
+                found.push(outsider(id.as_str(), Block::Target));
+            }
+        }
+    }
+    found
+}
+
+/// Carries each cause to everything that stays because of it.
+struct Spread<'a> {
+    graph: &'a Graph<'a>,
+    findings: &'a [Finding],
+    going: &'a BTreeSet<usize>,
+    followers: HashMap<usize, Vec<usize>>,
+    causes: Vec<Cause>,
+    /// The causes that have reached each resource, with each grip.
+    reached: Vec<[Vec<usize>; 2]>,
+    queue: VecDeque<(usize, Grip, usize)>,
+}
+
+impl<'a> Spread<'a> {
+    fn new(graph: &'a Graph<'a>, findings: &'a [Finding], going: &'a BTreeSet<usize>) -> Self {
+        let mut followers: HashMap<_, Vec<_>> = HashMap::new();
+        for &at in going {
+            if let Some(leader) = findings[at].leader {
+                followers.entry(leader).or_default().push(at);
+            }
+        }
+        let reached = vec![[Vec::new(), Vec::new()]; findings.len()];
+        Self {
+            graph,
+            findings,
+            going,
+            followers,
+            causes: Vec::new(),
+            reached,
+            queue: VecDeque::new(),
+        }
+    }
+
+    fn start(&mut self, at: usize, cause: Cause) {
+        self.causes.push(cause);
+        self.reach(at, Grip::Idle, self.causes.len() - 1);
+    }
+
+    fn reach(&mut self, at: usize, grip: Grip, cause: usize) {
+        let grip = if grip == Grip::InUse {
+            grip
+        } else {
+            grip_of(self.graph, at)
+        };
+        let seen = &mut self.reached[at][grip as usize];
+        if seen.len() < MAX_BLOCKERS && !seen.contains(&cause) {
+            seen.push(cause);
+            self.queue.push_back((at, grip, cause));
+        }
+    }
+
+    fn run(&mut self) {
+        let graph = self.graph;
+        while let Some((at, grip, cause)) = self.queue.pop_front() {
+            if grip == Grip::InUse {
+                graph
+                    .needs(at)
+                    .for_each(|needed| self.reach(needed, Grip::InUse, cause));
+            }
+            let mut held: Vec<_> = [Relation::Holds, Relation::Names, Relation::PartOf]
+                .into_iter()
+                .flat_map(|relation| graph.targets(at, relation))
+                .collect();
+            // A cluster that stays keeps its debris: its controllers are still using that.
+            held.extend(self.followers.get(&at).into_iter().flatten());
+            if self.going.contains(&at) {
+                held.extend(graph.with_parts(at));
+            }
+            held.into_iter()
+                .for_each(|other| self.reach(other, Grip::Idle, cause));
+        }
+    }
+
+    fn into_blocks(self) -> Blocks {
+        let mut blocks = Blocks::new();
+        for &whole in self.going {
+            let mut blockers: Vec<Blocker> = Vec::new();
+            for &cause in self.reached[whole].iter().flatten() {
+                let found = match &self.causes[cause] {
+                    Cause::Other(blocker) => blocker.clone(),
+                    Cause::Stays(at, grip) => {
+                        let block = if *grip == Grip::InUse {
+                            Block::InUse
+                        } else {
+                            Block::Holds
+                        };
+                        blocker(self.graph, *at, block(self.findings[*at].verdict))
+                    }
+                };
+                if blockers.len() < MAX_BLOCKERS
+                    && blockers.iter().all(|known| known.id != found.id)
+                {
+                    blockers.push(found);
+                }
+            }
+            if !blockers.is_empty() {
+                blocks.insert(whole, blockers);
+            }
+        }
+        blocks
+    }
+}

@@ -1,0 +1,120 @@
+//! Proof that a resource's deletion was asked for.
+
+use std::fmt;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::ResourceId;
+use crate::note::Moment;
+
+/// Why a resource may go, and since when.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proof {
+    /// What was seen.
+    pub ground: Ground,
+    /// When it happened.
+    pub at: Timestamp,
+    /// What the ledger calls it once it is voided.
+    pub(crate) key: String,
+}
+
+/// The kinds of proof.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ground {
+    /// This owner was seen with a `deletionTimestamp`, under a policy that deletes.
+    OwnerDeleted(String),
+    /// The owner is gone together with its root, which was seen being deleted.
+    RootDeleted {
+        /// The owner.
+        owner: String,
+        /// Its root.
+        root: String,
+    },
+    /// This owner is gone, and an Event says that its controller requested the deletion.
+    Announced(String),
+    /// AWS is deleting it or, with a reason, has failed to.
+    AwsDeleting(Option<String>),
+    /// CloudTrail shows a request for its deletion.
+    Trail {
+        /// The call.
+        call: String,
+        /// Who made it.
+        caller: String,
+        /// Whether a dependency stopped it.
+        held: bool,
+    },
+    /// It is an unattached interface, and this machine that it was made for is gone.
+    MachineGone(ResourceId),
+    /// This person named its stack.
+    Word(String),
+    /// It has been suspect for longer than `--expire-suspects`.
+    Age,
+}
+
+impl Proof {
+    pub(crate) fn new(ground: Ground, at: Timestamp, key: impl Into<String>) -> Self {
+        let key = key.into();
+        Self { ground, at, key }
+    }
+
+    /// When the controller's time to finish by itself runs out.
+    pub fn due(&self, grace: SignedDuration) -> Timestamp {
+        match self.ground {
+            // A suspect has no controller to wait for.
+            Ground::Word(_) | Ground::Age => Timestamp::MIN,
+            _ => self.at.checked_add(grace).unwrap_or(Timestamp::MAX),
+        }
+    }
+
+    pub(crate) fn code(&self) -> &'static str {
+        match self.ground {
+            Ground::OwnerDeleted(_) => "deletion-witnessed",
+            Ground::RootDeleted { .. } => "root-deleted",
+            Ground::Announced(_) => "deletion-announced",
+            Ground::AwsDeleting(None) => "aws-deleting",
+            Ground::AwsDeleting(Some(_)) => "aws-delete-failed",
+            Ground::Trail { .. } => "cloudtrail",
+            Ground::MachineGone(_) => "machine-gone",
+            Ground::Word(_) => "approved",
+            Ground::Age => "suspect-expired",
+        }
+    }
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let at = Moment(self.at);
+        match &self.ground {
+            Ground::OwnerDeleted(owner) => {
+                write!(f, "{owner} was deleted at {at} under a policy that deletes")
+            }
+            Ground::RootDeleted { owner, root } => {
+                write!(f, "{owner} went with {root}, which was deleted at {at}")
+            }
+            Ground::Announced(owner) => {
+                write!(
+                    f,
+                    "the controller of {owner} requested its deletion at {at}"
+                )
+            }
+            Ground::AwsDeleting(None) => write!(f, "AWS was deleting it at {at}"),
+            Ground::AwsDeleting(Some(reason)) => write!(f, "AWS failed to delete it: {reason}"),
+            Ground::Trail { call, caller, held } => {
+                let end = if *held {
+                    ", and a dependency stopped it"
+                } else {
+                    ""
+                };
+                write!(
+                    f,
+                    "CloudTrail shows that {caller} called {call} at {at}{end}"
+                )
+            }
+            Ground::MachineGone(machine) => {
+                write!(f, "it is unattached, and its instance {machine} is gone")
+            }
+            Ground::Word(person) => write!(f, "{person} approved it at {at}"),
+            Ground::Age => write!(f, "it has been suspect since {at}, past --expire-suspects"),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Finds the stacks that a person means by a name.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use crate::{Judgement, Refusal, Stack, StackId, StackKind, Verdict};
+
+/// A name that a person gave. Each form also takes a stack's id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// `[NAMESPACE/]NAME` of a claim, a composite or another root owner.
+    Claim(String),
+    /// The name of an EKS or Cluster API cluster.
+    Cluster(String),
+    /// Either of those, or a stack's name as reports give it.
+    Any(String),
+}
+
+impl Name {
+    fn text(&self) -> &str {
+        match self {
+            Self::Claim(text) | Self::Cluster(text) | Self::Any(text) => text,
+        }
+    }
+
+    fn fits(&self, stack: &Stack) -> bool {
+        match self {
+            _ if stack.kind == StackKind::Lookalikes => false,
+            Self::Claim(text) => is_claim_of(text, stack),
+            Self::Cluster(text) => is_cluster_of(text, stack),
+            Self::Any(text) => {
+                stack.name == *text || is_claim_of(text, stack) || is_cluster_of(text, stack)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
+
+fn is_claim_of(text: &str, stack: &Stack) -> bool {
+    match &stack.kind {
+        StackKind::Owners { .. } => stack.name == text || bare(&stack.name) == text,
+        // Tags hold no namespace.
+        StackKind::Composite { claim } => {
+            stack.name == bare(text) || claim.as_deref() == Some(bare(text))
+        }
+        StackKind::Marks | StackKind::Lookalikes => false,
+    }
+}
+
+fn is_cluster_of(text: &str, stack: &Stack) -> bool {
+    let is_owned = matches!(stack.kind, StackKind::Owners { .. });
+    stack.clusters.contains(text) || (is_owned && !stack.clusters.is_empty() && stack.name == text)
+}
+
+fn bare(name: &str) -> &str {
+    name.rsplit_once('/').map_or(name, |(_, name)| name)
+}
+
+/// The stacks that these names mean. A name that fits none selects nothing.
+///
+/// A name that fits the suspects of several stacks is refused, since it would vouch for them all.
+pub fn select(judgement: &Judgement, names: &[Name]) -> Result<BTreeSet<StackId>, Refusal> {
+    let has_suspects = |stack: &Stack| {
+        (stack.members.iter()).any(|&at| judgement.findings[at].verdict == Verdict::Suspect)
+    };
+    let mut selected = BTreeSet::new();
+    for name in names {
+        if let Some((id, _)) = judgement.stacks.get_key_value(name.text()) {
+            selected.insert(id.clone());
+            continue;
+        }
+        let mut fitting: Vec<_> = judgement
+            .stacks
+            .iter()
+            .filter(|(_, s)| name.fits(s))
+            .collect();
+        let suspected: Vec<_> = fitting.iter().filter(|(_, s)| has_suspects(s)).collect();
+        if suspected.len() > 1 {
+            return Err(Refusal::Ambiguous {
+                name: name.to_string(),
+                stacks: suspected
+                    .iter()
+                    .map(|(id, s)| ((*id).clone(), s.name.clone()))
+                    .collect(),
+            });
+        }
+        // A person who names a deletion that unmoor knows of does not also vouch for a namesake
+        // that only tags tell of: that may be live in another management cluster.
+        let ended = StackKind::Owners { intact: false };
+        if fitting.iter().any(|(_, stack)| stack.kind == ended) {
+            fitting.retain(|(_, stack)| matches!(stack.kind, StackKind::Owners { .. }));
+        }
+        selected.extend(fitting.into_iter().map(|(id, _)| id.clone()));
+    }
+    Ok(selected)
+}
