@@ -34,6 +34,9 @@ pub struct Report {
     pub gaps: Vec<GapEntry>,
     /// The brakes that refused the run, or an account's share of it.
     pub refusals: Vec<RefusalEntry>,
+    /// With `scan --since`, what is new and what is resolved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<super::Changes>,
 }
 
 impl Report {

@@ -2,6 +2,8 @@
 //! links the AWS SDK anew.
 #![cfg(test)]
 
+mod browser;
 mod deploy;
 mod opentofu;
+mod reports;
 mod support;

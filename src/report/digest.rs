@@ -1,0 +1,297 @@
+//! What a report comes to, in the sentences that all views share.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unmoor_core::{Outcome, Verdict};
+
+use super::text::{count, money, short_id, some_of, span, time};
+use super::{BlockerEntry, Report, ResourceEntry, StackEntry, StepEntry};
+
+/// A heading and its remarks.
+pub(super) struct Section {
+    pub title: &'static str,
+    pub remarks: Vec<Remark>,
+}
+
+/// One thing to know, with the details and what to do about it.
+pub(super) struct Remark {
+    pub subject: String,
+    pub details: Vec<String>,
+}
+
+impl Section {
+    pub fn new(title: &'static str, remarks: impl IntoIterator<Item = Remark>) -> Self {
+        let remarks = remarks.into_iter().collect();
+        Self { title, remarks }
+    }
+}
+
+impl Remark {
+    pub fn new(subject: String, details: impl IntoIterator<Item = String>) -> Self {
+        let details = details.into_iter().collect();
+        Self { subject, details }
+    }
+}
+
+/// Whether this verdict asks for a person's attention.
+pub(super) fn is_finding(verdict: Verdict) -> bool {
+    verdict.is_leftover() || verdict == Verdict::Unknown
+}
+
+impl ResourceEntry {
+    /// Its short id, and its name where that adds something.
+    pub(super) fn title(&self) -> String {
+        let id = short_id(self.id.as_str());
+        match &self.name {
+            Some(name) if !id.contains(&name.replace(':', "/")) => format!("{id} ({name})"),
+            _ => id.to_owned(),
+        }
+    }
+
+    /// The evidence that decided its verdict.
+    pub(super) fn reason(&self) -> &str {
+        self.evidence.first().map_or("", |note| &note.message)
+    }
+
+    /// Its account and region.
+    pub(super) fn place(&self) -> String {
+        let region = self
+            .region
+            .as_ref()
+            .map_or("global", |region| region.as_str());
+        format!("{} {region}", self.account)
+    }
+}
+
+impl StepEntry {
+    /// What it does, and to what.
+    pub fn title(&self) -> String {
+        format!(
+            "{} {} {}",
+            self.action,
+            self.kind,
+            short_id(self.resource.as_str())
+        )
+    }
+}
+
+impl StackEntry {
+    /// How many of its resources have the stack's own verdict.
+    pub(super) fn size(&self) -> usize {
+        self.resources.get(&self.verdict).copied().unwrap_or(0)
+    }
+
+    /// What its leftovers cost or, if it has none, what all of it costs.
+    pub(super) fn cost(&self) -> f64 {
+        match self.verdict.is_leftover() {
+            true => self.leftover_cost_usd,
+            false => self.monthly_cost_usd,
+        }
+    }
+}
+
+/// Counts by verdict, such as `3 orphaned, 1 retained`.
+pub(super) fn tally(counts: &BTreeMap<Verdict, usize>) -> String {
+    let each = counts
+        .iter()
+        .map(|(verdict, number)| format!("{number} {verdict}"));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+impl Report {
+    /// The resources that this run did not delete.
+    pub fn remaining(&self) -> impl Iterator<Item = &ResourceEntry> {
+        self.resources.iter().filter(|resource| !resource.collected)
+    }
+
+    /// The steps that are not done, unless a later pass made up for them.
+    pub fn unfinished_steps(&self) -> impl Iterator<Item = &StepEntry> {
+        let collected = self.resources.iter().filter(|r| r.collected);
+        let collected: BTreeSet<_> = collected.map(|r| &r.id).collect();
+        let done = self
+            .steps
+            .iter()
+            .filter(|step| step.outcome == Outcome::Done);
+        let done: BTreeSet<_> = done.map(|step| (step.action, &step.resource)).collect();
+        self.steps.iter().filter(move |step| {
+            !collected.contains(&step.resource) && !done.contains(&(step.action, &step.resource))
+        })
+    }
+
+    /// How many of the remaining resources have each verdict.
+    pub(super) fn counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        for resource in self.remaining() {
+            *counts.entry(resource.verdict).or_default() += 1;
+        }
+        counts
+    }
+
+    pub(super) fn age_of(&self, stack: &StackEntry) -> String {
+        let age = |since| span(self.observed_at.duration_since(since));
+        stack.since.map_or("-".to_owned(), age)
+    }
+
+    /// What was looked at, and when.
+    pub fn scope_sentence(&self) -> String {
+        let accounts = &self.coverage.accounts;
+        let regions: BTreeSet<_> = accounts.values().flatten().collect();
+        let aws = match accounts.keys().collect::<Vec<_>>()[..] {
+            [] => "no account".to_owned(),
+            [only] => format!("account {only} ({})", some_of(regions)),
+            _ => format!("{} accounts ({})", accounts.len(), some_of(regions)),
+        };
+        let owners = count(self.coverage.owners, "owner");
+        format!("Read {aws} and {owners} at {}.", time(self.observed_at))
+    }
+
+    /// The answer in one sentence. It claims a clean account only when all was read.
+    pub(super) fn headline(&self) -> String {
+        let left: Vec<_> = self
+            .remaining()
+            .filter(|r| r.verdict.is_leftover())
+            .collect();
+        let unsure = self.remaining().any(|r| r.verdict == Verdict::Unknown);
+        if !left.is_empty() {
+            let cost = money(left.iter().map(|r| r.monthly_cost_usd).sum());
+            format!(
+                "Left behind: {}, {cost} a month.",
+                count(left.len(), "resource")
+            )
+        } else if unsure || !self.gaps.is_empty() {
+            "No leftovers were found, but not everything could be judged.".to_owned()
+        } else {
+            "Nothing is left behind.".to_owned()
+        }
+    }
+
+    /// The refusals and failed reads, which qualify all else.
+    pub(super) fn warnings(&self) -> [Section; 2] {
+        let refusals = self
+            .refusals
+            .iter()
+            .map(|r| Remark::new(r.note.message.clone(), []));
+        let gaps = self
+            .gaps
+            .iter()
+            .map(|g| Remark::new(g.source.clone(), [g.message.clone()]));
+        [
+            Section::new("Refused", refusals),
+            Section::new("Failed reads", gaps),
+        ]
+    }
+
+    /// All that the report says beside its stacks, steps and warnings.
+    pub(super) fn observations(&self) -> [Section; 6] {
+        [
+            self.blockers(),
+            self.owner_findings(),
+            self.kept(),
+            self.quota_use(),
+            self.unconfirmed_kinds(),
+            self.not_covered(),
+        ]
+    }
+
+    /// Each blocker once, with all that it holds.
+    pub(super) fn blockers(&self) -> Section {
+        let mut by_id: BTreeMap<&str, (&BlockerEntry, Vec<&str>)> = BTreeMap::new();
+        for resource in self.remaining() {
+            for blocker in &resource.blockers {
+                let (_, held) = by_id.entry(&blocker.id).or_insert((blocker, Vec::new()));
+                held.push(short_id(resource.id.as_str()));
+            }
+        }
+        let remarks = by_id.into_values().map(|(blocker, held)| {
+            let subject = format!("{} blocks {}", short_id(&blocker.id), some_of(held));
+            Remark::new(subject, [blocker.reason.clone(), blocker.remedy.clone()])
+        });
+        Section::new("Blocked", remarks)
+    }
+
+    pub(super) fn owner_findings(&self) -> Section {
+        let remarks = self.owners.iter().map(|entry| {
+            let subject = format!("{}: {}", entry.note.code, entry.owner);
+            Remark::new(subject, [entry.note.message.clone()])
+        });
+        Section::new("Owners that need a look", remarks)
+    }
+
+    pub(super) fn kept(&self) -> Section {
+        let mut by_stack: BTreeMap<_, Vec<&ResourceEntry>> = BTreeMap::new();
+        for resource in self.remaining().filter(|r| r.verdict == Verdict::Retained) {
+            let stack = (resource.stack.as_deref(), &resource.stack_id);
+            by_stack.entry(stack).or_default().push(resource);
+        }
+        let remarks = by_stack.into_iter().map(|((stack, _), kept)| {
+            let cost = money(kept.iter().map(|r| r.monthly_cost_usd).sum());
+            let size = count(kept.len(), "resource");
+            let subject = format!("{}: {size}, {cost} a month", stack.unwrap_or("no stack"));
+            let notes = kept.iter().filter_map(|r| r.evidence.first());
+            let by_brake: BTreeMap<_, _> = notes.rev().map(|n| (&n.code, &n.message)).collect();
+            Remark::new(subject, by_brake.into_values().cloned())
+        });
+        Section::new("Kept on purpose", remarks)
+    }
+
+    fn quota_use(&self) -> Section {
+        let remarks = self.quotas.iter().map(|quota| {
+            let region = quota
+                .region
+                .as_ref()
+                .map_or("global", |region| region.as_str());
+            let subject = format!(
+                "{} in {} {region}: {} of the default {} in use, {} left behind",
+                quota.kind, quota.account, quota.used, quota.default_limit, quota.leftovers
+            );
+            Remark::new(subject, [])
+        });
+        Section::new("Quotas", remarks)
+    }
+
+    fn unconfirmed_kinds(&self) -> Section {
+        let remarks = self
+            .unconfirmed
+            .iter()
+            .map(|entry| Remark::new(format!("{}, marked for {}", entry.id, entry.marked_for), []));
+        Section::new(
+            "Unconfirmed: unmoor cannot delete these, and they may be gone",
+            remarks,
+        )
+    }
+
+    pub(super) fn not_covered(&self) -> Section {
+        let coverage = &self.coverage;
+        let mut remarks = Vec::new();
+        if !coverage.owners_searched {
+            let remedy = "Name the management cluster with --kubeconfig or --context, or a dump \
+                          of it with --manifests. If there is none, pass --no-kubernetes.";
+            let subject = "Owners were not looked for, so marked resources are unknown.";
+            remarks.push(Remark::new(subject.to_owned(), [remedy.to_owned()]));
+        }
+        if !coverage.not_covered.is_empty() {
+            let kinds = coverage
+                .not_covered
+                .iter()
+                .map(|(kind, n)| format!("{kind} ({n})"));
+            let subject = format!(
+                "Owners of kinds that unmoor does not list: {}",
+                some_of(kinds)
+            );
+            remarks.push(Remark::new(subject, []));
+        }
+        if !coverage.unpriced.is_empty() {
+            let items = some_of(&coverage.unpriced);
+            remarks.push(Remark::new(
+                format!("No price for {items}: add it with --prices."),
+                [],
+            ));
+        }
+        let rest = format!(
+            "Other accounts and regions. Traffic and discounts: costs are list prices of {}.",
+            coverage.prices_as_of
+        );
+        remarks.push(Remark::new(rest, []));
+        Section::new("Not covered", remarks)
+    }
+}

@@ -1,0 +1,160 @@
+//! JUnit XML, in which each stack is a test that fails while it has leftovers.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use unmoor_core::{Outcome, Verdict};
+
+use crate::report::text::inert;
+use crate::report::{Report, ResourceEntry, StackEntry};
+
+struct Case {
+    class: &'static str,
+    name: String,
+    /// The element that says why it did not pass.
+    element: Option<&'static str>,
+    message: String,
+    lines: Vec<String>,
+}
+
+impl Case {
+    fn error(class: &'static str, name: &str, message: &str) -> Self {
+        let (name, message) = (name.to_owned(), message.to_owned());
+        Self {
+            class,
+            name,
+            element: Some("error"),
+            message,
+            lines: Vec::new(),
+        }
+    }
+
+    fn of_stack(stack: &StackEntry, remaining: &[&ResourceEntry]) -> Self {
+        let worst = remaining.iter().min_by_key(|resource| resource.verdict);
+        let element = match worst.map(|resource| resource.verdict) {
+            Some(Verdict::Orphaned | Verdict::Suspect) => Some("failure"),
+            Some(Verdict::Unknown) => Some("error"),
+            Some(Verdict::Deleting | Verdict::Retained) => Some("skipped"),
+            Some(Verdict::Owned | Verdict::Unmanaged) | None => None,
+        };
+        let message = match worst {
+            Some(worst) if worst.verdict != stack.verdict => {
+                format!("{}: {}", worst.verdict, worst.reason())
+            }
+            _ => format!("{}: {}", stack.verdict, stack.reason),
+        };
+        let lines = remaining
+            .iter()
+            .map(|r| format!("{} {} {}: {}", r.verdict, r.kind, r.id, r.reason()));
+        let lines = lines.chain(stack.next.clone()).collect();
+        let name = format!("{} ({})", stack.name, stack.id);
+        Self {
+            class: "unmoor.stacks",
+            name,
+            element,
+            message,
+            lines,
+        }
+    }
+
+    fn write(&self, xml: &mut Writer<&mut dyn Write>) -> io::Result<()> {
+        let name = inert(&self.name);
+        let case = xml
+            .create_element("testcase")
+            .with_attributes([("classname", self.class), ("name", &name)]);
+        let Some(element) = self.element else {
+            return case.write_empty().map(drop);
+        };
+        let lines: Vec<_> = self.lines.iter().map(|line| inert(line)).collect();
+        let cause = |xml: &mut Writer<&mut dyn Write>| {
+            let cause = xml
+                .create_element(element)
+                .with_attribute(("message", &*inert(&self.message)));
+            cause
+                .write_text_content(BytesText::new(&lines.join("\n")))
+                .map(drop)
+        };
+        case.write_inner_content(cause).map(drop)
+    }
+}
+
+/// Writes a test for each stack, and an error for each failed read, failed step and refusal.
+pub fn junit(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let cases = cases(report);
+    let with = |element| {
+        cases
+            .iter()
+            .filter(|case| case.element == Some(element))
+            .count()
+            .to_string()
+    };
+    let attributes = [
+        ("name", "unmoor".to_owned()),
+        ("tests", cases.len().to_string()),
+        ("failures", with("failure")),
+        ("errors", with("error")),
+        ("skipped", with("skipped")),
+        (
+            "timestamp",
+            report.observed_at.strftime("%Y-%m-%dT%H:%M:%S").to_string(),
+        ),
+    ];
+    let mut xml = Writer::new_with_indent(out, ' ', 2);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    xml.create_element("testsuites")
+        .write_inner_content(|xml| {
+            let attributes = attributes
+                .iter()
+                .map(|(name, value)| (*name, value.as_str()));
+            let suite = xml.create_element("testsuite").with_attributes(attributes);
+            suite
+                .write_inner_content(|xml| cases.iter().try_for_each(|case| case.write(xml)))
+                .map(drop)
+        })?;
+    writeln!(xml.into_inner())
+}
+
+fn cases(report: &Report) -> Vec<Case> {
+    let mut remaining: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for resource in report.remaining() {
+        remaining
+            .entry(resource.stack_id.as_ref())
+            .or_default()
+            .push(resource);
+    }
+    let stacks = report.stacks.iter().map(|stack| {
+        Case::of_stack(
+            stack,
+            remaining.get(&Some(&stack.id)).map_or(&[], Vec::as_slice),
+        )
+    });
+    let mut cases: Vec<_> = stacks.collect();
+    cases.extend(
+        report
+            .gaps
+            .iter()
+            .map(|gap| Case::error("unmoor.reads", &gap.source, &gap.message)),
+    );
+    // CI systems reject a file with no test in it, which a clean account would give.
+    if report.gaps.is_empty() {
+        cases.push(Case {
+            element: None,
+            ..Case::error("unmoor.reads", "every read succeeded", "")
+        });
+    }
+    for step in report
+        .unfinished_steps()
+        .filter(|step| step.outcome == Outcome::Failed)
+    {
+        cases.push(Case::error(
+            "unmoor.steps",
+            &step.title(),
+            step.message.as_deref().unwrap_or_default(),
+        ));
+    }
+    let refusals = report.refusals.iter().map(|refusal| &refusal.note);
+    cases.extend(refusals.map(|note| Case::error("unmoor.brakes", &note.code, &note.message)));
+    cases
+}

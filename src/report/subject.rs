@@ -1,0 +1,74 @@
+//! The resources and stacks that a word on the command line stands for.
+
+use std::collections::BTreeSet;
+
+use super::text::short_id;
+use super::{Report, ResourceEntry, StackEntry};
+
+/// Something that `explain` can be asked about.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject<'a> {
+    /// A stack.
+    Stack(&'a StackEntry),
+    /// A resource, or the parent of the part that was named.
+    Resource(&'a ResourceEntry),
+}
+
+impl Report {
+    /// All that `word` stands for. An id outranks a name, and a stack's name a resource's.
+    pub fn find(&self, word: &str) -> Vec<Subject<'_>> {
+        let stacks = |fits: &dyn Fn(&StackEntry) -> bool| -> Vec<_> {
+            self.stacks
+                .iter()
+                .filter(|s| fits(s))
+                .map(Subject::Stack)
+                .collect()
+        };
+        let resources = |fits: &dyn Fn(&ResourceEntry) -> bool| -> Vec<_> {
+            self.resources
+                .iter()
+                .filter(|r| fits(r))
+                .map(Subject::Resource)
+                .collect()
+        };
+        let is_id = |id: &str| id == word || short_id(id) == word;
+        let readings = [
+            stacks(&|s| s.id.as_str() == word),
+            resources(&|r| is_id(r.id.as_str())),
+            resources(&|r| r.parts.iter().any(|part| is_id(part.as_str()))),
+            stacks(&|s| s.name == word),
+            stacks(&|s| s.name.split_once('/').is_some_and(|(_, name)| name == word)),
+            resources(&|r| r.name.as_deref() == Some(word)),
+        ];
+        readings
+            .into_iter()
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// The same report, with only these subjects, their stacks and what is said of those.
+    pub fn about(&self, subjects: &[Subject]) -> Self {
+        let (mut whole, mut stacks, mut ids) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        for subject in subjects {
+            match subject {
+                Subject::Stack(stack) => whole.extend([&stack.id]),
+                Subject::Resource(resource) => {
+                    ids.insert(&resource.id);
+                    stacks.extend(&resource.stack_id);
+                }
+            }
+        }
+        let mut report = self.clone();
+        report
+            .stacks
+            .retain(|s| whole.contains(&s.id) || stacks.contains(&s.id));
+        report.resources.retain(|r| {
+            ids.contains(&r.id) || r.stack_id.as_ref().is_some_and(|id| whole.contains(id))
+        });
+        let names: BTreeSet<_> = report.stacks.iter().map(|stack| &stack.name).collect();
+        report.owners.retain(|owner| names.contains(&owner.stack));
+        report.unconfirmed.clear();
+        report.quotas.clear();
+        report
+    }
+}

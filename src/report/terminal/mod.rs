@@ -1,0 +1,52 @@
+//! The views for a terminal. Each is a method of [`Screen`] that returns the text to print.
+
+mod explain;
+mod findings;
+mod history;
+mod page;
+mod plan;
+mod progress;
+
+pub use progress::{Tracker, print_diagnostic};
+
+use console::Term;
+
+/// Where a view will be shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    width: usize,
+    color: bool,
+}
+
+impl Screen {
+    /// Longer lines are hard to read, and wrap in CI logs and code reviews.
+    const WIDEST: usize = 100;
+    /// The columns of the table of stacks need this much.
+    const NARROWEST: usize = 60;
+
+    /// The full width and no colour, as for a file.
+    pub const PLAIN: Self = Self {
+        width: Self::WIDEST,
+        color: false,
+    };
+
+    /// Standard output, in colour if it is a terminal and `NO_COLOR` is not set.
+    pub fn stdout() -> Self {
+        Self::of(&Term::stdout(), console::colors_enabled())
+    }
+
+    /// The same for standard error.
+    pub fn stderr() -> Self {
+        Self::of(&Term::stderr(), console::colors_enabled_stderr())
+    }
+
+    fn of(terminal: &Term, color: bool) -> Self {
+        let columns = terminal
+            .size_checked()
+            .map(|(_, columns)| usize::from(columns));
+        let width = columns
+            .unwrap_or(Self::WIDEST)
+            .clamp(Self::NARROWEST, Self::WIDEST);
+        Self { width, color }
+    }
+}

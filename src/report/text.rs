@@ -1,0 +1,133 @@
+//! Words and figures as every view writes them, and text from outside made harmless.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use jiff::{SignedDuration, Timestamp};
+
+/// Whether a terminal or an editor would act on this character, or hide it, instead of showing it.
+fn is_active(c: char) -> bool {
+    let reorders = matches!(
+        c,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}'
+    );
+    let breaks_or_overrides = matches!(c, '\u{2028}'..='\u{202e}');
+    let invisible = matches!(c, '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    c.is_control() || reorders || breaks_or_overrides || invisible
+}
+
+/// Spells out the chosen characters as `\u001b`, which JSON and YAML read back.
+pub(super) fn escape(text: &str, chosen: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&chosen) {
+        return text.into();
+    }
+    let spell = |c: char| match chosen(c) {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// The text on one line, with control characters and direction overrides spelled out.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    escape(text, is_active)
+}
+
+/// Like [`inert`], but line feeds stay.
+pub fn inert_lines(text: &str) -> Cow<'_, str> {
+    escape(text, |c| c != '\n' && is_active(c))
+}
+
+/// Applies [`inert_lines`] to what a serializer writes, which is always whole characters.
+pub(super) struct InertWriter<W>(pub W);
+
+impl<W: Write> Write for InertWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+        self.0.write_all(inert_lines(text).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A number with its noun, such as `1 stack` or `2 stacks`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Dollars and cents.
+pub fn money(usd: f64) -> String {
+    // An empty sum of floats is -0.0.
+    format!("${:.2}", usd + 0.0)
+}
+
+/// A time to the minute.
+pub fn time(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// A duration in its two largest units, such as `3h 12m`.
+pub fn span(duration: SignedDuration) -> String {
+    let seconds = duration.as_secs().max(0);
+    let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86_400);
+    if days > 0 {
+        format!("{days}d {}h", hours % 24)
+    } else if hours > 0 {
+        format!("{hours}h {}m", minutes % 60)
+    } else if minutes > 0 {
+        format!("{minutes}m {}s", seconds % 60)
+    } else {
+        format!("{seconds}s")
+    }
+}
+
+/// An ARN without its partition, service, region and account. Any other id is left as it is.
+pub fn short_id(id: &str) -> &str {
+    let resource = id
+        .strip_prefix("arn:")
+        .and_then(|arn| arn.splitn(5, ':').nth(4));
+    resource.unwrap_or(id)
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    // Enough to recognise a list by, and short enough for a line.
+    const SHOWN: usize = 4;
+    let mut items = items.into_iter();
+    let first: Vec<_> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| item.to_string())
+        .collect();
+    match items.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_overrides_are_spelled_out_and_other_scripts_are_not() {
+        let spelled = inert("a\x1b[2J\r\n\u{9b}\u{202e}b");
+        assert_eq!(spelled, r"a\u001b[2J\u000d\u000a\u009b\u202eb");
+        assert_eq!(inert("商店 متجر é"), "商店 متجر é");
+    }
+
+    #[test]
+    fn spans_show_two_units_and_are_never_negative() {
+        let shown = [-5, 59, 61, 3_720, 90_000].map(|s| span(SignedDuration::from_secs(s)));
+        assert_eq!(shown, ["0s", "59s", "1m 1s", "1h 2m", "1d 1h"]);
+    }
+
+    #[test]
+    fn short_ids_keep_the_colons_of_the_resource() {
+        assert_eq!(short_id("arn:aws:logs:r:1:log-group:/a"), "log-group:/a");
+        assert_eq!(short_id("arn:short"), "arn:short");
+    }
+}
