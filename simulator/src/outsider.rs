@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::store::Resource;
-use crate::wire::{Action, Params, Request};
+use crate::wire::{Action, Params, Request, Service};
 use crate::{Failure, Simulator};
 
 impl Simulator {
@@ -85,7 +85,9 @@ fn delete_request(resource: &Resource) -> Option<Request> {
     for (name, value) in names.iter().zip(key.splitn(names.len(), '/')) {
         params.insert(name, value);
     }
-    params.insert("ForceDelete", "true");
+    if kind.service == Service::AutoScaling {
+        params.insert("ForceDelete", "true");
+    }
     Some(Request::new(
         kind.service,
         (action, Some(kind)),

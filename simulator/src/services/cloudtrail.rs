@@ -69,7 +69,7 @@ impl Trail {
             error_code: outcome
                 .as_ref()
                 .err()
-                .map(|failure| format!("{}{}", if is_ec2 { "Client." } else { "" }, failure.code)),
+                .map(|failure| logged_code(request, failure)),
             resources: if request.service == Service::Eks {
                 Vec::new()
             } else {
@@ -118,6 +118,14 @@ fn request_parameters(request: &Request) -> Value {
             own.map(|(name, value)| (logged_name(name), value))
                 .collect()
         }
+    }
+}
+
+fn logged_code(request: &Request, failure: &Failure) -> String {
+    match (request.service, failure.status) {
+        (Service::Ec2, 500..) => format!("Server.{}", failure.code),
+        (Service::Ec2, _) => format!("Client.{}", failure.code),
+        _ => failure.code.clone(),
     }
 }
 

@@ -1,0 +1,10 @@
+//! The simulator, tested through HTTP requests as an SDK sends them.
+
+mod client;
+mod delays;
+mod gate;
+mod harms;
+mod listing;
+mod refusals;
+mod services;
+mod teardown;
