@@ -1,1 +1,41 @@
 //! Reads and changes AWS for unmoor.
+//!
+//! [`connect`] gives a [`Reader`] for each account, and only a [`Writer`] can change anything.
+//! Each file in `kinds/` describes one kind of resource: its calls, its relations and its deletion.
+
+#[macro_use]
+mod session;
+
+mod account;
+mod arn;
+mod calls;
+mod concurrent;
+mod connect;
+mod describe;
+mod error;
+mod guard;
+mod kinds;
+mod link;
+mod pace;
+mod policy;
+mod reader;
+mod regions;
+mod roles;
+mod s3;
+mod settings;
+mod spec;
+mod trail;
+mod transport;
+mod unconfirmed;
+mod writer;
+
+pub use calls::Feature;
+pub use connect::{Connection, connect};
+pub use error::{CallError, Error};
+pub use kinds::{CLUSTER, INTERFACE, KindInfo, kinds};
+pub use policy::iam_policy;
+pub use reader::Reader;
+pub use s3::{Put, S3Object};
+pub use settings::{Endpoint, Regions, Settings, Shard};
+pub use transport::Transport;
+pub use writer::{Progress, Writer};

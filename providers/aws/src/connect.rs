@@ -1,0 +1,137 @@
+//! From settings to a reader for each account.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use aws_config::SdkConfig;
+use unmoor_core::{AccountId, Gap, Region, Shadow};
+
+use crate::account::Account;
+use crate::arn::Arn;
+use crate::calls::{Call, Service};
+use crate::concurrent::each;
+use crate::error::{Error, Result};
+use crate::pace::Pace;
+use crate::session::Session;
+use crate::{Reader, Settings, regions, roles};
+
+pub(crate) const WHO_AM_I: Call = Service::Sts.read("GetCallerIdentity").always_allowed();
+
+/// The accounts that could be reached, and those that could not.
+#[derive(Debug)]
+pub struct Connection {
+    /// One reader for each account, in the order of their ids.
+    pub readers: Vec<Reader>,
+    /// One gap for each account that could not be reached.
+    pub gaps: Vec<Gap>,
+}
+
+/// Checks the credentials and finds the accounts and their regions.
+pub async fn connect(settings: &Settings) -> Result<Connection, Error> {
+    let (config, home) = settings.load().await?;
+    let own = Identity::of(config, home, settings).await?;
+    let at_home = Arc::new(own.account.at_home());
+    let mut routes = routes(settings, &own, &at_home).await?;
+    routes.retain(|account, _| settings.takes(account));
+
+    let opened = routes
+        .values()
+        .map(|role| open(settings, &own, &at_home, role.as_deref()));
+    let opened = each(opened).await;
+    let (mut readers, mut gaps) = (Vec::new(), Vec::new());
+    for ((account, role), result) in routes.iter().zip(opened) {
+        match result {
+            Ok(reader) => readers.push(reader),
+            Err(error @ Error::UnknownRegion(_)) if role.is_none() => return Err(error),
+            Err(error) if role.is_none() && routes.len() == 1 => return Err(error),
+            Err(error) => gaps.push(unreached(account, role.as_deref(), &error)),
+        }
+    }
+    Ok(Connection { readers, gaps })
+}
+
+/// An account, and who unmoor is there.
+#[derive(Clone)]
+struct Identity {
+    account: Arc<Account>,
+    caller: String,
+}
+
+impl Identity {
+    async fn of(config: SdkConfig, home: Region, settings: &Settings) -> Result<Self> {
+        let unknown = Account::unidentified(config.clone(), home.clone(), settings.rate_share);
+        let aws = unknown.at_home();
+        let caller = match send!(aws, WHO_AM_I, aws.sts().get_caller_identity()) {
+            Ok(reply) => reply.arn.unwrap_or_default(),
+            Err(error) => return Err(regions::blame_home(&unknown, error).await),
+        };
+        let arn = Arn::parse(&caller).ok_or_else(|| aws.incomplete("the caller"))?;
+        let account = Arc::new(Account {
+            id: arn.account.into(),
+            partition: arn.partition.to_owned(),
+            home,
+            config,
+            pace: Pace::new(settings.rate_share),
+        });
+        Ok(Self { account, caller })
+    }
+}
+
+/// The role for each account, or none where the caller's own credentials serve.
+async fn routes(
+    settings: &Settings,
+    own: &Identity,
+    at_home: &Session,
+) -> Result<BTreeMap<AccountId, Option<String>>> {
+    let mut routes = BTreeMap::new();
+    for role in &settings.assume_roles {
+        let account = roles::account_of(role)?;
+        routes.entry(account).or_insert_with(|| Some(role.clone()));
+    }
+    if let Some(name) = &settings.organization_role {
+        let Account { id, partition, .. } = &*own.account;
+        for account in roles::organization(at_home).await? {
+            let role = format!("arn:{partition}:iam::{account}:role/{name}");
+            let role = (account != *id).then_some(role);
+            routes.entry(account).or_insert(role);
+        }
+    }
+    routes.entry(own.account.id.clone()).or_default();
+    Ok(routes)
+}
+
+async fn open(
+    settings: &Settings,
+    own: &Identity,
+    at_home: &Arc<Session>,
+    role: Option<&str>,
+) -> Result<Reader> {
+    let Identity { account, caller } = match role {
+        None => own.clone(),
+        Some(role) => {
+            let config = roles::assume(&own.account.config, at_home, role);
+            Identity::of(config, own.account.home.clone(), settings).await?
+        }
+    };
+    let regions = regions::choose(&account, &settings.regions).await?;
+    Ok(Reader::new(account, regions, caller, own.caller.clone()))
+}
+
+fn unreached(account: &AccountId, role: Option<&str>, error: &Error) -> Gap {
+    let message = match error.failure() {
+        Some(failure) if role.is_some() && error.is_denied() => format!(
+            "{failure}; check that the role exists and trusts the caller, and that the caller \
+             is allowed sts:AssumeRole"
+        ),
+        _ => error.to_string(),
+    };
+    Gap {
+        source: role.map_or_else(
+            || format!("account {account}"),
+            |role| format!("{} {role}", roles::ASSUME),
+        ),
+        message,
+        account: Some(account.clone()),
+        shadow: Shadow::Everything,
+    }
+}

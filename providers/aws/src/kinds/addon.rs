@@ -1,0 +1,41 @@
+//! EKS addons.
+
+use super::eks::{self, Child, Children};
+use super::prelude::*;
+use super::{cluster, role};
+
+pub const KIND: &str = "eks:addon";
+const LIST: Call = Service::Eks.read("ListAddons");
+const DESCRIBE: Call = Service::Eks.read("DescribeAddon");
+
+const ADDONS: Children = Children {
+    list: |aws, cluster| Box::pin(names(aws, cluster)),
+    describe: |aws, child| Box::pin(read_one(aws, child)),
+};
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, DESCRIBE],
+    relates_to: &[cluster::KIND, role::KIND],
+    link: Some(eks::place_child),
+    ..Spec::new(KIND, "EKS addon; goes with its cluster", |aws, which| {
+        Box::pin(ADDONS.read(aws, which))
+    })
+};
+
+async fn names(aws: &Session, cluster: &str) -> Result<Vec<String>> {
+    let request = aws.eks().list_addons().cluster_name(cluster);
+    list!(aws, LIST, request.max_results(eks::PAGE) => addons)
+}
+
+async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
+    let request = aws.eks().describe_addon().cluster_name(child.cluster);
+    let reply = send!(aws, DESCRIBE, request.addon_name(child.name))?;
+    let item = reply.addon().ok_or_else(|| aws.incomplete(child.name))?;
+
+    let mut addon = child.resource(aws, KIND, item.addon_arn())?;
+    addon.tag_with_map(item.tags());
+    addon.created = time(item.created_at());
+    addon.link(PartOf, child.parent(aws));
+    addon.link_all(Needs, item.service_account_role_arn());
+    Ok(addon)
+}

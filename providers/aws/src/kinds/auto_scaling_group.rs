@@ -1,0 +1,129 @@
+//! Auto scaling groups.
+
+use aws_sdk_autoscaling::types::AutoScalingGroup;
+
+use super::prelude::*;
+use super::{classic_load_balancer, instance, launch_template, nodegroup, subnet, target_group};
+
+pub const KIND: &str = "autoscaling:group";
+const DESCRIBE: Call = Service::AutoScaling.read("DescribeAutoScalingGroups");
+const DELETE: Call = Service::AutoScaling.change("DeleteAutoScalingGroup");
+const PAGE: i32 = 100;
+const MEMBER: &str = "member";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[
+        classic_load_balancer::KIND,
+        instance::KIND,
+        launch_template::KIND,
+        nodegroup::KIND,
+        subnet::KIND,
+        target_group::KIND,
+    ],
+    arn_types: &["autoscaling:autoScalingGroup"],
+    link: Some(link),
+    delete: Some(|aws, group| Box::pin(delete(aws, group))),
+    ..Spec::new(
+        KIND,
+        "Auto scaling group, with its instances",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+fn name_in(arn: &ResourceId) -> &str {
+    let arn = arn.as_str();
+    arn.split_once(":autoScalingGroupName/")
+        .map_or(arn, |(_, name)| name)
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let names = match which {
+        Which::All(_) => None,
+        Which::These(ids) => Some(ids.iter().map(|id| name_in(id).to_owned()).collect()),
+    };
+    let request = aws
+        .autoscaling()
+        .describe_auto_scaling_groups()
+        .max_records(PAGE);
+    let request = request.set_auto_scaling_group_names(names);
+    let listed = list!(aws, DESCRIBE, request => auto_scaling_groups)?;
+    listed.iter().map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &AutoScalingGroup) -> Result<Resource> {
+    let mut group = aws.resource(KIND, item.auto_scaling_group_arn())?;
+    group.tag_with(
+        item.tags()
+            .iter()
+            .filter_map(|t| Some((t.key()?, t.value()))),
+    );
+    group.name = item.auto_scaling_group_name.clone();
+    group.created = time(item.created_time());
+    group.activity = Activity::Pool;
+    group.origin = Origin::Controller;
+    let subnets = item.vpc_zone_identifier().unwrap_or_default();
+    group.link_all(Needs, subnets.split(',').map(str::trim));
+    group.link_all(Needs, templates(item));
+    group.link_all(Needs, item.target_group_arns());
+    let classic = item.load_balancer_names().iter();
+    group.link_all(
+        Needs,
+        classic.map(|name| classic_load_balancer::arn(aws, name)),
+    );
+    group.note(
+        MEMBER,
+        item.instances().iter().filter_map(|i| i.instance_id()),
+    );
+    let protected = item
+        .deletion_protection()
+        .is_some_and(|p| p.as_str() != "none");
+    group.protect_if(protected, "deletion protection is on");
+    group.protect_if(item.operator().is_some(), "an AWS service manages it");
+    if item
+        .status()
+        .is_some_and(|status| status.starts_with("Delet"))
+    {
+        group.state = State::Vanishing;
+    }
+    Ok(group)
+}
+
+fn templates(item: &AutoScalingGroup) -> impl Iterator<Item = &str> {
+    let mixed = item
+        .mixed_instances_policy()
+        .and_then(|p| p.launch_template());
+    let overrides = mixed.into_iter().flat_map(|mixed| mixed.overrides());
+    overrides
+        .map(|choice| choice.launch_template_specification())
+        .chain([
+            mixed.and_then(|m| m.launch_template_specification()),
+            item.launch_template(),
+        ])
+        .filter_map(|template| template?.launch_template_id())
+}
+
+fn link(group: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    for member in group.noted(MEMBER) {
+        edits.link(member, PartOf, group);
+    }
+    let mut needed = group
+        .linked(Needs)
+        .filter_map(|id| neighbours.get(id.as_str()));
+    if let Some(subnet) = needed.find(|needed| needed.kind.as_str() == subnet::KIND) {
+        edits.place(group.id.as_str(), subnet);
+    }
+}
+
+async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
+    let request = aws
+        .autoscaling()
+        .delete_auto_scaling_group()
+        .force_delete(true);
+    send!(
+        aws,
+        DELETE,
+        request.auto_scaling_group_name(name_in(&group.id))
+    )?;
+    Ok(Progress::Started)
+}

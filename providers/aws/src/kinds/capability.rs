@@ -1,0 +1,87 @@
+//! EKS capabilities: Argo CD, ACK or kro, run by AWS for a cluster.
+
+use aws_sdk_eks::types::CapabilityStatus;
+
+use super::eks::{self, Child, Children};
+use super::prelude::*;
+use super::{cluster, role};
+
+pub const KIND: &str = "eks:capability";
+const LIST: Call = Service::Eks.read("ListCapabilities");
+const DESCRIBE: Call = Service::Eks.read("DescribeCapability");
+const DELETE: Call = Service::Eks.change("DeleteCapability");
+
+const CAPABILITIES: Children = Children {
+    list: |aws, cluster| Box::pin(names(aws, cluster)),
+    describe: |aws, child| Box::pin(read_one(aws, child)),
+};
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, DESCRIBE, DELETE],
+    relates_to: &[cluster::KIND, role::KIND],
+    link: Some(eks::place_child),
+    ..Spec::new(
+        KIND,
+        "EKS capability; goes with its cluster",
+        |aws, which| Box::pin(CAPABILITIES.read(aws, which)),
+    )
+};
+
+async fn names(aws: &Session, cluster: &str) -> Result<Vec<String>> {
+    let request = aws.eks().list_capabilities().cluster_name(cluster);
+    match list!(aws, LIST, request.max_results(eks::PAGE) => capabilities) {
+        Ok(listed) => Ok(listed
+            .into_iter()
+            .filter_map(|c| c.capability_name)
+            .collect()),
+        Err(error) if is_not_offered(&error) => Ok(Vec::new()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether EKS does not know the call, as in a partition that has no capabilities.
+fn is_not_offered(error: &Error) -> bool {
+    error.code() == Some("UnknownOperationException")
+        || error.says(
+            "AccessDeniedException",
+            "Unable to determine service/operation",
+        )
+}
+
+async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
+    let request = aws.eks().describe_capability().cluster_name(child.cluster);
+    let reply = send!(aws, DESCRIBE, request.capability_name(child.name))?;
+    let item = reply
+        .capability()
+        .ok_or_else(|| aws.incomplete(child.name))?;
+
+    let mut capability = child.resource(aws, KIND, item.arn())?;
+    capability.tag_with_map(item.tags());
+    capability.created = time(item.created_at());
+    capability.link(PartOf, child.parent(aws));
+    capability.link_all(Needs, item.role_arn());
+    if item.status() == Some(&CapabilityStatus::Deleting) {
+        capability.state = State::Vanishing;
+    }
+    Ok(capability)
+}
+
+/// Starts to delete a cluster's capabilities, which EKS wants gone first. Names one that remains.
+pub async fn remove_all(aws: &Session, cluster: &str) -> Result<Option<ResourceId>> {
+    let remaining = CAPABILITIES.of_cluster(aws, cluster).await?;
+    if let Some(kept) = remaining.iter().find(|c| c.marks.contains(&Mark::Keep)) {
+        return Err(Error::Unusable(format!(
+            "cluster {cluster} was not deleted: {} has the tag {}",
+            kept.id,
+            Mark::Keep
+        )));
+    }
+    for capability in &remaining {
+        if capability.state == State::Present {
+            let request = aws.eks().delete_capability().cluster_name(cluster);
+            let request = request.capability_name(Child::at(&capability.id)?.name);
+            send!(aws, DELETE, request).if_found()?;
+        }
+    }
+    Ok(remaining.into_iter().next().map(|capability| capability.id))
+}

@@ -1,0 +1,124 @@
+//! Classic load balancers, which AWS names and gives no ARN.
+
+use aws_sdk_elasticloadbalancing::types::LoadBalancerDescription;
+
+use super::prelude::*;
+use super::{elb, instance, interface, internet_gateway, security_group, subnet, vpc};
+use crate::arn::last_segment;
+
+pub const KIND: &str = "elb:load-balancer";
+const DESCRIBE: Call = Service::Elb.read("DescribeLoadBalancers");
+const TAGS: Call = Service::Elb.read("DescribeTags");
+const HEALTH: Call = Service::Elb.read("DescribeInstanceHealth");
+const DELETE: Call = Service::Elb.change("DeleteLoadBalancer");
+const HAS_INSTANCES: &str = "has-instances";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, TAGS, HEALTH, DELETE],
+    relates_to: &[
+        instance::KIND,
+        interface::KIND,
+        internet_gateway::KIND,
+        security_group::KIND,
+        subnet::KIND,
+        vpc::KIND,
+    ],
+    outlived_by_interfaces: true,
+    inspect: Some(|aws, balancer| Box::pin(inspect(aws, balancer))),
+    delete: Some(|aws, balancer| Box::pin(delete(aws, balancer))),
+    ..Spec::new(
+        KIND,
+        "Classic load balancer, with its listeners and interfaces",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+pub fn arn(aws: &Session, name: &str) -> String {
+    aws.arn(Service::Elb, &format!("loadbalancer/{name}"))
+}
+
+fn name_of(balancer: &Resource) -> &str {
+    last_segment(balancer.id.as_str())
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws
+        .elb()
+        .describe_load_balancers()
+        .set_load_balancer_names(which.single().map(|id| vec![last_segment(id).to_owned()]))
+        .set_page_size(which.page_unless_single(elb::PAGE));
+    let listed =
+        list!(aws, DESCRIBE, request => load_balancer_descriptions, set_marker(next_marker));
+    let listed = which.allow_missing(listed)?;
+    let balancers: Result<_> = listed.iter().map(|item| describe(aws, item)).collect();
+    elb::with_tags(aws, which, balancers?, |aws, batch| {
+        Box::pin(add_tags(aws, batch))
+    })
+    .await
+}
+
+fn describe(aws: &Session, item: &LoadBalancerDescription) -> Result<Resource> {
+    let id = item.load_balancer_name().map(|name| arn(aws, name));
+    let mut balancer = aws.resource(KIND, id.as_deref())?;
+    balancer.name = item.load_balancer_name.clone();
+    // Its last part is random, so it tells the balancer from a namesake.
+    balancer.identity = item.dns_name.clone();
+    balancer.created = time(item.created_time());
+    balancer.activity = Activity::Active;
+    balancer.origin = Origin::Controller;
+    balancer.lies_in(item.vpc_id());
+    balancer.link_all(Holds, item.subnets());
+    balancer.link_all(Holds, item.security_groups());
+    if item.scheme() != Some("internal") {
+        balancer.flag(PUBLIC);
+    }
+    if !item.instances().is_empty() {
+        balancer.flag(HAS_INSTANCES);
+    }
+    balancer.meter("classic-load-balancer", 1.0);
+    Ok(balancer)
+}
+
+async fn add_tags(aws: &Session, batch: &mut [Resource]) -> Result<()> {
+    let names = batch.iter().map(|b| name_of(b).to_owned()).collect();
+    let reply = send!(
+        aws,
+        TAGS,
+        aws.elb()
+            .describe_tags()
+            .set_load_balancer_names(Some(names))
+    )?;
+    for described in reply.tag_descriptions() {
+        if let Some(balancer) = batch
+            .iter_mut()
+            .find(|b| b.name == described.load_balancer_name)
+        {
+            balancer.tag_with(described.tags().iter().map(|t| (t.key(), t.value())));
+        }
+    }
+    Ok(())
+}
+
+async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
+    if balancer.has_note(HAS_INSTANCES) {
+        let request = aws.elb().describe_instance_health();
+        let reply = send!(aws, HEALTH, request.load_balancer_name(name_of(balancer)))?;
+        let healthy = reply
+            .instance_states()
+            .iter()
+            .filter(|i| i.state() == Some("InService"));
+        balancer.link_all(Serves, healthy.filter_map(|i| i.instance_id()));
+    }
+    Ok(())
+}
+
+async fn delete(aws: &Session, balancer: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.elb()
+            .delete_load_balancer()
+            .load_balancer_name(name_of(balancer))
+    )?;
+    Ok(Progress::Done)
+}

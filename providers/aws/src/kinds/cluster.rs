@@ -1,0 +1,173 @@
+//! EKS clusters.
+
+use aws_sdk_eks::types::{Cluster, ClusterStatus};
+use unmoor_core::ClusterFacts;
+
+use super::prelude::*;
+use super::{
+    addon, auto_scaling_group, capability, classic_load_balancer, eks, fargate_profile, instance,
+    instance_profile, interface, launch_template, load_balancer, log_group, nodegroup,
+    oidc_provider, role, security_group, snapshot, subnet, target_group, volume, vpc,
+};
+use crate::arn::last_segment;
+
+pub const KIND: &str = "eks:cluster";
+const DESCRIBE: Call = Service::Eks.read("DescribeCluster");
+const DELETE: Call = Service::Eks.change("DeleteCluster");
+/// Notes the security group that EKS made for it.
+const OWN_GROUP: &str = "own-group";
+/// Noted if Auto Mode makes its load balancers.
+const MAKES_BALANCERS: &str = "makes-balancers";
+
+pub const SPEC: Spec = Spec {
+    calls: &[eks::LIST_CLUSTERS, DESCRIBE, DELETE],
+    relates_to: &[
+        addon::KIND,
+        auto_scaling_group::KIND,
+        capability::KIND,
+        classic_load_balancer::KIND,
+        fargate_profile::KIND,
+        instance::KIND,
+        instance_profile::KIND,
+        interface::KIND,
+        launch_template::KIND,
+        load_balancer::KIND,
+        log_group::KIND,
+        nodegroup::KIND,
+        oidc_provider::KIND,
+        role::KIND,
+        security_group::KIND,
+        snapshot::KIND,
+        subnet::KIND,
+        target_group::KIND,
+        volume::KIND,
+        vpc::KIND,
+    ],
+    arn_types: &[
+        "eks:access-entry",
+        "eks:identityproviderconfig",
+        "eks:pod",
+        "eks:podidentityassociation",
+    ],
+    link: Some(link),
+    delete: Some(|aws, cluster| Box::pin(delete(aws, cluster))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["name"]),
+    }),
+    ..Spec::new(
+        KIND,
+        "EKS cluster, with its interfaces, addons, capabilities and what Auto Mode runs",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+pub fn arn(aws: &Session, name: &str) -> String {
+    aws.arn(Service::Eks, &format!("cluster/{name}"))
+}
+
+/// An issuer as IAM spells it.
+pub fn bare_issuer(url: &str) -> String {
+    url.trim_start_matches("https://").to_owned()
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let names: Vec<&str> = match which {
+        Which::All(shared) => eks::cluster_names(aws, shared)
+            .await?
+            .iter()
+            .map(String::as_str)
+            .collect(),
+        Which::These(ids) => ids.iter().map(|id| last_segment(id.as_str())).collect(),
+    };
+    gather(names.into_iter().map(|name| read_one(aws, name))).await
+}
+
+async fn read_one(aws: &Session, name: &str) -> Result<Option<Resource>> {
+    let Some(reply) = send!(aws, DESCRIBE, aws.eks().describe_cluster().name(name)).if_found()?
+    else {
+        return Ok(None);
+    };
+    let item = reply.cluster().ok_or_else(|| aws.incomplete(name))?;
+    describe(aws, name, item).map(Some)
+}
+
+fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
+    let mut cluster = aws.resource(KIND, item.arn())?;
+    let issuer = item
+        .identity()
+        .and_then(|i| i.oidc()?.issuer())
+        .map(bare_issuer);
+    cluster.tag_with_map(item.tags());
+    cluster.name = Some(name.to_owned());
+    cluster.identity = item.endpoint.clone();
+    cluster.created = time(item.created_at());
+    cluster.activity = Activity::Active;
+    if let Some(network) = item.resources_vpc_config() {
+        cluster.lies_in(network.vpc_id());
+        cluster.link_all(Holds, network.subnet_ids());
+        cluster.link_all(Holds, network.security_group_ids());
+        cluster.link_all(Holds, network.cluster_security_group_id());
+        cluster.note(OWN_GROUP, network.cluster_security_group_id());
+    }
+    cluster.link_all(Needs, item.role_arn());
+    cluster.link_all(Needs, item.compute_config().and_then(|c| c.node_role_arn()));
+    cluster.link_all(
+        Needs,
+        issuer.iter().map(|issuer| oidc_provider::arn(aws, issuer)),
+    );
+    cluster.link(Needs, log_group::arn_for_cluster(aws, name));
+    let balancing = item
+        .kubernetes_network_config()
+        .and_then(|n| n.elastic_load_balancing());
+    if balancing.and_then(|b| b.enabled()) == Some(true) {
+        cluster.flag(MAKES_BALANCERS);
+    }
+    if item.status() == Some(&ClusterStatus::Deleting) {
+        cluster.state = State::Deleting;
+    } else {
+        cluster.protect_if(
+            item.deletion_protection() == Some(true),
+            "deletion protection is on",
+        );
+    }
+    cluster.cluster = Some(ClusterFacts {
+        name: name.to_owned(),
+        endpoint: item.endpoint.clone(),
+        issuer,
+    });
+    cluster.meter("eks-cluster", 1.0);
+    Ok(cluster)
+}
+
+fn link(cluster: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+    for group in cluster.noted(OWN_GROUP) {
+        edits.link(group, SweptBy, cluster);
+    }
+}
+
+/// Makes what Auto Mode runs a part of its cluster, with which EKS removes it.
+pub fn adopt_for_auto_mode(resource: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    let name = resource.noted(AUTO_MODE).next();
+    let Some(cluster) = name.and_then(|name| neighbours.named(KIND, name, resource)) else {
+        return;
+    };
+    // EC2 says who operates a resource, and ELB does not.
+    let operated =
+        resource.kind.as_str() != load_balancer::KIND || cluster.has_note(MAKES_BALANCERS);
+    if operated && (resource.network.is_none() || resource.network == cluster.network) {
+        edits.link(resource.id.as_str(), PartOf, cluster);
+        edits.change(resource.id.as_str(), |part| part.protection = None);
+    }
+}
+
+async fn delete(aws: &Session, cluster: &Resource) -> Result<Progress> {
+    let name = last_segment(cluster.id.as_str());
+    if let Some(remaining) = capability::remove_all(aws, name).await? {
+        return Ok(Progress::Again(format!(
+            "its capability {remaining} is being deleted"
+        )));
+    }
+    send!(aws, DELETE, aws.eks().delete_cluster().name(name))?;
+    Ok(Progress::Started)
+}

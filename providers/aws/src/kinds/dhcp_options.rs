@@ -1,0 +1,39 @@
+//! DHCP option sets.
+
+use super::prelude::*;
+
+pub const KIND: &str = "ec2:dhcp-options";
+const DESCRIBE: Call = Service::Ec2.read("DescribeDhcpOptions");
+const DELETE: Call = Service::Ec2.change("DeleteDhcpOptions");
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    delete: Some(|aws, options| Box::pin(delete(aws, options))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["dhcpOptionsId"]),
+    }),
+    ..Spec::new(KIND, "DHCP option set", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.ec2().describe_dhcp_options().max_results(EC2_PAGE);
+    let request = request.set_filters(which.filter("dhcp-options-id"));
+    let listed = list!(aws, DESCRIBE, request => dhcp_options)?;
+    let own = listed.iter().filter(|options| aws.owns(options.owner_id()));
+    own.map(|item| tagged(aws, KIND, item.dhcp_options_id(), item.tags()))
+        .collect()
+}
+
+async fn delete(aws: &Session, options: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.ec2()
+            .delete_dhcp_options()
+            .dhcp_options_id(options.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,106 @@
+//! What the kinds of EKS have in common: each is listed by name and then described one by one.
+
+use futures::future::BoxFuture;
+
+use super::cluster;
+use super::prelude::*;
+use crate::arn::Arn;
+use crate::spec::Shared;
+
+pub const LIST_CLUSTERS: Call = Service::Eks.read("ListClusters");
+/// The largest page of every listing.
+pub const PAGE: i32 = 100;
+
+pub async fn cluster_names<'a>(aws: &Session, shared: &'a Shared) -> Result<&'a [String]> {
+    let list = || async {
+        list!(aws, LIST_CLUSTERS, aws.eks().list_clusters().max_results(PAGE) => clusters)
+    };
+    let names = shared.cluster_names.get_or_init(list).await;
+    names.as_deref().map_err(Clone::clone)
+}
+
+/// How to read one kind of a cluster's children.
+#[derive(Clone, Copy)]
+pub struct Children {
+    /// Their names, given the cluster's.
+    pub list: for<'a> fn(&'a Session, &'a str) -> BoxFuture<'a, Result<Vec<String>>>,
+    pub describe: for<'a> fn(&'a Session, Child<'a>) -> BoxFuture<'a, Result<Resource>>,
+}
+
+impl Children {
+    pub async fn read(self, aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+        match which {
+            Which::All(shared) => {
+                let clusters = cluster_names(aws, shared).await?;
+                gather(clusters.iter().map(|cluster| self.of_cluster(aws, cluster))).await
+            }
+            Which::These(ids) => {
+                let children: Result<Vec<_>> = ids.iter().map(Child::at).collect();
+                gather(children?.into_iter().map(|child| self.one(aws, child))).await
+            }
+        }
+    }
+
+    pub async fn of_cluster(self, aws: &Session, cluster: &str) -> Result<Vec<Resource>> {
+        let names = (self.list)(aws, cluster)
+            .await
+            .if_found()?
+            .unwrap_or_default();
+        gather(
+            names
+                .iter()
+                .map(|name| self.one(aws, Child { cluster, name })),
+        )
+        .await
+    }
+
+    async fn one(self, aws: &Session, child: Child<'_>) -> Result<Option<Resource>> {
+        (self.describe)(aws, child).await.if_found()
+    }
+}
+
+/// The two names by which EKS knows a cluster's child.
+#[derive(Clone, Copy)]
+pub struct Child<'a> {
+    pub cluster: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Child<'a> {
+    /// The names in an ARN that ends in `TYPE/CLUSTER/NAME/UUID`. A capability's has its own type
+    /// before its name.
+    pub fn at(id: &'a ResourceId) -> Result<Self> {
+        let resource = Arn::parse(id.as_str()).map_or("", |arn| arn.resource);
+        match resource.split('/').collect::<Vec<_>>()[..] {
+            [_, cluster, name] | [_, cluster, .., name, _] => Ok(Self { cluster, name }),
+            _ => Err(Error::Unusable(format!(
+                "{id} is not the ARN of something in an EKS cluster"
+            ))),
+        }
+    }
+
+    /// A new resource for this child, named as its owners name it.
+    pub fn resource(
+        self,
+        aws: &Session,
+        kind: &'static str,
+        arn: Option<&str>,
+    ) -> Result<Resource> {
+        let mut resource = aws.resource(kind, arn)?;
+        resource.name = Some(format!("{}:{}", self.cluster, self.name));
+        Ok(resource)
+    }
+
+    pub fn parent(self, aws: &Session) -> String {
+        cluster::arn(aws, self.cluster)
+    }
+}
+
+/// Places a child in its cluster's VPC.
+pub fn place_child(child: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    if let Ok(names) = Child::at(&child.id)
+        && let Some(cluster) = neighbours.named(cluster::KIND, names.cluster, child)
+    {
+        edits.place(child.id.as_str(), cluster);
+    }
+}

@@ -1,0 +1,96 @@
+//! VPC endpoints.
+
+use aws_sdk_ec2::types::VpcEndpoint;
+
+use super::prelude::*;
+use super::{interface, security_group, subnet, vpc};
+use crate::error::{Cause, Failure};
+
+pub const KIND: &str = "ec2:vpc-endpoint";
+const DESCRIBE: Call = Service::Ec2.read("DescribeVpcEndpoints");
+const DELETE: Call = Service::Ec2.change("DeleteVpcEndpoints").bucket(4, 0.3);
+const INTERFACE: &str = "interface";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[
+        interface::KIND,
+        security_group::KIND,
+        subnet::KIND,
+        vpc::KIND,
+    ],
+    outlived_by_interfaces: true,
+    link: Some(link),
+    delete: Some(|aws, endpoint| Box::pin(delete(aws, endpoint))),
+    ..Spec::new(
+        KIND,
+        "VPC endpoint, with its interfaces; GuardDuty's follows its VPC",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws
+        .ec2()
+        .describe_vpc_endpoints()
+        .set_vpc_endpoint_ids(which.single_list())
+        .set_max_results(which.page_unless_single(EC2_PAGE));
+    let listed = which.allow_missing(list!(aws, DESCRIBE, request => vpc_endpoints))?;
+    listed
+        .iter()
+        .filter(|item| aws.owns(item.owner_id()) && !is_one_of(item.state(), &["deleted"]))
+        .map(|item| describe(aws, item))
+        .collect()
+}
+
+fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
+    let mut endpoint = tagged(aws, KIND, item.vpc_endpoint_id(), item.tags())?;
+    endpoint.label = endpoint.label.or_else(|| item.service_name.clone());
+    endpoint.created = time(item.creation_timestamp());
+    endpoint.activity = Activity::Active;
+    endpoint.lies_in(item.vpc_id());
+    endpoint.link_all(Holds, item.subnet_ids());
+    endpoint.link_all(
+        Holds,
+        item.groups().iter().filter_map(|group| group.group_id()),
+    );
+    endpoint.note(INTERFACE, item.network_interface_ids());
+    let service = item.service_name().unwrap_or_default();
+    if made_by_guardduty(item.tags()) && service.contains(".guardduty-data") {
+        endpoint.origin = Origin::ForNetwork;
+    } else {
+        endpoint.protect_if(
+            item.requester_managed() == Some(true),
+            "an AWS service manages it",
+        );
+    }
+    if is_one_of(item.state(), &["deleting"]) {
+        endpoint.state = State::Vanishing;
+    }
+    if !item.subnet_ids().is_empty() {
+        endpoint.meter("interface-endpoint", item.subnet_ids().len() as f64);
+    }
+    Ok(endpoint)
+}
+
+fn link(endpoint: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+    for interface in endpoint.noted(INTERFACE) {
+        edits.link(interface, PartOf, endpoint);
+    }
+}
+
+async fn delete(aws: &Session, endpoint: &Resource) -> Result<Progress> {
+    let request = aws.ec2().delete_vpc_endpoints();
+    let reply = send!(aws, DELETE, request.vpc_endpoint_ids(endpoint.id.as_str()))?;
+    // This call reports its failures inside a successful reply.
+    let Some(unsuccessful) = reply.unsuccessful().first() else {
+        return Ok(Progress::Started);
+    };
+    let error = unsuccessful.error();
+    let message = error.and_then(|e| e.message()).unwrap_or("no reason given");
+    let failure = Failure {
+        code: error.and_then(|e| e.code.clone()),
+        ..Failure::new(Cause::Refused, message.to_owned())
+    };
+    Err(aws.failed(&DELETE, failure))
+}

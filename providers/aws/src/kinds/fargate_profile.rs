@@ -1,0 +1,77 @@
+//! EKS Fargate profiles.
+
+use aws_sdk_eks::types::FargateProfileStatus;
+
+use super::eks::{self, Child, Children};
+use super::prelude::*;
+use super::{cluster, role, subnet};
+
+pub const KIND: &str = "eks:fargate-profile";
+const LIST: Call = Service::Eks.read("ListFargateProfiles");
+const DESCRIBE: Call = Service::Eks.read("DescribeFargateProfile");
+const DELETE: Call = Service::Eks.change("DeleteFargateProfile");
+
+const PROFILES: Children = Children {
+    list: |aws, cluster| Box::pin(names(aws, cluster)),
+    describe: |aws, child| Box::pin(read_one(aws, child)),
+};
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, DESCRIBE, DELETE],
+    relates_to: &[cluster::KIND, role::KIND, subnet::KIND],
+    arn_types: &["eks:fargateprofile"],
+    link: Some(eks::place_child),
+    delete: Some(|aws, profile| Box::pin(delete(aws, profile))),
+    ..Spec::new(KIND, "EKS Fargate profile, with its pods", |aws, which| {
+        Box::pin(PROFILES.read(aws, which))
+    })
+};
+
+async fn names(aws: &Session, cluster: &str) -> Result<Vec<String>> {
+    let request = aws.eks().list_fargate_profiles().cluster_name(cluster);
+    list!(aws, LIST, request.max_results(eks::PAGE) => fargate_profile_names)
+}
+
+async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
+    let request = aws
+        .eks()
+        .describe_fargate_profile()
+        .cluster_name(child.cluster);
+    let reply = send!(aws, DESCRIBE, request.fargate_profile_name(child.name))?;
+    let item = reply
+        .fargate_profile()
+        .ok_or_else(|| aws.incomplete(child.name))?;
+
+    let mut profile = child.resource(aws, KIND, item.fargate_profile_arn())?;
+    profile.tag_with_map(item.tags());
+    profile.created = time(item.created_at());
+    profile.activity = Activity::Pool;
+    profile.link(Holds, child.parent(aws));
+    profile.link_all(Needs, item.pod_execution_role_arn());
+    profile.link_all(Needs, item.subnets());
+    if item.status() == Some(&FargateProfileStatus::Deleting) {
+        profile.state = State::Vanishing;
+    }
+    Ok(profile)
+}
+
+async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
+    let child = Child::at(&profile.id)?;
+    // EKS deletes one profile of a cluster at a time.
+    let siblings = PROFILES.of_cluster(aws, child.cluster).await?;
+    if let Some(busy) = siblings
+        .iter()
+        .find(|p| p.state == State::Vanishing && p.id != profile.id)
+    {
+        return Ok(Progress::Again(format!(
+            "EKS is still deleting {}",
+            busy.id
+        )));
+    }
+    let request = aws
+        .eks()
+        .delete_fargate_profile()
+        .cluster_name(child.cluster);
+    send!(aws, DELETE, request.fargate_profile_name(child.name))?;
+    Ok(Progress::Started)
+}

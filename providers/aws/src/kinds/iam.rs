@@ -1,0 +1,19 @@
+//! What the kinds of IAM have in common.
+
+use aws_sdk_iam::types::Tag;
+
+use super::prelude::*;
+
+/// The largest page of every listing. IAM often gives less.
+pub const PAGE: i32 = 1000;
+
+pub fn add_tags(resource: &mut Resource, tags: &[Tag]) {
+    resource.tag_with(tags.iter().map(|tag| (tag.key(), Some(tag.value()))));
+}
+
+/// Protects what lies under a path that AWS reserves for its own services.
+pub fn protect_reserved(resource: &mut Resource) {
+    let (_, path) = resource.id.as_str().split_once('/').unwrap_or_default();
+    let reserved = path.starts_with("aws-service-role/") || path.starts_with("aws-reserved/");
+    resource.protect_if(reserved, "it is linked to an AWS service");
+}

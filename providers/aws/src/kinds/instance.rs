@@ -1,0 +1,172 @@
+//! EC2 instances.
+
+use aws_sdk_ec2::types::{Instance, InstanceAttributeName, InstanceStateName};
+
+use super::prelude::*;
+use super::{
+    address, auto_scaling_group, cluster, instance_profile, interface, security_group, subnet,
+    volume, vpc,
+};
+
+pub const KIND: &str = "ec2:instance";
+const DESCRIBE: Call = Service::Ec2.read("DescribeInstances");
+const ATTRIBUTE: Call = Service::Ec2.read("DescribeInstanceAttribute");
+const TERMINATE: Call = Service::Ec2.change("TerminateInstances").bucket(100, 5.0);
+
+/// Notes the volumes that AWS deletes with it, and those that it only has attached.
+const OWN_VOLUME: &str = "own-volume";
+const OTHER_VOLUME: &str = "other-volume";
+const INTERFACE: &str = "interface";
+const GROUP_NAME: &str = "auto-scaling-group";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, ATTRIBUTE, TERMINATE],
+    relates_to: &[
+        address::KIND,
+        auto_scaling_group::KIND,
+        cluster::KIND,
+        instance_profile::KIND,
+        interface::KIND,
+        security_group::KIND,
+        subnet::KIND,
+        volume::KIND,
+        vpc::KIND,
+    ],
+    arn_types: &["ec2:fleet", "ec2:spot-instances-request"],
+    inspect: Some(|aws, instance| Box::pin(inspect(aws, instance))),
+    link: Some(link),
+    delete: Some(|aws, instance| Box::pin(delete(aws, instance))),
+    ..Spec::new(
+        KIND,
+        "Instance, with the interfaces and volumes that AWS deletes with it",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws
+        .ec2()
+        .describe_instances()
+        .include_managed_resources(true)
+        .max_results(EC2_PAGE);
+    let request = request.set_filters(which.filter("instance-id"));
+    let reservations = list!(aws, DESCRIBE, request => reservations)?;
+    reservations
+        .iter()
+        .flat_map(|reservation| reservation.instances())
+        .filter(|item| state(item) != Some(&InstanceStateName::Terminated))
+        .map(|item| describe(aws, item))
+        .collect()
+}
+
+fn state(item: &Instance) -> Option<&InstanceStateName> {
+    item.state()?.name()
+}
+
+fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
+    let mut instance = tagged(aws, KIND, item.instance_id(), item.tags())?;
+    instance.created = first_launch(item);
+    instance.activity = Activity::Machine;
+    instance.origin = Origin::Controller;
+    instance.lies_in(item.vpc_id());
+    instance.link_all(Holds, item.subnet_id());
+    instance.link_all(
+        Holds,
+        item.security_groups().iter().filter_map(|g| g.group_id()),
+    );
+    instance.link_all(Needs, item.iam_instance_profile().and_then(|p| p.arn()));
+    instance.note(GROUP_NAME, tag(item.tags(), "aws:autoscaling:groupName"));
+    let interfaces = item.network_interfaces().iter();
+    instance.note(
+        INTERFACE,
+        interfaces.filter_map(|i| i.network_interface_id()),
+    );
+    for disk in item.block_device_mappings().iter().filter_map(|m| m.ebs()) {
+        let own = disk.delete_on_termination() == Some(true);
+        instance.note(
+            if own { OWN_VOLUME } else { OTHER_VOLUME },
+            disk.volume_id(),
+        );
+    }
+    instance.leave_to(item.operator(), item.tags());
+    match (state(item), item.instance_type()) {
+        (Some(InstanceStateName::ShuttingDown), _) => instance.state = State::Vanishing,
+        (Some(InstanceStateName::Running), Some(size)) => {
+            instance.meter(format!("instance/{size}"), 1.0)
+        }
+        _ => {}
+    }
+    Ok(instance)
+}
+
+/// `LaunchTime` is the last start. The primary interface has been attached since the first.
+fn first_launch(item: &Instance) -> Option<jiff::Timestamp> {
+    let mut attachments = item
+        .network_interfaces()
+        .iter()
+        .filter_map(|i| i.attachment());
+    let primary = attachments.find(|attachment| attachment.device_index() == Some(0));
+    let times = [primary.and_then(|a| a.attach_time()), item.launch_time()];
+    times.into_iter().filter_map(time).min()
+}
+
+fn link(instance: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    let id = instance.id.as_str();
+    for volume in instance.noted(OWN_VOLUME) {
+        edits.link(volume, PartOf, instance);
+        edits.place(volume, instance);
+    }
+    for volume in instance.noted(OTHER_VOLUME) {
+        edits.place(volume, instance);
+    }
+    let attached = instance
+        .noted(INTERFACE)
+        .chain(instance.noted(OTHER_VOLUME));
+    for attached in attached.filter_map(|id| neighbours.get(id)) {
+        if !attached.is_part() {
+            edits.link(id, Holds, attached);
+        }
+    }
+    // A group does not list the members of its warm pool.
+    for name in instance.noted(GROUP_NAME) {
+        if let Some(group) = neighbours.named(auto_scaling_group::KIND, name, instance) {
+            edits.link(id, PartOf, group);
+        }
+    }
+    cluster::adopt_for_auto_mode(instance, neighbours, edits);
+}
+
+async fn inspect(aws: &Session, instance: &mut Resource) -> Result<()> {
+    if instance.has_note(AUTO_MODE) {
+        return Ok(());
+    }
+    let request = aws
+        .ec2()
+        .describe_instance_attribute()
+        .instance_id(instance.id.as_str());
+    let of = |attribute| request.clone().attribute(attribute);
+    let (termination, stop) = futures::try_join!(
+        async {
+            send!(
+                aws,
+                ATTRIBUTE,
+                of(InstanceAttributeName::DisableApiTermination)
+            )
+        },
+        async { send!(aws, ATTRIBUTE, of(InstanceAttributeName::DisableApiStop)) },
+    )?;
+    let stop = stop.disable_api_stop.and_then(|flag| flag.value);
+    let termination = termination
+        .disable_api_termination
+        .and_then(|flag| flag.value);
+    instance.protect_if(stop == Some(true), "stop protection is on");
+    instance.protect_if(termination == Some(true), "termination protection is on");
+    Ok(())
+}
+
+async fn delete(aws: &Session, instance: &Resource) -> Result<Progress> {
+    // One to a call: in a batch, a protected instance fails some of the others and not the rest.
+    let request = aws.ec2().terminate_instances();
+    send!(aws, TERMINATE, request.instance_ids(instance.id.as_str()))?;
+    Ok(Progress::Started)
+}

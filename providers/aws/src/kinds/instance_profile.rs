@@ -1,0 +1,114 @@
+//! IAM instance profiles.
+
+use aws_sdk_iam::types::InstanceProfile;
+
+use super::prelude::*;
+use super::{iam, nodegroup, role};
+use crate::arn::last_segment;
+
+pub const KIND: &str = "iam:instance-profile";
+const LIST: Call = Service::Iam.read("ListInstanceProfiles");
+const GET: Call = Service::Iam.read("GetInstanceProfile");
+const REMOVE_ROLE: Call = Service::Iam.change("RemoveRoleFromInstanceProfile");
+const DELETE: Call = Service::Iam.change("DeleteInstanceProfile");
+const TAGS_UNREAD: &str = "tags-unread";
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, GET, REMOVE_ROLE, DELETE],
+    relates_to: &[nodegroup::KIND, role::KIND],
+    global: true,
+    inspect: Some(|aws, profile| Box::pin(inspect(aws, profile))),
+    delete: Some(|aws, profile| Box::pin(delete(aws, profile))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["instanceProfileName"]),
+    }),
+    ..Spec::new(
+        KIND,
+        "IAM instance profile, with the link to its role",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    if let Which::These(ids) = which {
+        let read = |id| async move { read_one(aws, id).await.if_found() };
+        return gather(ids.iter().map(ResourceId::as_str).map(read)).await;
+    }
+    let request = aws.iam().list_instance_profiles().max_items(iam::PAGE);
+    let listed = list!(aws, LIST, request => instance_profiles, set_marker(marker))?;
+    gather(listed.iter().map(|item| complete(aws, item))).await
+}
+
+/// The listing has no tags. A nodegroup's own profile has none that matter before its deletion.
+async fn complete(aws: &Session, item: &InstanceProfile) -> Result<Option<Resource>> {
+    if item
+        .instance_profile_name()
+        .strip_prefix("eks-")
+        .is_some_and(is_uuid)
+    {
+        let mut profile = describe(aws, item)?;
+        profile.flag(TAGS_UNREAD);
+        return Ok(Some(profile));
+    }
+    read_one(aws, item.arn()).await.if_found()
+}
+
+async fn read_one(aws: &Session, arn: &str) -> Result<Resource> {
+    let request = aws.iam().get_instance_profile();
+    let reply = send!(aws, GET, request.instance_profile_name(last_segment(arn)))?;
+    describe(
+        aws,
+        reply
+            .instance_profile()
+            .ok_or_else(|| aws.incomplete(arn))?,
+    )
+}
+
+fn describe(aws: &Session, item: &InstanceProfile) -> Result<Resource> {
+    let mut profile = aws.resource(KIND, Some(item.arn()))?;
+    iam::add_tags(&mut profile, item.tags());
+    profile.name = Some(item.instance_profile_name.clone());
+    profile.identity = Some(item.instance_profile_id.clone());
+    profile.created = time(Some(item.create_date()));
+    profile.origin = Origin::Controller;
+    let region = item
+        .tags()
+        .iter()
+        .find(|tag| tag.key() == "topology.kubernetes.io/region");
+    profile.used_in = region.map(|tag| tag.value().into());
+    profile.link_all(Holds, item.roles().iter().map(|role| role.arn()));
+    Ok(profile)
+}
+
+async fn inspect(aws: &Session, profile: &mut Resource) -> Result<()> {
+    if profile.has_note(TAGS_UNREAD) {
+        let whole = read_one(aws, profile.id.as_str()).await?;
+        profile.marks.extend(whole.marks);
+    }
+    Ok(())
+}
+
+async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
+    let name = last_segment(profile.id.as_str());
+    for role in profile.linked(Holds) {
+        let request = aws
+            .iam()
+            .remove_role_from_instance_profile()
+            .instance_profile_name(name);
+        send!(
+            aws,
+            REMOVE_ROLE,
+            request.role_name(last_segment(role.as_str()))
+        )
+        .if_found()?;
+    }
+    send!(
+        aws,
+        DELETE,
+        aws.iam()
+            .delete_instance_profile()
+            .instance_profile_name(name)
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,304 @@
+//! Network interfaces, by which everything that lives in a VPC shows itself.
+//!
+//! Anyone can write any description, so one names a parent only where the type or the requester,
+//! which AWS sets, agrees.
+
+use aws_sdk_ec2::types::{Filter, NetworkInterface};
+use unmoor_core::{Kind, Locator};
+
+use super::prelude::*;
+use super::{
+    address, classic_load_balancer, cluster, endpoint, instance, internet_gateway, load_balancer,
+    nat_gateway, security_group, subnet, transit_attachment, vpc,
+};
+
+pub const KIND: &str = "ec2:network-interface";
+const DESCRIBE: Call = Service::Ec2.read("DescribeNetworkInterfaces");
+const DELETE: Call = Service::Ec2
+    .change("DeleteNetworkInterface")
+    .bucket(100, 5.0);
+
+const IN_USE: &str = "in-use";
+const PARENT_KIND: &str = "parent-kind";
+const CNI_INSTANCE_TAG: &str = "node.k8s.amazonaws.com/instance_id";
+const EKS_PREFIX: &str = "Amazon EKS ";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[
+        KIND,
+        address::KIND,
+        classic_load_balancer::KIND,
+        cluster::KIND,
+        endpoint::KIND,
+        instance::KIND,
+        internet_gateway::KIND,
+        load_balancer::KIND,
+        nat_gateway::KIND,
+        security_group::KIND,
+        subnet::KIND,
+        transit_attachment::KIND,
+        vpc::KIND,
+    ],
+    link: Some(link),
+    delete: Some(|aws, interface| Box::pin(delete(aws, interface))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["networkInterfaceId"]),
+    }),
+    ..Spec::new(
+        KIND,
+        "Network interface; one that is in use names its occupant and stays",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn fetch(aws: &Session, filters: Option<Vec<Filter>>) -> Result<Vec<NetworkInterface>> {
+    let request = aws
+        .ec2()
+        .describe_network_interfaces()
+        .include_managed_resources(true)
+        .max_results(EC2_PAGE);
+    list!(aws, DESCRIBE, request.set_filters(filters) => network_interfaces)
+}
+
+/// The interfaces in these VPCs, as AWS describes them.
+pub async fn fetch_in(aws: &Session, vpcs: &[ResourceId]) -> Result<Vec<NetworkInterface>> {
+    let mut listed = fetch(aws, Some(vec![filter("vpc-id", vpcs)])).await?;
+    listed.retain(|item| vpcs.iter().any(|vpc| item.vpc_id() == Some(vpc.as_str())));
+    Ok(listed)
+}
+
+pub async fn in_networks(aws: &Session, vpcs: &[ResourceId]) -> Result<Vec<Resource>> {
+    let listed = fetch_in(aws, vpcs).await?;
+    listed.iter().map(|item| describe(aws, item)).collect()
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let listed = fetch(aws, which.filter("network-interface-id")).await?;
+    listed.iter().map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
+    let mut interface = tagged(aws, KIND, item.network_interface_id(), item.tag_set())?;
+    let facts = Facts::of(aws, item);
+    interface.origin = Origin::Controller;
+    interface.lies_in(item.vpc_id());
+    interface.link_all(Holds, item.subnet_id());
+    interface.link_all(
+        Holds,
+        item.groups().iter().filter_map(|group| group.group_id()),
+    );
+    describe_addresses(&mut interface, item);
+
+    if facts.in_use {
+        interface.flag(IN_USE);
+    }
+    if facts.in_use || facts.of_a_service {
+        interface.activity = Activity::Active;
+        interface.label = facts.occupant().or(interface.label);
+    } else if interface.label.is_none() && !facts.description.is_empty() {
+        interface.label = Some(facts.description.to_owned());
+    }
+
+    if let Some(owner) = item.owner_id().filter(|owner| !aws.owns(Some(owner))) {
+        interface.activity = Activity::Active;
+        interface.protection = Some(format!("it belongs to account {owner}"));
+        return Ok(interface);
+    }
+    if let Some((kind, parent)) = facts.parent(aws) {
+        interface.link(PartOf, parent);
+        interface.note(PARENT_KIND, [kind]);
+    } else if !facts.in_use {
+        describe_leftover(&mut interface, &facts);
+    }
+    interface.leave_to(item.operator(), item.tag_set());
+    Ok(interface)
+}
+
+fn describe_addresses(interface: &mut Resource, item: &NetworkInterface) {
+    let secondary = item
+        .private_ip_addresses()
+        .iter()
+        .filter_map(|a| a.association());
+    for association in item.association().into_iter().chain(secondary) {
+        interface.link_all(Holds, association.allocation_id());
+        if association.public_ip().is_some() && !interface.has_note(PUBLIC) {
+            interface.flag(PUBLIC);
+            // An elastic address has a meter of its own.
+            if association.allocation_id().is_none() {
+                interface.meter("public-ipv4", 1.0);
+            }
+        }
+    }
+}
+
+/// Says whom an unattached interface was made for.
+fn describe_leftover(interface: &mut Resource, facts: &Facts<'_>) {
+    if let Some(machine) = facts.cni_instance().filter(|_| !facts.of_a_service) {
+        interface.origin = Origin::ForMachine(Box::new(Locator {
+            scope: interface.scope.clone(),
+            kind: Kind::new(instance::KIND),
+            id: machine.into(),
+        }));
+        let created = tag(facts.item.tag_set(), "node.k8s.amazonaws.com/createdAt");
+        interface.created = created.and_then(|time| time.parse().ok());
+    }
+    if let Some(cluster) = facts.description.strip_prefix(EKS_PREFIX) {
+        interface.marks.push(Mark::Cluster(cluster.to_owned()));
+    }
+}
+
+/// What tells who has an interface.
+struct Facts<'a> {
+    item: &'a NetworkInterface,
+    description: &'a str,
+    class: &'a str,
+    in_use: bool,
+    /// Whether an AWS service made or attached it. Not all of them say `RequesterManaged`.
+    of_a_service: bool,
+}
+
+impl<'a> Facts<'a> {
+    fn of(aws: &Session, item: &'a NetworkInterface) -> Self {
+        let attachment = item
+            .attachment()
+            .filter(|a| !is_one_of(a.status(), &["detached"]));
+        let attached_by = attachment
+            .and_then(|a| a.instance_owner_id())
+            .filter(|id| !id.is_empty());
+        Self {
+            item,
+            description: item.description().unwrap_or_default(),
+            class: item.interface_type().map_or("", |class| class.as_str()),
+            in_use: !is_one_of(item.status(), &["available"]),
+            of_a_service: item.requester_managed() == Some(true) || !aws.owns(attached_by),
+        }
+    }
+
+    fn instance(&self) -> Option<&'a str> {
+        let id = self.item.attachment()?.instance_id()?;
+        (self.in_use && !id.is_empty()).then_some(id)
+    }
+
+    /// The instance for which the VPC CNI made it.
+    fn cni_instance(&self) -> Option<&'a str> {
+        let tags = self.item.tag_set();
+        let managed = tag(tags, "node.k8s.amazonaws.com/no_manage").is_none();
+        tag(tags, CNI_INSTANCE_TAG).filter(|id| managed && id.starts_with("i-"))
+    }
+
+    /// The kind and id of what it goes with.
+    fn parent(&self, aws: &Session) -> Option<(&'static str, String)> {
+        if let Some(machine) = self.instance() {
+            let goes_with_it = self.item.attachment()?.delete_on_termination() == Some(true)
+                || self.cni_instance().is_some()
+                || self.class == "trunk";
+            return goes_with_it.then(|| (instance::KIND, machine.to_owned()));
+        }
+        let named = |kind, prefix| Some((kind, self.description.strip_prefix(prefix)?.to_owned()));
+        match self.class {
+            "nat_gateway" | "natGateway" => named(nat_gateway::KIND, "Interface for NAT Gateway "),
+            "vpc_endpoint" | "gateway_load_balancer_endpoint" => {
+                named(endpoint::KIND, "VPC Endpoint Interface ")
+            }
+            "transit_gateway" => named(
+                transit_attachment::KIND,
+                "Network Interface for Transit Gateway Attachment ",
+            ),
+            "network_load_balancer" | "gateway_load_balancer" => self.balancer(aws),
+            "branch" if self.in_use => {
+                let trunk = tag(self.item.tag_set(), "vpcresources.k8s.aws/trunk-eni-id")?;
+                Some((KIND, trunk.to_owned()))
+            }
+            _ if self.is_of("amazon-elb") => self.balancer(aws),
+            _ if self.of_a_service && self.in_use => {
+                let name = self.description.strip_prefix(EKS_PREFIX)?;
+                Some((cluster::KIND, cluster::arn(aws, name)))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_of(&self, service: &str) -> bool {
+        let attached_by = self.item.attachment().and_then(|a| a.instance_owner_id());
+        [self.item.requester_id(), attached_by].contains(&Some(service))
+    }
+
+    fn balancer(&self, aws: &Session) -> Option<(&'static str, String)> {
+        let name = self.description.strip_prefix("ELB ")?;
+        let kind = if name.contains('/') {
+            load_balancer::KIND
+        } else {
+            classic_load_balancer::KIND
+        };
+        Some((kind, aws.arn(Service::Elb, &format!("loadbalancer/{name}"))))
+    }
+
+    /// What a person would call its user.
+    fn occupant(&self) -> Option<String> {
+        let description = self.description;
+        if description == "RDSNetworkInterface" || self.is_of("amazon-rds") {
+            Some("RDS database".to_owned())
+        } else if let Some(rest) = description.strip_prefix("EFS mount target for ") {
+            Some(format!("EFS mount target of {}", rest.split(' ').next()?))
+        } else if let Some(rest) = description.strip_prefix("AWS Lambda VPC ENI") {
+            let function = without_uuid(rest.trim_start_matches([':', '-', ' ']));
+            Some(format!("Lambda function {function}").trim_end().to_owned())
+        } else if description.starts_with("arn:") && description.contains(":ecs:") {
+            Some(format!(
+                "ECS task with attachment {}",
+                description.rsplit('/').next()?
+            ))
+        } else if !description.is_empty() {
+            Some(description.to_owned())
+        } else {
+            self.instance().map(|id| format!("interface of {id}"))
+        }
+    }
+}
+
+/// A name without the UUID that Lambda may have put after it.
+fn without_uuid(name: &str) -> &str {
+    let cut = name.len().saturating_sub(UUID_LENGTH);
+    match name.split_at_checked(cut) {
+        Some((stem, suffix)) if is_uuid(suffix) => stem.trim_end_matches('-'),
+        _ => name,
+    }
+}
+
+/// Checks the parent that an interface names against that kind's listing.
+fn link(interface: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    cluster::adopt_for_auto_mode(interface, neighbours, edits);
+    let kind = interface.noted(PARENT_KIND).next();
+    let spec = super::ALL.iter().find(|spec| Some(spec.name) == kind);
+    let (Some(spec), Some(parent)) = (spec, interface.linked(PartOf).next()) else {
+        return;
+    };
+    let found = neighbours.get(parent.as_str());
+    // A namesake in another VPC is not the parent. Only an instance can span VPCs.
+    let elsewhere = found.is_some_and(|p| p.network.is_some() && p.network != interface.network);
+    let absent = found.is_none() && neighbours.has_listed(&interface.scope, spec.name);
+    if absent || (elsewhere && spec.name != instance::KIND) {
+        let lingers = spec.outlived_by_interfaces;
+        edits.change(interface.id.as_str(), move |interface| {
+            interface.links.retain(|link| link.relation != PartOf);
+            if lingers {
+                interface.state = State::Vanishing;
+            }
+        });
+    }
+}
+
+async fn delete(aws: &Session, interface: &Resource) -> Result<Progress> {
+    if interface.has_note(IN_USE) {
+        return Ok(Progress::Again("it is still attached".into()));
+    }
+    let request = aws.ec2().delete_network_interface();
+    send!(
+        aws,
+        DELETE,
+        request.network_interface_id(interface.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,74 @@
+//! Internet gateways.
+
+use super::prelude::*;
+use super::{classic_load_balancer, interface, load_balancer, nat_gateway, route_table, vpc};
+
+pub const KIND: &str = "ec2:internet-gateway";
+const DESCRIBE: Call = Service::Ec2.read("DescribeInternetGateways");
+const DETACH: Call = Service::Ec2.change("DetachInternetGateway");
+const DELETE: Call = Service::Ec2.change("DeleteInternetGateway");
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DETACH, DELETE],
+    relates_to: &[route_table::KIND, vpc::KIND],
+    link: Some(link),
+    delete: Some(|aws, gateway| Box::pin(delete(aws, gateway))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["internetGatewayId"]),
+    }),
+    ..Spec::new(
+        KIND,
+        "Internet gateway, with its attachment",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.ec2().describe_internet_gateways().max_results(EC2_PAGE);
+    let request = request.set_filters(which.filter("internet-gateway-id"));
+    let listed = list!(aws, DESCRIBE, request => internet_gateways)?;
+    let own = listed.iter().filter(|gateway| aws.owns(gateway.owner_id()));
+    own.map(|item| {
+        let mut gateway = tagged(aws, KIND, item.internet_gateway_id(), item.tags())?;
+        let mut attachments = item.attachments().iter();
+        let attached = attachments.find(|a| !is_one_of(a.state(), &["detached"]));
+        gateway.lies_in(attached.and_then(|attachment| attachment.vpc_id()));
+        Ok(gateway)
+    })
+    .collect()
+}
+
+/// AWS does not detach a gateway while anything in its VPC has a public address.
+fn link(gateway: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    for kind in [
+        classic_load_balancer::KIND,
+        interface::KIND,
+        load_balancer::KIND,
+        nat_gateway::KIND,
+    ] {
+        for user in neighbours.beside(kind, gateway) {
+            if user.has_note(PUBLIC) {
+                edits.link(user.id.as_str(), Holds, gateway);
+            }
+        }
+    }
+}
+
+async fn delete(aws: &Session, gateway: &Resource) -> Result<Progress> {
+    let id = gateway.id.as_str();
+    if let Some(vpc) = &gateway.network {
+        let request = aws.ec2().detach_internet_gateway().internet_gateway_id(id);
+        if let Err(error) = send!(aws, DETACH, request.vpc_id(vpc.as_str())).if_found()
+            && error.code() != Some("Gateway.NotAttached")
+        {
+            return Err(error);
+        }
+    }
+    send!(
+        aws,
+        DELETE,
+        aws.ec2().delete_internet_gateway().internet_gateway_id(id)
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,134 @@
+//! The kinds of resource. To add one, write its file and name it in the list below.
+
+mod eks;
+mod elb;
+mod iam;
+
+use unmoor_core::Kind;
+
+use crate::error::{Error, Result};
+use crate::spec::Spec;
+
+/// What nearly every kind's file needs.
+mod prelude {
+    pub use unmoor_core::Relation::{Holds, Names, Needs, PartOf, Serves, SweptBy};
+    pub use unmoor_core::{Activity, Content, Mark, Origin, Resource, ResourceId, State};
+
+    pub use crate::Progress;
+    pub(crate) use crate::calls::{Call, Feature, Service};
+    pub(crate) use crate::concurrent::gather;
+    pub(crate) use crate::describe::*;
+    pub(crate) use crate::error::{Error, IfFound, Result};
+    pub(crate) use crate::link::{Edits, Neighbours};
+    pub(crate) use crate::session::Session;
+    pub(crate) use crate::spec::{Event, Spec, Which, filter, text};
+}
+
+// Spelt out, because rustfmt does not look for modules inside a macro.
+pub(crate) mod addon;
+pub(crate) mod address;
+pub(crate) mod auto_scaling_group;
+pub(crate) mod capability;
+pub(crate) mod classic_load_balancer;
+pub(crate) mod cluster;
+pub(crate) mod dhcp_options;
+pub(crate) mod egress_only_gateway;
+pub(crate) mod endpoint;
+pub(crate) mod fargate_profile;
+pub(crate) mod instance;
+pub(crate) mod instance_profile;
+pub(crate) mod interface;
+pub(crate) mod internet_gateway;
+pub(crate) mod launch_template;
+pub(crate) mod load_balancer;
+pub(crate) mod log_group;
+pub(crate) mod nat_gateway;
+pub(crate) mod network_acl;
+pub(crate) mod nodegroup;
+pub(crate) mod oidc_provider;
+pub(crate) mod peering;
+pub(crate) mod policy;
+pub(crate) mod role;
+pub(crate) mod route_table;
+pub(crate) mod security_group;
+pub(crate) mod snapshot;
+pub(crate) mod subnet;
+pub(crate) mod target_group;
+pub(crate) mod transit_attachment;
+pub(crate) mod volume;
+pub(crate) mod vpc;
+pub(crate) mod vpn_gateway;
+
+/// Every kind, in the order in which the docs show them.
+pub(crate) static ALL: &[Spec] = &[
+    vpc::SPEC,
+    subnet::SPEC,
+    internet_gateway::SPEC,
+    egress_only_gateway::SPEC,
+    nat_gateway::SPEC,
+    address::SPEC,
+    route_table::SPEC,
+    network_acl::SPEC,
+    security_group::SPEC,
+    interface::SPEC,
+    endpoint::SPEC,
+    dhcp_options::SPEC,
+    peering::SPEC,
+    transit_attachment::SPEC,
+    vpn_gateway::SPEC,
+    instance::SPEC,
+    launch_template::SPEC,
+    volume::SPEC,
+    snapshot::SPEC,
+    auto_scaling_group::SPEC,
+    classic_load_balancer::SPEC,
+    load_balancer::SPEC,
+    target_group::SPEC,
+    cluster::SPEC,
+    nodegroup::SPEC,
+    fargate_profile::SPEC,
+    addon::SPEC,
+    capability::SPEC,
+    role::SPEC,
+    policy::SPEC,
+    instance_profile::SPEC,
+    oidc_provider::SPEC,
+    log_group::SPEC,
+];
+
+/// The kind of an EKS cluster.
+pub const CLUSTER: Kind = Kind::new(cluster::KIND);
+/// The kind of a network interface.
+pub const INTERFACE: Kind = Kind::new(interface::KIND);
+
+/// What the docs say of a kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KindInfo {
+    /// Its name.
+    pub kind: Kind,
+    /// What it is, and what goes with it.
+    pub description: &'static str,
+    /// Whether unmoor deletes it by a step of its own, and not only with its parent.
+    pub deleted: bool,
+}
+
+/// Every kind that unmoor lists.
+pub fn kinds() -> impl Iterator<Item = KindInfo> {
+    ALL.iter().map(|spec| KindInfo {
+        kind: spec.kind(),
+        description: spec.description,
+        deleted: spec.delete.is_some(),
+    })
+}
+
+pub(crate) fn find(kind: &Kind) -> Option<&'static Spec> {
+    ALL.iter().find(|spec| spec.name == kind.as_str())
+}
+
+pub(crate) fn get(kind: &Kind) -> Result<&'static Spec> {
+    find(kind).ok_or_else(|| {
+        Error::Unusable(format!(
+            "this version of unmoor does not know the kind {kind}; use the version that named it"
+        ))
+    })
+}

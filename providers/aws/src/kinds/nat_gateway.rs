@@ -1,0 +1,80 @@
+//! NAT gateways.
+
+use aws_sdk_ec2::types::NatGateway;
+
+use super::prelude::*;
+use super::{address, interface, internet_gateway, route_table, subnet, vpc};
+
+pub const KIND: &str = "ec2:nat-gateway";
+const DESCRIBE: Call = Service::Ec2.read("DescribeNatGateways");
+const DELETE: Call = Service::Ec2.change("DeleteNatGateway").bucket(10, 1.0);
+/// Notes the route table that AWS makes for a regional gateway, and deletes with it.
+const OWN_TABLE: &str = "own-table";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[
+        address::KIND,
+        interface::KIND,
+        internet_gateway::KIND,
+        route_table::KIND,
+        subnet::KIND,
+        vpc::KIND,
+    ],
+    arn_types: &["ec2:natgateway"],
+    outlived_by_interfaces: true,
+    link: Some(link),
+    delete: Some(|aws, nat| Box::pin(delete(aws, nat))),
+    ..Spec::new(KIND, "NAT gateway, with its interface", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.ec2().describe_nat_gateways().max_results(EC2_PAGE);
+    let request = request.set_filter(which.filter("nat-gateway-id"));
+    let listed = list!(aws, DESCRIBE, request => nat_gateways)?;
+    let existing = listed
+        .iter()
+        .filter(|nat| !is_one_of(nat.state(), &["deleted", "failed"]));
+    existing.map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &NatGateway) -> Result<Resource> {
+    let mut nat = tagged(aws, KIND, item.nat_gateway_id(), item.tags())?;
+    nat.created = time(item.create_time());
+    nat.activity = Activity::Active;
+    nat.lies_in(item.vpc_id());
+    nat.link_all(Holds, item.subnet_id());
+    let addresses = item.nat_gateway_addresses().iter();
+    nat.link_all(
+        Holds,
+        addresses.filter_map(|address| address.allocation_id()),
+    );
+    nat.note(OWN_TABLE, item.route_table_id());
+    if !is_one_of(item.connectivity_type(), &["private"]) {
+        nat.flag(PUBLIC);
+    }
+    if is_one_of(item.state(), &["deleting"]) {
+        nat.state = State::Vanishing;
+    }
+    nat.meter("nat-gateway", 1.0);
+    Ok(nat)
+}
+
+fn link(nat: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+    for table in nat.noted(OWN_TABLE) {
+        edits.link(table, PartOf, nat);
+    }
+}
+
+async fn delete(aws: &Session, nat: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.ec2()
+            .delete_nat_gateway()
+            .nat_gateway_id(nat.id.as_str())
+    )?;
+    Ok(Progress::Started)
+}

@@ -1,0 +1,64 @@
+//! Network ACLs.
+
+use super::prelude::*;
+use super::vpc;
+
+pub const KIND: &str = "ec2:network-acl";
+const DESCRIBE: Call = Service::Ec2.read("DescribeNetworkAcls");
+const DELETE: Call = Service::Ec2.change("DeleteNetworkAcl");
+const SUBNET: &str = "subnet";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[vpc::KIND],
+    link: Some(link),
+    delete: Some(|aws, acl| Box::pin(delete(aws, acl))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["networkAclId"]),
+    }),
+    ..Spec::new(KIND, "Network ACL, with its entries", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws
+        .ec2()
+        .describe_network_acls()
+        .set_network_acl_ids(which.single_list())
+        .set_max_results(which.page_unless_single(EC2_PAGE));
+    let listed = which.allow_missing(list!(aws, DESCRIBE, request => network_acls))?;
+    let own = listed.iter().filter(|acl| aws.owns(acl.owner_id()));
+    own.map(|item| {
+        let mut acl = tagged(aws, KIND, item.network_acl_id(), item.tags())?;
+        if item.is_default() == Some(true) {
+            acl.goes_with(item.vpc_id());
+        } else {
+            acl.lies_in(item.vpc_id());
+            acl.note(
+                SUBNET,
+                item.associations().iter().filter_map(|a| a.subnet_id()),
+            );
+        }
+        Ok(acl)
+    })
+    .collect()
+}
+
+fn link(acl: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+    for subnet in acl.noted(SUBNET) {
+        edits.link(subnet, Holds, acl);
+    }
+}
+
+async fn delete(aws: &Session, acl: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.ec2()
+            .delete_network_acl()
+            .network_acl_id(acl.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}

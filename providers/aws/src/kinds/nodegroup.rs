@@ -1,0 +1,128 @@
+//! EKS managed nodegroups.
+
+use aws_sdk_eks::types::{Nodegroup, NodegroupStatus};
+
+use super::eks::{self, Child, Children};
+use super::prelude::*;
+use super::{
+    auto_scaling_group, cluster, instance, instance_profile, launch_template, role, security_group,
+    subnet,
+};
+use crate::arn::last_segment;
+
+pub const KIND: &str = "eks:nodegroup";
+const LIST: Call = Service::Eks.read("ListNodegroups");
+const DESCRIBE: Call = Service::Eks.read("DescribeNodegroup");
+const DELETE: Call = Service::Eks.change("DeleteNodegroup");
+const SCALING_GROUP: &str = "scaling-group";
+const REMOTE_ACCESS_GROUP: &str = "remote-access-group";
+
+const NODEGROUPS: Children = Children {
+    list: |aws, cluster| Box::pin(names(aws, cluster)),
+    describe: |aws, child| Box::pin(read_one(aws, child)),
+};
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, DESCRIBE, DELETE],
+    relates_to: &[
+        auto_scaling_group::KIND,
+        cluster::KIND,
+        instance::KIND,
+        instance_profile::KIND,
+        launch_template::KIND,
+        role::KIND,
+        security_group::KIND,
+        subnet::KIND,
+    ],
+    link: Some(link),
+    delete: Some(|aws, nodegroup| Box::pin(delete(aws, nodegroup))),
+    event: Some(Event {
+        call: DELETE,
+        target: name_in_event,
+    }),
+    ..Spec::new(
+        KIND,
+        "EKS nodegroup, with the scaling group, template, profile and remote-access group that EKS made",
+        |aws, which| Box::pin(NODEGROUPS.read(aws, which)),
+    )
+};
+
+fn name_in_event(request: &serde_json::Value) -> Option<String> {
+    let cluster = text(&request["name"]).or_else(|| text(&request["clusterName"]))?;
+    Some(format!("{cluster}:{}", text(&request["nodegroupName"])?))
+}
+
+async fn names(aws: &Session, cluster: &str) -> Result<Vec<String>> {
+    let request = aws.eks().list_nodegroups().cluster_name(cluster);
+    list!(aws, LIST, request.max_results(eks::PAGE) => nodegroups)
+}
+
+async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
+    let request = aws.eks().describe_nodegroup().cluster_name(child.cluster);
+    let reply = send!(aws, DESCRIBE, request.nodegroup_name(child.name))?;
+    let item = reply
+        .nodegroup()
+        .ok_or_else(|| aws.incomplete(child.name))?;
+
+    let mut nodegroup = child.resource(aws, KIND, item.nodegroup_arn())?;
+    nodegroup.tag_with_map(item.tags());
+    nodegroup.created = time(item.created_at());
+    nodegroup.activity = Activity::Pool;
+    nodegroup.link(Holds, child.parent(aws));
+    nodegroup.link_all(Needs, item.node_role());
+    nodegroup.link_all(Needs, item.subnets());
+    nodegroup.link_all(Needs, item.launch_template().and_then(|t| t.id()));
+    if let Some(made) = item.resources() {
+        nodegroup.note(
+            SCALING_GROUP,
+            made.auto_scaling_groups().iter().filter_map(|g| g.name()),
+        );
+        nodegroup.note(REMOTE_ACCESS_GROUP, made.remote_access_security_group());
+    }
+    nodegroup.state = match item.status() {
+        Some(NodegroupStatus::Deleting) => State::Deleting,
+        Some(NodegroupStatus::DeleteFailed) => State::DeleteFailed(issues(item)),
+        _ => State::Present,
+    };
+    Ok(nodegroup)
+}
+
+fn issues(item: &Nodegroup) -> String {
+    let issues = item.health().into_iter().flat_map(|health| health.issues());
+    let issues: Vec<String> = issues
+        .map(|issue| {
+            let code = issue.code().map_or("Unknown", |code| code.as_str());
+            format!("{code}: {}", issue.message().unwrap_or_default())
+        })
+        .collect();
+    if issues.is_empty() {
+        "EKS gives no reason".to_owned()
+    } else {
+        issues.join("; ")
+    }
+}
+
+fn link(nodegroup: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    eks::place_child(nodegroup, neighbours, edits);
+    for group in nodegroup.noted(REMOTE_ACCESS_GROUP) {
+        edits.link(group, PartOf, nodegroup);
+    }
+    // EKS names its template and its profile after the UUID in the nodegroup's ARN.
+    let own_name = format!("eks-{}", last_segment(nodegroup.id.as_str()));
+    let scaling_groups = nodegroup
+        .noted(SCALING_GROUP)
+        .map(|name| (auto_scaling_group::KIND, name));
+    let others = [launch_template::KIND, instance_profile::KIND].map(|kind| (kind, &*own_name));
+    for (kind, name) in scaling_groups.chain(others) {
+        if let Some(part) = neighbours.named(kind, name, nodegroup) {
+            edits.link(part.id.as_str(), PartOf, nodegroup);
+        }
+    }
+}
+
+async fn delete(aws: &Session, nodegroup: &Resource) -> Result<Progress> {
+    let child = Child::at(&nodegroup.id)?;
+    let request = aws.eks().delete_nodegroup().cluster_name(child.cluster);
+    send!(aws, DELETE, request.nodegroup_name(child.name))?;
+    Ok(Progress::Started)
+}

@@ -1,0 +1,65 @@
+//! VPC peering connections. One between accounts or regions is listed, with one id, on both sides.
+
+use aws_sdk_ec2::types::{VpcPeeringConnection, VpcPeeringConnectionStateReasonCode as Status};
+
+use super::prelude::*;
+use super::vpc;
+
+pub const KIND: &str = "ec2:vpc-peering-connection";
+const DESCRIBE: Call = Service::Ec2.read("DescribeVpcPeeringConnections");
+const DELETE: Call = Service::Ec2.change("DeleteVpcPeeringConnection");
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[vpc::KIND],
+    delete: Some(|aws, peering| Box::pin(delete(aws, peering))),
+    ..Spec::new(KIND, "VPC peering connection", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    const ENDED: &[&str] = &["deleted", "expired", "failed", "rejected"];
+    let request = aws
+        .ec2()
+        .describe_vpc_peering_connections()
+        .max_results(EC2_PAGE);
+    let request = request.set_filters(which.filter("vpc-peering-connection-id"));
+    let listed = list!(aws, DESCRIBE, request => vpc_peering_connections)?;
+    let existing = listed.iter().filter(|item| !is_one_of(status(item), ENDED));
+    existing.map(|item| describe(aws, item)).collect()
+}
+
+fn status(item: &VpcPeeringConnection) -> Option<&Status> {
+    item.status()?.code()
+}
+
+fn describe(aws: &Session, item: &VpcPeeringConnection) -> Result<Resource> {
+    let mut peering = tagged(aws, KIND, item.vpc_peering_connection_id(), item.tags())?;
+    peering.activity = Activity::Active;
+    for side in [item.accepter_vpc_info(), item.requester_vpc_info()]
+        .into_iter()
+        .flatten()
+    {
+        let in_region = side.region().is_none_or(|r| r == aws.region().as_str());
+        if in_region && aws.owns(side.owner_id()) {
+            peering.lies_in(side.vpc_id());
+        } else {
+            peering.link_all(Holds, side.vpc_id());
+        }
+    }
+    if is_one_of(status(item), &["deleting"]) {
+        peering.state = State::Vanishing;
+    }
+    Ok(peering)
+}
+
+async fn delete(aws: &Session, peering: &Resource) -> Result<Progress> {
+    let request = aws.ec2().delete_vpc_peering_connection();
+    send!(
+        aws,
+        DELETE,
+        request.vpc_peering_connection_id(peering.id.as_str())
+    )?;
+    Ok(Progress::Started)
+}

@@ -1,0 +1,135 @@
+//! IAM roles.
+
+use aws_sdk_iam::types::{
+    AttachedPermissionsBoundary, AttachedPolicy, EntityType, RoleDetail, RoleLastUsed,
+};
+
+use super::prelude::*;
+use super::{iam, policy};
+use crate::arn::{Arn, last_segment};
+
+pub const KIND: &str = "iam:role";
+const LIST: Call = Service::Iam.read("GetAccountAuthorizationDetails");
+const GET: Call = Service::Iam.read("GetRole");
+const LIST_ATTACHED: Call = Service::Iam.read("ListAttachedRolePolicies");
+const LIST_INLINE: Call = Service::Iam
+    .read("ListRolePolicies")
+    .only_for(Feature::Collect);
+const LIST_PROFILES: Call = Service::Iam
+    .read("ListInstanceProfilesForRole")
+    .only_for(Feature::Collect);
+const DETACH: Call = Service::Iam.change("DetachRolePolicy");
+const DELETE_INLINE: Call = Service::Iam.change("DeleteRolePolicy");
+const DELETE: Call = Service::Iam.change("DeleteRole");
+/// Notes each attached policy, those of AWS too.
+const ATTACHED: &str = "attached";
+
+pub const SPEC: Spec = Spec {
+    calls: &[
+        LIST,
+        GET,
+        LIST_ATTACHED,
+        LIST_INLINE,
+        LIST_PROFILES,
+        DETACH,
+        DELETE_INLINE,
+        DELETE,
+    ],
+    relates_to: &[policy::KIND],
+    global: true,
+    delete: Some(|aws, role| Box::pin(delete(aws, role))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["roleName"]),
+    }),
+    ..Spec::new(
+        KIND,
+        "IAM role, with its inline policies and attachments",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    if let Which::These(ids) = which {
+        let read = |id| async move { read_one(aws, id).await.if_found() };
+        return gather(ids.iter().map(read)).await;
+    }
+    // The only listing that has the tags, the attachments and the last use.
+    let request = aws
+        .iam()
+        .get_account_authorization_details()
+        .filter(EntityType::Role);
+    let listed =
+        list!(aws, LIST, request.max_items(iam::PAGE) => role_detail_list, set_marker(marker))?;
+    listed.iter().map(|item| describe(aws, item)).collect()
+}
+
+async fn read_one(aws: &Session, id: &ResourceId) -> Result<Resource> {
+    let name = last_segment(id.as_str());
+    let attached = aws.iam().list_attached_role_policies().role_name(name);
+    let (reply, attached) = futures::try_join!(
+        async { send!(aws, GET, aws.iam().get_role().role_name(name)) },
+        async { list!(aws, LIST_ATTACHED, attached => attached_policies, set_marker(marker)) },
+    )?;
+    let role = reply.role.ok_or_else(|| aws.incomplete(name))?;
+    let item = RoleDetail::builder()
+        .arn(role.arn)
+        .role_name(role.role_name)
+        .role_id(role.role_id)
+        .create_date(role.create_date)
+        .set_tags(role.tags)
+        .set_permissions_boundary(role.permissions_boundary)
+        .set_role_last_used(role.role_last_used)
+        .set_attached_managed_policies(Some(attached));
+    describe(aws, &item.build())
+}
+
+fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
+    let mut role = aws.resource(KIND, item.arn())?;
+    iam::add_tags(&mut role, item.tags());
+    iam::protect_reserved(&mut role);
+    role.name = item.role_name.clone();
+    role.identity = item.role_id.clone();
+    role.created = time(item.create_date());
+    role.activity = Activity::Active;
+    let last_region = item.role_last_used().and_then(RoleLastUsed::region);
+    role.used_in = last_region
+        .filter(|region| !region.is_empty())
+        .map(Into::into);
+
+    let attached = item
+        .attached_managed_policies()
+        .iter()
+        .filter_map(AttachedPolicy::policy_arn);
+    let boundary = item
+        .permissions_boundary()
+        .and_then(AttachedPermissionsBoundary::permissions_boundary_arn);
+    let is_local = |arn: &&str| Arn::parse(arn).is_some_and(|arn| aws.owns(Some(arn.account)));
+    role.link_all(Holds, attached.clone().chain(boundary).filter(is_local));
+    role.note(ATTACHED, attached);
+    Ok(role)
+}
+
+async fn delete(aws: &Session, role: &Resource) -> Result<Progress> {
+    let name = last_segment(role.id.as_str());
+    let profiles = aws.iam().list_instance_profiles_for_role().role_name(name);
+    let inline = aws.iam().list_role_policies().role_name(name);
+    let (profiles, inline): (_, Vec<String>) = futures::try_join!(
+        async { list!(aws, LIST_PROFILES, profiles => instance_profiles, set_marker(marker)) },
+        async { list!(aws, LIST_INLINE, inline => policy_names, set_marker(marker)) },
+    )?;
+    // Checked first, so that a role that cannot go is not left without its policies.
+    if let Some(profile) = profiles.first() {
+        return Ok(Progress::Again(format!("it is still in {}", profile.arn())));
+    }
+    for policy in role.noted(ATTACHED) {
+        let request = aws.iam().detach_role_policy().role_name(name);
+        send!(aws, DETACH, request.policy_arn(policy)).if_found()?;
+    }
+    for policy in inline {
+        let request = aws.iam().delete_role_policy().role_name(name);
+        send!(aws, DELETE_INLINE, request.policy_name(policy)).if_found()?;
+    }
+    send!(aws, DELETE, aws.iam().delete_role().role_name(name))?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,167 @@
+//! Route tables.
+
+use aws_sdk_ec2::types::{Route, RouteTable};
+
+use super::prelude::*;
+use super::{
+    egress_only_gateway, endpoint, instance, interface, internet_gateway, nat_gateway, peering,
+    subnet, transit_attachment, vpc, vpn_gateway,
+};
+
+pub const KIND: &str = "ec2:route-table";
+const DESCRIBE: Call = Service::Ec2.read("DescribeRouteTables");
+const DISASSOCIATE: Call = Service::Ec2.change("DisassociateRouteTable");
+const DELETE: Call = Service::Ec2.change("DeleteRouteTable");
+const PAGE: i32 = 100;
+
+const MAIN: &str = "main";
+/// Notes each subnet or gateway that it is associated with, in the order of `ASSOCIATION`.
+const ASSOCIATE: &str = "associate";
+const ASSOCIATION: &str = "association";
+const TRANSIT_GATEWAY: &str = "transit-gateway";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DISASSOCIATE, DELETE],
+    relates_to: &[
+        egress_only_gateway::KIND,
+        endpoint::KIND,
+        instance::KIND,
+        interface::KIND,
+        internet_gateway::KIND,
+        nat_gateway::KIND,
+        peering::KIND,
+        transit_attachment::KIND,
+        vpc::KIND,
+        vpn_gateway::KIND,
+    ],
+    link: Some(link),
+    delete: Some(|aws, table| Box::pin(delete(aws, table))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["routeTableId"]),
+    }),
+    ..Spec::new(KIND, "Route table, with its routes", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+pub fn is_main(table: &Resource) -> bool {
+    table.has_note(MAIN)
+}
+
+pub fn serves(table: &Resource, subnet: &str) -> bool {
+    table.noted(ASSOCIATE).any(|id| id == subnet)
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.ec2().describe_route_tables().max_results(PAGE);
+    let request = request.set_filters(which.filter("route-table-id"));
+    let listed = list!(aws, DESCRIBE, request => route_tables)?;
+    let own = listed.iter().filter(|table| aws.owns(table.owner_id()));
+    own.map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
+    let mut table = tagged(aws, KIND, item.route_table_id(), item.tags())?;
+    let mut associated = false;
+    for association in item.associations() {
+        let state = association.association_state().and_then(|s| s.state());
+        if is_one_of(state, &["disassociated", "failed"]) {
+            continue;
+        }
+        associated = true;
+        let associate = association.subnet_id().or(association.gateway_id());
+        if association.main() == Some(true) {
+            table.flag(MAIN);
+        } else if let (Some(associate), Some(id)) =
+            (associate, association.route_table_association_id())
+        {
+            table.note(ASSOCIATE, [associate]);
+            table.note(ASSOCIATION, [id]);
+        }
+    }
+    if is_main(&table) {
+        table.goes_with(item.vpc_id());
+    } else {
+        table.lies_in(item.vpc_id());
+    }
+
+    let routes = item.routes().iter();
+    table.link_all(Needs, routes.clone().flat_map(targets));
+    table.link_all(
+        Needs,
+        item.propagating_vgws()
+            .iter()
+            .filter_map(|g| g.gateway_id()),
+    );
+    table.note(
+        TRANSIT_GATEWAY,
+        routes.clone().filter_map(Route::transit_gateway_id),
+    );
+    // This is what is left of the first main table once another has replaced it.
+    let only_local = routes
+        .into_iter()
+        .all(|route| route.gateway_id() == Some("local"));
+    if !associated && only_local && table.marks.is_empty() {
+        table.origin = Origin::ForNetwork;
+    }
+    Ok(table)
+}
+
+fn targets(route: &Route) -> impl Iterator<Item = &str> {
+    let targets = [
+        route.gateway_id().filter(|id| *id != "local"),
+        route.egress_only_internet_gateway_id(),
+        route.instance_id(),
+        route.nat_gateway_id(),
+        route.network_interface_id(),
+        route.vpc_peering_connection_id(),
+    ];
+    targets.into_iter().flatten()
+}
+
+fn link(table: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    for associate in table.noted(ASSOCIATE) {
+        edits.link(associate, Holds, table);
+    }
+    for attachment in neighbours.beside(transit_attachment::KIND, table) {
+        let mut gateways = table.noted(TRANSIT_GATEWAY);
+        if gateways.any(|gateway| transit_attachment::leads_to(attachment, gateway)) {
+            edits.link(table.id.as_str(), Needs, attachment);
+        }
+    }
+}
+
+async fn delete(aws: &Session, table: &Resource) -> Result<Progress> {
+    // Taking the table from a subnet that exists would put that subnet on the main table.
+    for associate in table.noted(ASSOCIATE) {
+        if exists(aws, associate).await? {
+            return Ok(Progress::Again(format!("{associate} still uses the table")));
+        }
+    }
+    for association in table.noted(ASSOCIATION) {
+        let request = aws.ec2().disassociate_route_table();
+        send!(aws, DISASSOCIATE, request.association_id(association)).if_found()?;
+    }
+    send!(
+        aws,
+        DELETE,
+        aws.ec2()
+            .delete_route_table()
+            .route_table_id(table.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}
+
+/// Whether a subnet or gateway exists. One of an unknown kind is taken to.
+async fn exists(aws: &Session, associate: &str) -> Result<bool> {
+    let read = match associate.split('-').next() {
+        Some("subnet") => subnet::SPEC.read,
+        Some("igw") => internet_gateway::SPEC.read,
+        Some("vgw") => vpn_gateway::SPEC.read,
+        _ => return Ok(true),
+    };
+    let ids = [associate.into()];
+    let found = read(aws, Which::These(&ids)).await?;
+    Ok(found.iter().any(|resource| ids.contains(&resource.id)))
+}

@@ -1,0 +1,133 @@
+//! Security groups.
+
+use aws_sdk_ec2::types::{IpPermission, SecurityGroup, UserIdGroupPair};
+
+use super::prelude::*;
+use super::{cluster, nodegroup, vpc};
+
+pub const KIND: &str = "ec2:security-group";
+const DESCRIBE: Call = Service::Ec2.read("DescribeSecurityGroups");
+const REVOKE_INGRESS: Call = Service::Ec2.change("RevokeSecurityGroupIngress");
+const REVOKE_EGRESS: Call = Service::Ec2.change("RevokeSecurityGroupEgress");
+const DELETE: Call = Service::Ec2.change("DeleteSecurityGroup");
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, REVOKE_INGRESS, REVOKE_EGRESS, DELETE],
+    relates_to: &[KIND, cluster::KIND, nodegroup::KIND, vpc::KIND],
+    arn_types: &["ec2:security-group-rule"],
+    delete: Some(|aws, group| Box::pin(delete(aws, group))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["groupId"]),
+    }),
+    ..Spec::new(KIND, "Security group, with its rules", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+async fn fetch(aws: &Session, which: Which<'_>) -> Result<Vec<SecurityGroup>> {
+    let request = aws.ec2().describe_security_groups().max_results(EC2_PAGE);
+    list!(aws, DESCRIBE, request.set_filters(which.filter("group-id")) => security_groups)
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let listed = fetch(aws, which).await?;
+    let own = listed.iter().filter(|group| aws.owns(group.owner_id()));
+    own.map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &SecurityGroup) -> Result<Resource> {
+    let mut group = tagged(aws, KIND, item.group_id(), item.tags())?;
+    let name = item.group_name().unwrap_or_default();
+    group.label = group.label.or_else(|| item.group_name.clone());
+    if name == "default" {
+        group.goes_with(item.vpc_id());
+    } else {
+        group.lies_in(item.vpc_id());
+    }
+    let for_guardduty =
+        made_by_guardduty(item.tags()) && name.starts_with("GuardDutyManagedSecurityGroup");
+    group.origin = if for_guardduty {
+        Origin::ForNetwork
+    } else {
+        Origin::Controller
+    };
+    // EKS copies its cluster's tags, but the cluster's owner does not own the group. Only AWS can
+    // write a tag that starts with `aws:`.
+    if let Some(cluster) = tag(item.tags(), "aws:eks:cluster-name") {
+        group.marks.retain(|mark| !mark.names_an_owner());
+        group.marks.push(Mark::Cluster(cluster.to_owned()));
+    }
+
+    let rules = item
+        .ip_permissions()
+        .iter()
+        .chain(item.ip_permissions_egress());
+    let named = rules
+        .flat_map(IpPermission::user_id_group_pairs)
+        .filter_map(UserIdGroupPair::group_id);
+    group.link_all(Names, named.filter(|id| Some(*id) != item.group_id()));
+    Ok(group)
+}
+
+async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.ec2()
+            .delete_security_group()
+            .group_id(group.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}
+
+/// Revokes the rules of `holder` that name any of these groups.
+pub async fn revoke(aws: &Session, holder: &Resource, named: &[ResourceId]) -> Result<Progress> {
+    let id = holder.id.as_str();
+    let groups = fetch(aws, Which::These(std::slice::from_ref(&holder.id))).await?;
+    let Some(group) = groups.iter().find(|group| group.group_id() == Some(id)) else {
+        return Ok(Progress::Done);
+    };
+    // AWS revokes nothing if one rule has gone meanwhile, and in a default VPC calls that success.
+    let mut complete = true;
+    if let Some(rules) = naming(group.ip_permissions(), named) {
+        let request = aws.ec2().revoke_security_group_ingress().group_id(id);
+        let reply = send!(aws, REVOKE_INGRESS, request.set_ip_permissions(Some(rules)));
+        complete &= reply
+            .if_found()?
+            .is_some_and(|reply| reply.unknown_ip_permissions().is_empty());
+    }
+    if let Some(rules) = naming(group.ip_permissions_egress(), named) {
+        let request = aws.ec2().revoke_security_group_egress().group_id(id);
+        let reply = send!(aws, REVOKE_EGRESS, request.set_ip_permissions(Some(rules)));
+        complete &= reply
+            .if_found()?
+            .is_some_and(|reply| reply.unknown_ip_permissions().is_empty());
+    }
+    Ok(if complete {
+        Progress::Done
+    } else {
+        Progress::Again("its rules changed meanwhile".into())
+    })
+}
+
+/// One rule for each mention of these groups, without the address ranges that share its ports.
+fn naming(rules: &[IpPermission], named: &[ResourceId]) -> Option<Vec<IpPermission>> {
+    let mut found = Vec::new();
+    for rule in rules {
+        for pair in rule.user_id_group_pairs() {
+            if named.iter().any(|id| pair.group_id() == Some(id.as_str())) {
+                let peer = UserIdGroupPair::builder()
+                    .set_group_id(pair.group_id.clone())
+                    .set_user_id(pair.user_id.clone());
+                let only = IpPermission::builder()
+                    .set_ip_protocol(rule.ip_protocol.clone())
+                    .set_from_port(rule.from_port)
+                    .set_to_port(rule.to_port)
+                    .user_id_group_pairs(peer.build());
+                found.push(only.build());
+            }
+        }
+    }
+    (!found.is_empty()).then_some(found)
+}

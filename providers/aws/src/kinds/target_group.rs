@@ -1,0 +1,77 @@
+//! Target groups.
+
+use aws_sdk_elasticloadbalancingv2::types::TargetGroup;
+
+use super::prelude::*;
+use super::{elb, vpc};
+
+pub const KIND: &str = "elbv2:target-group";
+const DESCRIBE: Call = Service::ElbV2.read("DescribeTargetGroups");
+const DELETE: Call = Service::ElbV2.change("DeleteTargetGroup");
+const BALANCER: &str = "balancer";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, elb::V2_TAGS, DELETE],
+    relates_to: &[vpc::KIND],
+    arn_types: &["elasticloadbalancing:targetgroup"],
+    link: Some(link),
+    delete: Some(|aws, group| Box::pin(delete(aws, group))),
+    event: Some(Event {
+        call: DELETE,
+        target: |request| text(&request["targetGroupArn"]),
+    }),
+    ..Spec::new(KIND, "Target group", |aws, which| {
+        Box::pin(read(aws, which))
+    })
+};
+
+/// The target groups of one balancer, as AWS describes them.
+pub async fn behind(aws: &Session, balancer: &str) -> Result<Vec<TargetGroup>> {
+    let request = aws
+        .elbv2()
+        .describe_target_groups()
+        .load_balancer_arn(balancer);
+    match list!(aws, DESCRIBE, request => target_groups, set_marker(next_marker)) {
+        Err(error) if error.code() == Some("TargetGroupNotFound") => Ok(Vec::new()),
+        other => other,
+    }
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws
+        .elbv2()
+        .describe_target_groups()
+        .set_target_group_arns(which.single_list())
+        .set_page_size(which.page_unless_single(elb::PAGE));
+    let listed = list!(aws, DESCRIBE, request => target_groups, set_marker(next_marker));
+    let listed = which.allow_missing(listed)?;
+    let groups: Result<_> = listed.iter().map(|item| describe(aws, item)).collect();
+    elb::with_tags(aws, which, groups?, elb::tag_v2).await
+}
+
+fn describe(aws: &Session, item: &TargetGroup) -> Result<Resource> {
+    let mut group = aws.resource(KIND, item.target_group_arn())?;
+    group.name = item.target_group_name.clone();
+    group.origin = Origin::Controller;
+    group.network = item.vpc_id().map(Into::into);
+    group.link_all(Needs, item.vpc_id());
+    group.note(BALANCER, item.load_balancer_arns());
+    Ok(group)
+}
+
+fn link(group: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+    for balancer in group.noted(BALANCER) {
+        edits.link(balancer, Holds, group);
+    }
+}
+
+async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.elbv2()
+            .delete_target_group()
+            .target_group_arn(group.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,66 @@
+//! The attachments of VPCs to transit gateways.
+
+use aws_sdk_ec2::types::TransitGatewayVpcAttachment;
+
+use super::prelude::*;
+use super::{interface, subnet, vpc};
+
+pub const KIND: &str = "ec2:transit-gateway-attachment";
+const DESCRIBE: Call = Service::Ec2.read("DescribeTransitGatewayVpcAttachments");
+const DELETE: Call = Service::Ec2.change("DeleteTransitGatewayVpcAttachment");
+const GATEWAY: &str = "gateway";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DELETE],
+    relates_to: &[interface::KIND, subnet::KIND, vpc::KIND],
+    outlived_by_interfaces: true,
+    delete: Some(|aws, attachment| Box::pin(delete(aws, attachment))),
+    ..Spec::new(
+        KIND,
+        "Attachment of a VPC to a transit gateway, with its interfaces",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+pub fn leads_to(attachment: &Resource, gateway: &str) -> bool {
+    attachment.noted(GATEWAY).any(|id| id == gateway)
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    const ENDED: &[&str] = &["deleted", "failed", "rejected"];
+    let request = aws
+        .ec2()
+        .describe_transit_gateway_vpc_attachments()
+        .max_results(EC2_PAGE);
+    let request = request.set_filters(which.filter("transit-gateway-attachment-id"));
+    let listed = list!(aws, DESCRIBE, request => transit_gateway_vpc_attachments)?;
+    listed
+        .iter()
+        .filter(|item| aws.owns(item.vpc_owner_id()) && !is_one_of(item.state(), ENDED))
+        .map(|item| describe(aws, item))
+        .collect()
+}
+
+fn describe(aws: &Session, item: &TransitGatewayVpcAttachment) -> Result<Resource> {
+    let mut attachment = tagged(aws, KIND, item.transit_gateway_attachment_id(), item.tags())?;
+    attachment.created = time(item.creation_time());
+    attachment.activity = Activity::Active;
+    attachment.lies_in(item.vpc_id());
+    attachment.link_all(Holds, item.subnet_ids());
+    attachment.note(GATEWAY, item.transit_gateway_id());
+    if is_one_of(item.state(), &["deleting"]) {
+        attachment.state = State::Vanishing;
+    }
+    attachment.meter("transit-gateway-attachment", 1.0);
+    Ok(attachment)
+}
+
+async fn delete(aws: &Session, attachment: &Resource) -> Result<Progress> {
+    let request = aws.ec2().delete_transit_gateway_vpc_attachment();
+    send!(
+        aws,
+        DELETE,
+        request.transit_gateway_attachment_id(attachment.id.as_str())
+    )?;
+    Ok(Progress::Started)
+}

@@ -1,0 +1,70 @@
+//! Virtual private gateways.
+
+use aws_sdk_ec2::types::VpnGateway;
+
+use super::prelude::*;
+use super::{route_table, vpc};
+
+pub const KIND: &str = "ec2:vpn-gateway";
+const DESCRIBE: Call = Service::Ec2.read("DescribeVpnGateways");
+const DETACH: Call = Service::Ec2.change("DetachVpnGateway");
+const DELETE: Call = Service::Ec2.change("DeleteVpnGateway");
+const DETACHING: &str = "detaching";
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, DETACH, DELETE],
+    relates_to: &[route_table::KIND, vpc::KIND],
+    delete: Some(|aws, gateway| Box::pin(delete(aws, gateway))),
+    ..Spec::new(
+        KIND,
+        "Virtual private gateway, with its attachment",
+        |aws, which| Box::pin(read(aws, which)),
+    )
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.ec2().describe_vpn_gateways();
+    let reply = send!(
+        aws,
+        DESCRIBE,
+        request.set_filters(which.filter("vpn-gateway-id"))
+    )?;
+    let existing = reply
+        .vpn_gateways()
+        .iter()
+        .filter(|item| !is_one_of(item.state(), &["deleted"]));
+    existing.map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &VpnGateway) -> Result<Resource> {
+    let mut gateway = tagged(aws, KIND, item.vpn_gateway_id(), item.tags())?;
+    let mut attachments = item.vpc_attachments().iter();
+    if let Some(attachment) = attachments.find(|a| !is_one_of(a.state(), &["detached"])) {
+        gateway.activity = Activity::Active;
+        gateway.lies_in(attachment.vpc_id());
+        if is_one_of(attachment.state(), &[DETACHING]) {
+            gateway.flag(DETACHING);
+        }
+    }
+    if is_one_of(item.state(), &["deleting"]) {
+        gateway.state = State::Vanishing;
+    }
+    Ok(gateway)
+}
+
+async fn delete(aws: &Session, gateway: &Resource) -> Result<Progress> {
+    let id = gateway.id.as_str();
+    let Some(vpc) = &gateway.network else {
+        send!(
+            aws,
+            DELETE,
+            aws.ec2().delete_vpn_gateway().vpn_gateway_id(id)
+        )?;
+        return Ok(Progress::Started);
+    };
+    if !gateway.has_note(DETACHING) {
+        let request = aws.ec2().detach_vpn_gateway().vpn_gateway_id(id);
+        send!(aws, DETACH, request.vpc_id(vpc.as_str())).if_found()?;
+    }
+    Ok(Progress::Again(format!("it is detaching from {vpc}")))
+}

@@ -1,0 +1,55 @@
+//! The least IAM policy for each feature.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::calls::{self, Feature};
+
+/// The policy that allows the calls of these features, and nothing else.
+///
+/// The statements of the S3 ledger name the bucket `LEDGER-BUCKET`, for the user to replace.
+pub fn iam_policy(features: &[Feature]) -> Value {
+    let features: BTreeSet<Feature> = features.iter().copied().collect();
+    let statements: Vec<Value> = features
+        .into_iter()
+        .flat_map(|feature| [calls_of(feature), implied_by(feature)])
+        .flatten()
+        .collect();
+    json!({ "Version": "2012-10-17", "Statement": statements })
+}
+
+fn calls_of(feature: Feature) -> Option<Value> {
+    let actions: BTreeSet<String> = calls::table()
+        .filter(|call| call.feature == Some(feature))
+        .map(ToString::to_string)
+        .collect();
+    let resource = match feature {
+        Feature::S3Ledger => "arn:*:s3:::LEDGER-BUCKET/*",
+        _ => "*",
+    };
+    let sid = format!("{feature:?}");
+    (!actions.is_empty())
+        .then(|| json!({ "Sid": sid, "Effect": "Allow", "Action": actions, "Resource": resource }))
+}
+
+/// What AWS checks on the side of a call.
+fn implied_by(feature: Feature) -> Option<Value> {
+    match feature {
+        Feature::DeleteData => Some(json!({
+            "Sid": "TagNewSnapshots",
+            "Effect": "Allow",
+            "Action": ["ec2:CreateTags"],
+            "Resource": "*",
+            "Condition": { "StringEquals": { "ec2:CreateAction": "CreateSnapshot" } },
+        })),
+        // Without this, S3 answers "denied" for a ledger that does not exist yet.
+        Feature::S3Ledger => Some(json!({
+            "Sid": "SeeThatTheLedgerIsMissing",
+            "Effect": "Allow",
+            "Action": ["s3:ListBucket"],
+            "Resource": "arn:*:s3:::LEDGER-BUCKET",
+        })),
+        _ => None,
+    }
+}

@@ -1,0 +1,290 @@
+//! Reads one account.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use futures::future::{join, join_all};
+use jiff::Timestamp;
+use unmoor_core::{
+    AccountId, Gap, Inventory, Kind, Locator, Region, Resource, ResourceId, Scope, Shadow,
+    TrailEvent,
+};
+
+use crate::account::{Account, Sessions};
+use crate::calls::Effect;
+use crate::concurrent::{each, gather};
+use crate::describe::Describe;
+use crate::error::{Error, IfFound, Result};
+use crate::kinds::{self, interface, role};
+use crate::session::Session;
+use crate::spec::{Shared, Spec, Which};
+use crate::{arn, link, regions, trail, unconfirmed};
+
+/// The most that every call takes: Auto Scaling stops at 100 names, EC2 at 200 filter values.
+const IDS_IN_A_CALL: usize = 100;
+
+/// Reads one account. Its clients refuse any call that would change AWS.
+#[derive(Clone)]
+pub struct Reader(Arc<Inner>);
+
+struct Inner {
+    sessions: Sessions,
+    regions: Vec<Region>,
+    caller: String,
+    /// Who unmoor was before it assumed a role, or else the caller again.
+    first_caller: String,
+}
+
+type Listing = (&'static Spec, Result<Vec<Resource>>);
+
+impl Reader {
+    pub(crate) fn new(
+        account: Arc<Account>,
+        regions: Vec<Region>,
+        caller: String,
+        first_caller: String,
+    ) -> Self {
+        Self(Arc::new(Inner {
+            sessions: Sessions::new(account, Effect::Read),
+            regions,
+            caller,
+            first_caller,
+        }))
+    }
+
+    pub(crate) fn shared_account(&self) -> &Arc<Account> {
+        &self.0.sessions.account
+    }
+
+    /// The account.
+    pub fn account(&self) -> &AccountId {
+        &self.shared_account().id
+    }
+
+    /// The regions that the settings select in this account.
+    pub fn regions(&self) -> &[Region] {
+        &self.0.regions
+    }
+
+    /// The ARN that unmoor acts as.
+    pub fn caller(&self) -> &str {
+        &self.0.caller
+    }
+
+    /// How many calls AWS has throttled so far, those of this account's writer included.
+    pub fn throttled_calls(&self) -> u64 {
+        self.shared_account().pace.throttled_calls()
+    }
+
+    /// Lists every kind in these regions, and IAM. A kind that fails is a gap.
+    pub async fn read(&self, regions: &[Region]) -> Inventory {
+        let places = regions.iter().map(Some).chain([None]);
+        let sessions: Vec<_> = places.map(|r| self.0.sessions.in_region(r)).collect();
+        let listings = each(sessions.iter().map(|aws| list_scope(aws))).await;
+
+        let mut inventory = Inventory::default();
+        for (aws, listings) in sessions.iter().zip(listings) {
+            for listing in listings {
+                record(&mut inventory, &aws.scope, listing);
+            }
+        }
+        link::link(&mut inventory);
+        if self.0.first_caller != self.0.caller {
+            for resource in &mut inventory.resources {
+                let is_first = is_role_of(&self.0.first_caller, resource);
+                resource.protect_if(is_first, "unmoor assumes its other roles through it");
+            }
+        }
+        inventory
+    }
+
+    /// The role that unmoor acts as, if it acts as one.
+    pub fn own_role(&self, inventory: &Inventory) -> Option<ResourceId> {
+        let mut resources = inventory.resources.iter();
+        let role = resources.find(|resource| is_role_of(self.caller(), resource))?;
+        Some(role.id.clone())
+    }
+
+    /// Adds to the wanted resources of this account what takes a call for each: protection,
+    /// healthy targets, and the tags that no listing has. A failure is a gap over that resource.
+    pub async fn inspect(&self, inventory: &mut Inventory, wanted: &BTreeSet<ResourceId>) {
+        let mut work = Vec::new();
+        for resource in &mut inventory.resources {
+            if resource.scope.account == *self.account() && wanted.contains(&resource.id) {
+                work.push(async move {
+                    // One that has gone since the listing is found out before its deletion.
+                    let error = self.inspect_one(resource).await.if_found().err()?;
+                    let shadow = Shadow::Resources(vec![resource.id.clone()]);
+                    Some(error.gap(resource.id.as_str(), self.account(), shadow))
+                });
+            }
+        }
+        for gap in each(work).await.into_iter().flatten() {
+            add_gap(&mut inventory.gaps, gap);
+        }
+    }
+
+    async fn inspect_one(&self, resource: &mut Resource) -> Result<()> {
+        if let Some(inspect) = kinds::get(&resource.kind)?.inspect {
+            let aws = self.0.sessions.in_scope(&resource.scope)?;
+            inspect(&aws, resource).await?;
+            resource.tidy();
+        }
+        Ok(())
+    }
+
+    /// Those of these resources that still exist, with the links that their own description gives.
+    pub async fn refresh(&self, locators: &[Locator]) -> Result<Vec<Resource>, Error> {
+        let mut groups: BTreeMap<(&Scope, &Kind), Vec<ResourceId>> = BTreeMap::new();
+        for Locator { scope, kind, id } in locators.iter().collect::<BTreeSet<_>>() {
+            groups.entry((scope, kind)).or_default().push(id.clone());
+        }
+        let mut work = Vec::new();
+        for ((scope, kind), ids) in &groups {
+            for ids in ids.chunks(IDS_IN_A_CALL) {
+                work.push(self.refresh_chunk(scope, kind, ids));
+            }
+        }
+        gather(work).await
+    }
+
+    async fn refresh_chunk(
+        &self,
+        scope: &Scope,
+        kind: &Kind,
+        ids: &[ResourceId],
+    ) -> Result<Vec<Resource>> {
+        let aws = self.0.sessions.in_scope(scope)?;
+        let mut found = (kinds::get(kind)?.read)(&aws, Which::These(ids)).await?;
+        found.retain(|resource| ids.contains(&resource.id));
+        found.iter_mut().for_each(Describe::tidy);
+        Ok(found)
+    }
+
+    /// [`Self::refresh`], together with the reads of [`Self::inspect`].
+    pub async fn refresh_in_full(&self, locators: &[Locator]) -> Result<Vec<Resource>, Error> {
+        let mut work = Vec::new();
+        for mut resource in self.refresh(locators).await? {
+            work.push(async move {
+                let inspected = self.inspect_one(&mut resource).await.if_found()?;
+                Ok(inspected.map(|()| resource))
+            });
+        }
+        gather(work).await
+    }
+
+    /// Every interface in these VPCs, with the links that its own description gives.
+    pub async fn interfaces(
+        &self,
+        scope: &Scope,
+        networks: &[ResourceId],
+    ) -> Result<Vec<Resource>, Error> {
+        let aws = self.0.sessions.in_scope(scope)?;
+        let chunks = networks.chunks(IDS_IN_A_CALL);
+        let mut found = gather(chunks.map(|vpcs| interface::in_networks(&aws, vpcs))).await?;
+        found.iter_mut().for_each(Describe::tidy);
+        Ok(found)
+    }
+
+    /// The requests to delete resources of these kinds that CloudTrail shows, oldest first.
+    ///
+    /// Of a kind with very many events, only the newest are read.
+    pub async fn trail(
+        &self,
+        scope: &Scope,
+        kinds: &BTreeSet<Kind>,
+        since: Timestamp,
+        until: Timestamp,
+    ) -> Result<Vec<TrailEvent>, Gap> {
+        let global = || regions::global_region(&self.shared_account().home);
+        let recorded_in = Scope {
+            account: scope.account.clone(),
+            region: Some(scope.region.clone().unwrap_or_else(global)),
+        };
+        let gap = |error: Error| error.gap("CloudTrail", self.account(), Shadow::Nothing);
+        let aws = self.0.sessions.in_scope(&recorded_in).map_err(gap)?;
+        let events = trail::events(&aws, scope, kinds, since..until).await;
+        events.map_err(gap)
+    }
+
+    /// The marked resources of kinds that unmoor does not list. Some may be gone: the tagging API
+    /// goes on showing what was deleted.
+    pub async fn unconfirmed(&self, region: &Region) -> Result<Vec<Resource>, Gap> {
+        let aws = self.0.sessions.in_region(Some(region));
+        let found = unconfirmed::read(&aws).await;
+        found.map_err(|error| error.gap("the tagging API", self.account(), Shadow::Nothing))
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Reader").field(&self.caller()).finish()
+    }
+}
+
+/// Lists the kinds of one scope at once, except that interfaces come before their parents. Else
+/// the interface of a balancer made in between would seem to be that of a deleted one.
+async fn list_scope(aws: &Session) -> Vec<Listing> {
+    let shared = Shared::default();
+    let (mut interfaces, mut parents, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for spec in kinds::ALL {
+        if spec.global == aws.scope.region.is_none() {
+            let turn = match spec.name {
+                interface::KIND => &mut interfaces,
+                _ if spec.outlived_by_interfaces => &mut parents,
+                _ => &mut others,
+            };
+            let which = Which::All(&shared);
+            turn.push(async move { (spec, (spec.read)(aws, which).await) });
+        }
+    }
+    let in_turn = async {
+        let mut listings = join_all(interfaces).await;
+        listings.extend(join_all(parents).await);
+        listings
+    };
+    let (mut listings, rest) = join(in_turn, join_all(others)).await;
+    listings.extend(rest);
+    listings
+}
+
+fn record(inventory: &mut Inventory, scope: &Scope, (spec, listing): Listing) {
+    match listing {
+        Ok(mut resources) => {
+            // EC2's order is not stable, and a listing that changes under way can repeat an item.
+            resources.sort_by(|a, b| a.id.cmp(&b.id));
+            resources.dedup_by(|a, b| a.id == b.id);
+            inventory.resources.append(&mut resources);
+            let listed = inventory.listed.entry(scope.clone()).or_default();
+            listed.insert(spec.kind());
+        }
+        Err(error) => {
+            let shadow = Shadow::Users {
+                scope: scope.clone(),
+                of: spec.relates_to.iter().copied().map(Kind::new).collect(),
+            };
+            let gap = error.gap(spec.name, &scope.account, shadow);
+            inventory.gaps.push(gap);
+        }
+    }
+}
+
+/// Keeps one gap for each call that failed, however many resources it failed for.
+fn add_gap(gaps: &mut Vec<Gap>, new: Gap) {
+    for gap in gaps.iter_mut() {
+        if let (Shadow::Resources(known), Shadow::Resources(more)) = (&mut gap.shadow, &new.shadow)
+            && (&gap.source, &gap.account) == (&new.source, &new.account)
+        {
+            return known.extend_from_slice(more);
+        }
+    }
+    gaps.push(new);
+}
+
+fn is_role_of(caller: &str, resource: &Resource) -> bool {
+    resource.kind.as_str() == role::KIND
+        && arn::assumed_role(caller).is_some_and(|(name, account)| {
+            resource.name.as_deref() == Some(name) && resource.scope.account.as_str() == account
+        })
+}

@@ -1,0 +1,104 @@
+//! The roles through which other accounts are reached.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use aws_config::SdkConfig;
+use aws_config::identity::IdentityCache;
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::error::CredentialsError;
+use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
+use aws_sdk_organizations::types::{AccountState, AccountStatus};
+use unmoor_core::AccountId;
+
+use crate::arn::Arn;
+use crate::calls::{Call, Feature, Service};
+use crate::error::{Error, Result};
+use crate::session::Session;
+use crate::settings::APP_NAME;
+
+pub(crate) const ASSUME: Call = Service::Sts
+    .read("AssumeRole")
+    .only_for(Feature::AssumeRole);
+pub(crate) const LIST_ACCOUNTS: Call = Service::Organizations
+    .read("ListAccounts")
+    .only_for(Feature::Organization);
+
+/// Long enough for the retries of a throttled `AssumeRole`.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(55);
+
+/// The account of a role.
+pub(crate) fn account_of(role: &str) -> Result<AccountId> {
+    let is_account = |id: &str| id.len() == 12 && id.bytes().all(|b| b.is_ascii_digit());
+    match Arn::parse(role) {
+        Some(arn) if is_account(arn.account) && arn.resource.starts_with("role/") => {
+            Ok(arn.account.into())
+        }
+        _ => Err(Error::Setting(format!(
+            "`{role}` is not the ARN of a role; give one like arn:aws:iam::111122223333:role/unmoor"
+        ))),
+    }
+}
+
+/// The accounts of the caller's organization, without those that are closed or not yet open.
+pub(crate) async fn organization(aws: &Session) -> Result<Vec<AccountId>> {
+    let accounts = list!(aws, LIST_ACCOUNTS, aws.organizations().list_accounts() => accounts)?;
+    let active = accounts.iter().filter(|account| match account.state() {
+        Some(state) => *state == AccountState::Active,
+        None => account.status() == Some(&AccountStatus::Active),
+    });
+    Ok(active.filter_map(|a| a.id().map(Into::into)).collect())
+}
+
+/// The configuration with a role's credentials, which are renewed before they expire.
+pub(crate) fn assume(config: &SdkConfig, from: &Arc<Session>, role: &str) -> SdkConfig {
+    let role = Role {
+        from: Arc::clone(from),
+        arn: role.to_owned(),
+    };
+    config
+        .to_builder()
+        .credentials_provider(SharedCredentialsProvider::new(role))
+        .identity_cache(IdentityCache::lazy().load_timeout(LOAD_TIMEOUT).build())
+        .build()
+}
+
+struct Role {
+    from: Arc<Session>,
+    arn: String,
+}
+
+impl Role {
+    async fn credentials(&self) -> Result<Credentials> {
+        let request = self.from.sts().assume_role().role_arn(&self.arn);
+        let reply = send!(self.from, ASSUME, request.role_session_name(APP_NAME))?;
+        let given = reply.credentials;
+        let given = given.ok_or_else(|| self.from.incomplete(&self.arn))?;
+        Ok(Credentials::new(
+            given.access_key_id,
+            given.secret_access_key,
+            Some(given.session_token),
+            SystemTime::try_from(given.expiration).ok(),
+            APP_NAME,
+        ))
+    }
+}
+
+impl ProvideCredentials for Role {
+    fn provide_credentials<'a>(&'a self) -> future::ProvideCredentials<'a>
+    where
+        Self: 'a,
+    {
+        future::ProvideCredentials::new(async {
+            let credentials = self.credentials().await;
+            credentials.map_err(CredentialsError::provider_error)
+        })
+    }
+}
+
+impl fmt::Debug for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Role").field(&self.arn).finish()
+    }
+}

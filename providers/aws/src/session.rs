@@ -1,0 +1,228 @@
+//! The one way to call AWS: paced, guarded, retried and paged.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use unmoor_core::{Kind, Region, Resource, Scope};
+
+use crate::account::Account;
+use crate::calls::{Call, Effect, Service};
+use crate::error::{CallError, Cause, Error, Failure, Result};
+use crate::guard::Guard;
+
+/// A million log groups, which have the smallest pages. More means a token that never ends.
+const MAX_PAGES: usize = 20_000;
+/// The pause before the first retry. It doubles from there.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// Every documented bucket has refilled by then.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+/// Sends a request of the SDK as a call of the table, and gives its output.
+macro_rules! send {
+    ($aws:expr, $call:expr, $request:expr) => {{
+        let request = $request;
+        $aws.send(&$call, &move || {
+            let reply = request.clone().send();
+            Box::pin(async move { reply.await.map_err($crate::error::Failure::of) })
+        })
+        .await
+    }};
+}
+
+/// Like `send!`, but gives the named list from every page.
+macro_rules! list {
+    ($aws:expr, $call:expr, $request:expr => $items:ident) => {
+        list!($aws, $call, $request => $items, set_next_token(next_token))
+    };
+    ($aws:expr, $call:expr, $request:expr => $items:ident, $set_token:ident($token:ident)) => {{
+        let request = $request;
+        $aws.list(&$call, &move |token| {
+            let reply = request.clone().$set_token(token).send();
+            Box::pin(async move {
+                let page = reply.await.map_err($crate::error::Failure::of)?;
+                let items: Option<Vec<_>> = page.$items.into();
+                Ok((items.unwrap_or_default(), page.$token))
+            })
+        })
+        .await
+    }};
+}
+
+type Attempt<T> = BoxFuture<'static, Result<T, Failure>>;
+type Page<T> = (Vec<T>, Option<String>);
+
+/// The clients of one account and region, or of the account's global services.
+pub(crate) struct Session {
+    pub scope: Scope,
+    account: Arc<Account>,
+    allowed: Effect,
+    clients: Clients,
+}
+
+macro_rules! clients {
+    ($($name:ident: $sdk:ident as $service:ident $(, $option:ident if $test:ident)?;)*) => {
+        #[derive(Default)]
+        struct Clients {
+            $($name: OnceLock<$sdk::Client>,)*
+        }
+
+        impl Session {
+            $(pub fn $name(&self) -> &$sdk::Client {
+                self.clients.$name.get_or_init(|| {
+                    let guard = Guard { service: Service::$service, allowed: self.allowed };
+                    let config = $sdk::config::Builder::from(&self.account.config)
+                        .region(aws_config::Region::new(self.region().to_string()))
+                        $(.$option(self.$test()))?
+                        .interceptor(guard);
+                    $sdk::Client::from_conf(config.build())
+                })
+            })*
+        }
+    };
+}
+
+clients! {
+    autoscaling: aws_sdk_autoscaling as AutoScaling;
+    cloudtrail: aws_sdk_cloudtrail as CloudTrail;
+    ec2: aws_sdk_ec2 as Ec2;
+    eks: aws_sdk_eks as Eks;
+    elb: aws_sdk_elasticloadbalancing as Elb;
+    elbv2: aws_sdk_elasticloadbalancingv2 as ElbV2;
+    iam: aws_sdk_iam as Iam;
+    logs: aws_sdk_cloudwatchlogs as Logs;
+    organizations: aws_sdk_organizations as Organizations;
+    s3: aws_sdk_s3 as S3, force_path_style if has_own_endpoint;
+    sts: aws_sdk_sts as Sts;
+    tagging: aws_sdk_resourcegroupstagging as Tagging;
+}
+
+impl Session {
+    pub fn new(account: Arc<Account>, region: Option<Region>, allowed: Effect) -> Self {
+        Self {
+            scope: Scope {
+                account: account.id.clone(),
+                region,
+            },
+            account,
+            allowed,
+            clients: Clients::default(),
+        }
+    }
+
+    /// The region that the clients are set to. Global services find their endpoint from any.
+    pub fn region(&self) -> &Region {
+        self.scope.region.as_ref().unwrap_or(&self.account.home)
+    }
+
+    fn has_own_endpoint(&self) -> bool {
+        self.account.config.endpoint_url().is_some()
+    }
+
+    /// Whether a resource with this owner belongs to this account. None given means that it does.
+    pub fn owns(&self, owner: Option<&str>) -> bool {
+        owner.is_none_or(|owner| owner == self.scope.account.as_str())
+    }
+
+    /// The ARN of something in this account and, unless it is IAM's, this region.
+    pub fn arn(&self, service: Service, resource: &str) -> String {
+        let Account { partition, id, .. } = &*self.account;
+        let region = match service {
+            Service::Iam => "",
+            _ => self.region().as_str(),
+        };
+        let service = service.prefix();
+        format!("arn:{partition}:{service}:{region}:{id}:{resource}")
+    }
+
+    /// A new resource in this scope. One without an id spoils the listing: it cannot be left out.
+    pub fn resource(&self, kind: &'static str, id: Option<&str>) -> Result<Resource> {
+        let id = id.filter(|id| !id.is_empty());
+        let id = id.ok_or_else(|| self.incomplete(kind))?;
+        Ok(Resource::new(Kind::new(kind), id, self.scope.clone()))
+    }
+
+    /// The error for a reply that lacks what it is about.
+    pub fn incomplete(&self, subject: &str) -> Error {
+        let place = self.place();
+        Error::Unusable(format!(
+            "AWS gave an incomplete description of {subject} ({place}); try again later"
+        ))
+    }
+
+    pub fn failed(&self, call: &Call, failure: Failure) -> Error {
+        Error::Call(Box::new(CallError {
+            call: call.to_string(),
+            place: self.place().to_owned(),
+            failure,
+        }))
+    }
+
+    fn place(&self) -> &str {
+        self.scope.region.as_ref().map_or("global", Region::as_str)
+    }
+
+    pub async fn send<T>(&self, call: &Call, send: &(dyn Fn() -> Attempt<T> + Sync)) -> Result<T> {
+        let mut attempts = 0;
+        loop {
+            let region = self.scope.region.as_ref();
+            let turn = self.account.pace.turn(region, call).await;
+            let failure = match send().await {
+                Ok(output) => {
+                    turn.succeeded();
+                    return Ok(output);
+                }
+                Err(failure) => failure,
+            };
+            match failure.cause {
+                Cause::Throttled => turn.throttled(),
+                _ => drop(turn),
+            }
+            attempts += 1;
+            if attempts >= most_attempts(failure.cause) {
+                return Err(self.failed(call, failure));
+            }
+            tracing::debug!(%call, place = self.place(), attempts, %failure, "retrying");
+            tokio::time::sleep(pause_after(attempts)).await;
+        }
+    }
+
+    /// Follows the tokens to the end: a short or empty page does not mean that it is the last.
+    pub async fn list<T>(
+        &self,
+        call: &Call,
+        page: &(dyn Fn(Option<String>) -> Attempt<Page<T>> + Sync),
+    ) -> Result<Vec<T>> {
+        let (mut items, mut token) = (Vec::new(), None);
+        for _ in 0..MAX_PAGES {
+            let (more, next) = self.send(call, &|| page(token.clone())).await?;
+            items.extend(more);
+            match next.filter(|next| !next.is_empty()) {
+                None => return Ok(items),
+                next if next == token => break,
+                next => token = next,
+            }
+        }
+        let message = "its pages never came to an end".to_owned();
+        Err(self.failed(call, Failure::new(Cause::Unavailable, message)))
+    }
+}
+
+fn most_attempts(cause: Cause) -> u32 {
+    match cause {
+        // Half a minute, in which other callers' bursts end.
+        Cause::Throttled => 10,
+        // A few seconds: a longer outage is better reported than waited for.
+        Cause::Unavailable => 6,
+        Cause::Unreachable => 4,
+        // By the second attempt the SDK has renewed the credentials or corrected its clock.
+        Cause::BadCredentials => 2,
+        Cause::Denied | Cause::NoCredentials | Cause::Refused | Cause::NotSent => 1,
+    }
+}
+
+/// Exponential, with jitter so that calls that failed together do not return together.
+fn pause_after(attempts: u32) -> Duration {
+    let pause = (FIRST_PAUSE * 2_u32.pow(attempts - 1)).min(LONGEST_PAUSE);
+    pause.mul_f64(0.5 + fastrand::f64() / 2.0)
+}

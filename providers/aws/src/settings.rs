@@ -1,0 +1,181 @@
+//! Which accounts and regions to reach, and how.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aws_config::retry::RetryConfig;
+use aws_config::timeout::TimeoutConfig;
+use aws_config::{AppName, BehaviorVersion, SdkConfig};
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::SharedCredentialsProvider;
+use aws_sdk_sts::config::StalledStreamProtectionConfig;
+use aws_smithy_async::rt::sleep::TokioSleep;
+use aws_smithy_async::time::SystemTimeSource;
+use unmoor_core::{AccountId, Region};
+
+use crate::error::{Error, Result};
+use crate::transport::{self, Transport};
+use crate::{regions, roles};
+
+/// The name in the user agent, by which unmoor also knows its own calls in CloudTrail.
+pub(crate) const APP_NAME: &str = "unmoor";
+
+/// AWS accepts a connection within a second from anywhere.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// The slowest replies, full pages of IAM's roles, take tens of seconds.
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Which accounts and regions to reach, and how.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The profile in the AWS configuration files.
+    pub profile: Option<String>,
+    /// The regions to read.
+    pub regions: Regions,
+    /// The ARNs of roles, whose accounts are read besides the caller's own.
+    pub assume_roles: Vec<String>,
+    /// The name of the role to assume in every other account of the caller's organization.
+    pub organization_role: Option<String>,
+    /// The part of the accounts that this process takes.
+    pub shard: Option<Shard>,
+    /// The share of each of AWS's request buckets to use. Infinity lifts the limits.
+    pub rate_share: f64,
+    /// A stand-in for AWS. With one, no credentials or settings are looked up anywhere.
+    pub endpoint: Option<Endpoint>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            profile: None,
+            regions: Regions::Default,
+            assume_roles: Vec::new(),
+            organization_role: None,
+            shard: None,
+            // The other half is for the controllers that share the buckets.
+            rate_share: 0.5,
+            endpoint: None,
+        }
+    }
+}
+
+/// The regions to read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Regions {
+    /// The one of the environment or the profile.
+    #[default]
+    Default,
+    /// These.
+    Named(Vec<Region>),
+    /// Every region that is enabled in the account.
+    All {
+        /// The regions to leave out.
+        except: Vec<Region>,
+    },
+}
+
+/// One of several processes that split the accounts between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    /// Which one this is, from zero.
+    pub index: u32,
+    /// How many there are.
+    pub count: u32,
+}
+
+/// A stand-in for AWS, such as the simulator.
+#[derive(Clone, Debug)]
+pub struct Endpoint {
+    /// The URL of every service.
+    pub url: String,
+    /// The default region.
+    pub region: Region,
+    /// The dummy access key that signs the requests.
+    pub access_key: String,
+    /// What answers the requests in this process, in place of the network.
+    pub transport: Option<Arc<dyn Transport>>,
+}
+
+impl Settings {
+    /// Whether this process takes the account. That depends on no other account.
+    pub(crate) fn takes(&self, account: &AccountId) -> bool {
+        let number: u64 = account.as_str().parse().unwrap_or_default();
+        self.shard
+            .is_none_or(|shard| number % u64::from(shard.count) == u64::from(shard.index))
+    }
+
+    /// The SDK's configuration with the caller's own credentials, and the region to start in.
+    pub(crate) async fn load(&self) -> Result<(SdkConfig, Region)> {
+        self.check()?;
+        let named = match &self.regions {
+            Regions::Named(regions) => regions.first(),
+            Regions::Default | Regions::All { .. } => None,
+        };
+        let config = match &self.endpoint {
+            Some(endpoint) => endpoint.config(),
+            None => self.config_from_environment(named).await,
+        };
+        let configured = config.region().map(|region| region.as_ref().into());
+        let home = named.cloned().or(configured).ok_or(Error::NoRegion)?;
+        regions::check_form(&home)?;
+
+        let timeouts = TimeoutConfig::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .operation_attempt_timeout(ATTEMPT_TIMEOUT);
+        // A session retries by itself, so that each attempt counts against the rate limits.
+        let mut builder = config
+            .into_builder()
+            .retry_config(RetryConfig::disabled())
+            .timeout_config(timeouts.build())
+            .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+        builder.set_app_name(AppName::new(APP_NAME).ok());
+        Ok((builder.build(), home))
+    }
+
+    async fn config_from_environment(&self, region: Option<&Region>) -> SdkConfig {
+        let mut loader = aws_config::defaults(BehaviorVersion::latest());
+        if let Some(profile) = &self.profile {
+            loader = loader.profile_name(profile);
+        }
+        if let Some(region) = region {
+            loader = loader.region(aws_config::Region::new(region.to_string()));
+        }
+        Box::pin(loader.load()).await
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.rate_share.is_nan() || self.rate_share <= 0.0 {
+            let share = self.rate_share;
+            return Err(Error::Setting(format!(
+                "the rate share is {share}; give a number above 0, such as 0.5"
+            )));
+        }
+        if let Some(Shard { index, count }) = self.shard
+            && index >= count
+        {
+            return Err(Error::Setting(format!(
+                "there is no shard {index} among {count}; shards count from 0"
+            )));
+        }
+        if let Regions::Named(named) | Regions::All { except: named } = &self.regions {
+            named.iter().try_for_each(regions::check_form)?;
+        }
+        let mut roles = self.assume_roles.iter();
+        roles.try_for_each(|role| roles::account_of(role).map(drop))
+    }
+}
+
+impl Endpoint {
+    fn config(&self) -> SdkConfig {
+        let credentials = Credentials::new(&self.access_key, "dummy", None, None, APP_NAME);
+        let mut builder = SdkConfig::builder()
+            .behavior_version(BehaviorVersion::latest())
+            .endpoint_url(&self.url)
+            .region(aws_config::Region::new(self.region.to_string()))
+            .credentials_provider(SharedCredentialsProvider::new(credentials))
+            .sleep_impl(TokioSleep::new())
+            .time_source(SystemTimeSource::new());
+        builder.set_http_client(self.transport.clone().map(transport::http_client));
+        builder.build()
+    }
+}

@@ -1,0 +1,154 @@
+//! Requests for deletion, from CloudTrail's event history.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use aws_sdk_cloudtrail::types::{Event as Entry, LookupAttribute, LookupAttributeKey};
+use aws_smithy_types::DateTime;
+use jiff::Timestamp;
+use serde_json::Value;
+use unmoor_core::{ClusterFacts, Kind, OwnedCluster, Scope, TrailEvent, TrailOutcome};
+
+use crate::calls::{Call, Service};
+use crate::concurrent::gather;
+use crate::describe::time;
+use crate::error::{Error, Result};
+use crate::kinds::{self, cluster, nodegroup};
+use crate::session::Session;
+use crate::settings::APP_NAME;
+use crate::spec::{Event, Spec, text};
+use crate::writer::means_held;
+
+pub(crate) const LOOK_UP: Call = Service::CloudTrail.read("LookupEvents").bucket(2, 2.0);
+
+/// CloudTrail's largest page.
+const PAGE: i32 = 50;
+/// A page takes a second at the default share, and one stuck controller fills thousands. What is
+/// left unread can only be proof that is missed.
+const MAX_PAGES: usize = 40;
+
+pub(crate) async fn events(
+    aws: &Session,
+    scope: &Scope,
+    kinds: &BTreeSet<Kind>,
+    period: Range<Timestamp>,
+) -> Result<Vec<TrailEvent>> {
+    let mut work = Vec::new();
+    for spec in kinds.iter().filter_map(kinds::find) {
+        if let Some(event) = &spec.event
+            && spec.global == scope.region.is_none()
+        {
+            let period = &period;
+            work.push(async move {
+                let entries = look_up(aws, event.call.action, period).await?;
+                let read = |entry| parse(aws, scope, spec, event, entry);
+                Ok(entries.iter().filter_map(read).collect::<Vec<_>>())
+            });
+        }
+    }
+    Ok(without_repeats(gather(work).await?))
+}
+
+async fn look_up(aws: &Session, name: &str, period: &Range<Timestamp>) -> Result<Vec<Entry>> {
+    let by_name = LookupAttribute::builder()
+        .attribute_key(LookupAttributeKey::EventName)
+        .attribute_value(name)
+        .build()
+        .map_err(|error| Error::Unusable(error.to_string()))?;
+    let request = aws
+        .cloudtrail()
+        .lookup_events()
+        .lookup_attributes(by_name)
+        .start_time(DateTime::from_millis(period.start.as_millisecond()))
+        .end_time(DateTime::from_millis(period.end.as_millisecond()))
+        .max_results(PAGE);
+    let (mut entries, mut token) = (Vec::new(), None);
+    for _ in 0..MAX_PAGES {
+        let page = send!(aws, LOOK_UP, request.clone().set_next_token(token))?;
+        entries.extend(page.events.unwrap_or_default());
+        token = page.next_token.filter(|token| !token.is_empty());
+        if token.is_none() {
+            return Ok(entries);
+        }
+    }
+    let (region, read) = (aws.region(), entries.len());
+    tracing::warn!(%region, name, read, "CloudTrail has more events; only the newest were read");
+    Ok(entries)
+}
+
+fn parse(
+    aws: &Session,
+    scope: &Scope,
+    spec: &Spec,
+    event: &Event,
+    entry: &Entry,
+) -> Option<TrailEvent> {
+    let record: Value = serde_json::from_str(entry.cloud_trail_event()?).ok()?;
+    let source = record["eventSource"].as_str()?.split('.').next()?;
+    let agent = record["userAgent"].as_str().unwrap_or_default();
+    let mut products = agent.split([' ', '[', ']']);
+    let own_call = products.any(|product| product.strip_prefix("app/") == Some(APP_NAME));
+    if own_call
+        || source != event.call.service.prefix()
+        || record["eventName"] != event.call.action
+        || !aws.owns(record["recipientAccountId"].as_str())
+    {
+        return None;
+    }
+    let target = (event.target)(&record["requestParameters"])?;
+    let outcome = match (record["errorCode"].as_str(), spec.name) {
+        (Some(code), _) if means_held(code.trim_start_matches("Client.")) => TrailOutcome::Held,
+        (None, cluster::KIND) => cluster_deleted(aws, &target, &record["responseElements"]),
+        (None, nodegroup::KIND) => TrailOutcome::Deleted,
+        _ => return None,
+    };
+    let identity = &record["userIdentity"];
+    let caller = text(&identity["arn"]).or_else(|| text(&identity["invokedBy"]));
+    Some(TrailEvent {
+        id: entry.event_id()?.to_owned(),
+        at: time(entry.event_time())?,
+        call: event.call.action.to_owned(),
+        caller: caller.unwrap_or_else(|| entry.username().unwrap_or("someone").to_owned()),
+        scope: scope.clone(),
+        kind: spec.kind(),
+        target,
+        outcome,
+    })
+}
+
+fn cluster_deleted(aws: &Session, name: &str, reply: &Value) -> TrailOutcome {
+    let described = &reply["cluster"];
+    let issuer = described["identity"]["oidc"]["issuer"].as_str();
+    let vpc = described["resourcesVpcConfig"]["vpcId"].as_str();
+    TrailOutcome::ClusterDeleted {
+        id: cluster::arn(aws, name).into(),
+        cluster: OwnedCluster {
+            facts: ClusterFacts {
+                name: name.to_owned(),
+                endpoint: text(&described["endpoint"]),
+                issuer: issuer.map(cluster::bare_issuer),
+            },
+            network: vpc.map(Into::into),
+        },
+    }
+}
+
+/// Of the refusals for one resource, keeps the first, from which grace counts, and the last, which
+/// may be about a later namesake.
+fn without_repeats(mut events: Vec<TrailEvent>) -> Vec<TrailEvent> {
+    events.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
+    events.dedup();
+    let mut ends = BTreeMap::new();
+    for (index, event) in events.iter().enumerate() {
+        if event.outcome == TrailOutcome::Held {
+            let span = ends.entry((&event.kind, &event.target));
+            span.or_insert([index; 2])[1] = index;
+        }
+    }
+    let ends: BTreeSet<usize> = ends.into_values().flatten().collect();
+    let numbered = events.into_iter().enumerate();
+    numbered
+        .filter(|(index, event)| event.outcome != TrailOutcome::Held || ends.contains(index))
+        .map(|(_, event)| event)
+        .collect()
+}

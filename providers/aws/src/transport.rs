@@ -1,0 +1,46 @@
+//! Lets something in this process answer the SDK's requests.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use aws_smithy_runtime_api::box_error::BoxError;
+use aws_smithy_runtime_api::client::http::{
+    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_types::body::SdkBody;
+use aws_smithy_types::byte_stream::ByteStream;
+use bytes::Bytes;
+
+/// Answers HTTP requests without a network, so that a run can take place on a paused clock.
+#[async_trait::async_trait]
+pub trait Transport: Debug + Send + Sync {
+    /// The reply to a request. An error stands for a broken connection.
+    async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>>;
+}
+
+pub(crate) fn http_client(transport: Arc<dyn Transport>) -> SharedHttpClient {
+    let connector = SharedHttpConnector::new(Connector(transport));
+    http_client_fn(move |_, _| connector.clone())
+}
+
+#[derive(Debug)]
+struct Connector(Arc<dyn Transport>);
+
+impl HttpConnector for Connector {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let transport = Arc::clone(&self.0);
+        HttpConnectorFuture::new(async move {
+            let reply = exchange(&*transport, request).await;
+            reply.map_err(ConnectorError::io)
+        })
+    }
+}
+
+async fn exchange(via: &dyn Transport, request: HttpRequest) -> Result<HttpResponse, BoxError> {
+    let (head, body) = request.try_into_http1x()?.into_parts();
+    let body = ByteStream::new(body).collect().await?.into_bytes();
+    let response = via.send(http::Request::from_parts(head, body)).await?;
+    Ok(response.map(SdkBody::from).try_into()?)
+}

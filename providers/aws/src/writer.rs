@@ -1,0 +1,108 @@
+//! Changes one account.
+
+use std::fmt;
+use std::sync::Arc;
+
+use unmoor_core::{Resource, ResourceId, State};
+
+use crate::Reader;
+use crate::account::Sessions;
+use crate::calls::Effect;
+use crate::error::{Error, Result};
+use crate::kinds::{self, security_group, volume};
+
+/// The codes with which AWS refuses to delete what something else still depends on.
+const HELD: [&str; 9] = [
+    "DeleteConflict",
+    "DeleteConflictException",
+    "DependencyViolation",
+    "InvalidGroup.InUse",
+    "InvalidIPAddress.InUse",
+    "InvalidNetworkInterface.InUse",
+    "ResourceInUse",
+    "ResourceInUseException",
+    "VolumeInUse",
+];
+
+/// The codes with which AWS refuses to touch what is between two states.
+const BUSY: [&str; 3] = [
+    "IncorrectState",
+    "ScalingActivityInProgress",
+    "SnapshotCreationPerVolumeRateExceeded",
+];
+
+/// How far a change has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It is complete, or was already.
+    Done,
+    /// AWS is deleting the resource: poll until it is absent or its deletion has failed.
+    Started,
+    /// It cannot be completed yet, for this reason: refresh the resource and call again shortly.
+    Again(String),
+}
+
+/// Changes one account, within the same rate limits as its reader.
+///
+/// Each method takes a freshly refreshed resource, and can be repeated after a crash.
+#[derive(Clone)]
+pub struct Writer(Arc<Sessions>);
+
+impl Writer {
+    /// A writer with the reader's credentials.
+    pub fn new(reader: &Reader) -> Self {
+        let account = Arc::clone(reader.shared_account());
+        Self(Arc::new(Sessions::new(account, Effect::Change)))
+    }
+
+    /// Deletes a resource with its own parts. It never edits another resource.
+    pub async fn delete(&self, resource: &Resource) -> Result<Progress, Error> {
+        if matches!(resource.state, State::Deleting | State::Vanishing) {
+            return Ok(Progress::Started);
+        }
+        let refuse = |why| Error::Unusable(format!("{} was not deleted: {why}", resource.id));
+        if let Some(protection) = &resource.protection {
+            return Err(refuse(protection.as_str()));
+        }
+        let delete = kinds::get(&resource.kind)?.delete;
+        let delete = delete.ok_or_else(|| refuse("it only goes with its parent"))?;
+        let aws = self.0.in_scope(&resource.scope)?;
+        settle(delete(&aws, resource).await)
+    }
+
+    /// Revokes the rules of a security group that name these groups, and no others.
+    pub async fn revoke(&self, holder: &Resource, named: &[ResourceId]) -> Result<Progress, Error> {
+        let aws = self.0.in_scope(&holder.scope)?;
+        settle(security_group::revoke(&aws, holder, named).await)
+    }
+
+    /// Takes a snapshot of a volume, tagged to be kept. It is done once the snapshot is complete.
+    pub async fn snapshot(&self, volume: &Resource) -> Result<Progress, Error> {
+        let aws = self.0.in_scope(&volume.scope)?;
+        settle(volume::take_snapshot(&aws, volume).await)
+    }
+}
+
+impl fmt::Debug for Writer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Writer").field(&self.0.account.id).finish()
+    }
+}
+
+pub(crate) fn means_held(code: &str) -> bool {
+    HELD.contains(&code)
+}
+
+/// Turns the refusals that are no failure into progress.
+fn settle(result: Result<Progress>) -> Result<Progress> {
+    let Err(error) = &result else { return result };
+    let passes = error
+        .code()
+        .is_some_and(|code| means_held(code) || BUSY.contains(&code))
+        || error.says("InvalidParameterValue", "currently in use");
+    match error.failure() {
+        _ if error.is_not_found() => Ok(Progress::Done),
+        Some(failure) if passes => Ok(Progress::Again(failure.to_string())),
+        _ => result,
+    }
+}
