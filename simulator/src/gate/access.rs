@@ -81,19 +81,20 @@ impl Access {
         if request.action.name == "GetCallerIdentity" {
             return Ok(());
         }
-        let permission = request.permission();
+        self.demand(request, &request.permission())
+    }
+
+    /// Checks one permission. Some calls need another besides their own.
+    pub fn demand(&mut self, request: &Request, permission: &str) -> Result<(), Failure> {
+        self.used.insert(permission.to_owned());
         let holder = self
             .assumed(request)
             .map_or(&request.access_key, |(role, _)| role);
-        let allowed = self
-            .policies
-            .get(holder)
-            .is_none_or(|policy| policy.allows(&permission));
-        self.used.insert(permission);
-        if allowed {
-            Ok(())
-        } else {
-            Err(self.denial(request))
+        match self.policies.get(holder) {
+            Some(policy) if !policy.allows(permission) => {
+                Err(request.service.denied(&self.principal(request), permission))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -87,7 +87,6 @@ fn ec2_limit(request: &Request) -> Limit {
         "DeleteNetworkInterface" | "DeleteVolume" | "DeleteSnapshot" | "TerminateInstances" => {
             limit(action, 100.0, 5.0)
         }
-        "CreateTags" | "DeleteTags" => limit(action, 100.0, 10.0),
         "DeleteNatGateway" => limit(action, 10.0, 1.0),
         "DeleteVpcEndpoints" => limit(action, 4.0, 0.3),
         "DescribeInstances"

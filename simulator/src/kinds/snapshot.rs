@@ -80,6 +80,9 @@ pub(super) fn create(world: &mut World, request: &Request) -> Outcome {
     let draft = of(world.draft(&KIND, &source.scope), &source)
         .in_state("pending")
         .tagged(tags.collect());
+    if !draft.tags.is_empty() {
+        world.access.demand(request, "ec2:CreateTags")?;
+    }
     if draft.tags.keys().any(|key| key.starts_with("aws:")) {
         return Err(request
             .service

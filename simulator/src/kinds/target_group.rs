@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{elb, listener};
+use super::{elb, listener, load_balancer};
 use crate::Builder;
 use crate::store::{Kind, Link, Resource, World};
 use crate::wire::{Action, Failure, Outcome, Request, Service, done, reply};
@@ -33,12 +33,12 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     elb::check_batch(request)?;
     let (page, marker) = match request.params.get("LoadBalancerArn") {
         Some(arn) => {
-            world.find(request, &super::load_balancer::KIND, arn)?;
-            let all = world.list(&request.scope, &KIND, "");
-            elb::PAGING.resources(
-                request,
-                all.filter(|group| balancers(world, group).contains(arn)),
-            )?
+            let balancer = world.find(request, &load_balancer::KIND, arn)?;
+            let listeners = world.users(&balancer.id, Link::Parent, &listener::KIND);
+            let ids: BTreeSet<&str> = listeners
+                .filter_map(|each| each.linked(Link::Target))
+                .collect();
+            elb::PAGING.resources(request, ids.into_iter().filter_map(|id| world.get(id)))?
         }
         None => elb::PAGING.named_or_all(world, request, &KIND)?,
     };

@@ -9,7 +9,13 @@ use crate::Simulator;
 use crate::store::World;
 use crate::wire::{Action, Failure, Outcome, Reply, Request};
 
-type Bucket = BTreeMap<String, Bytes>;
+#[derive(Default)]
+pub(crate) struct Bucket {
+    /// Without one, the bucket answers in every region.
+    region: Option<String>,
+    objects: BTreeMap<String, Bytes>,
+}
+
 pub(crate) type Objects = BTreeMap<String, Bucket>;
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -28,13 +34,29 @@ fn has_etag(body: &Bytes, wanted: &str) -> bool {
     wanted == "*" || wanted.trim_matches('"') == etag(body).trim_matches('"')
 }
 
-fn bucket<'a>(world: &'a mut World, request: &Request) -> Result<&'a mut Bucket, Failure> {
+fn objects<'a>(
+    world: &'a mut World,
+    request: &Request,
+) -> Result<&'a mut BTreeMap<String, Bytes>, Failure> {
     let missing =
         || Failure::new("NoSuchBucket", "The specified bucket does not exist").status(404);
-    world
+    let bucket = world
         .objects
         .get_mut(request.required("Bucket")?)
-        .ok_or_else(missing)
+        .ok_or_else(missing)?;
+    if bucket
+        .region
+        .as_deref()
+        .is_some_and(|home| *home != *request.scope.region)
+    {
+        let moved =
+            Failure::new("PermanentRedirect", "The bucket is in another region").status(301);
+        return Err(Failure {
+            bucket_region: bucket.region.clone(),
+            ..moved
+        });
+    }
+    Ok(&mut bucket.objects)
 }
 
 fn no_such_key() -> Failure {
@@ -50,9 +72,11 @@ fn precondition_failed() -> Failure {
 }
 
 fn get(world: &mut World, request: &Request) -> Outcome {
-    let body = bucket(world, request)?
-        .get(request.required("Key")?)
-        .ok_or_else(no_such_key)?;
+    let Some(body) = objects(world, request)?.get(request.required("Key")?) else {
+        // S3 admits that a key is missing only to those who may list the bucket.
+        world.access.demand(request, "s3:ListBucket")?;
+        return Err(no_such_key());
+    };
     if request
         .params
         .get("if-match")
@@ -74,7 +98,7 @@ fn get(world: &mut World, request: &Request) -> Outcome {
 }
 
 fn put(world: &mut World, request: &Request) -> Outcome {
-    let (bucket, key) = (bucket(world, request)?, request.required("Key")?);
+    let (bucket, key) = (objects(world, request)?, request.required("Key")?);
     if let Some(wanted) = request.params.get("if-match")
         && !has_etag(bucket.get(key).ok_or_else(no_such_key)?, wanted)
     {
@@ -106,18 +130,34 @@ impl Simulator {
             .or_default();
     }
 
+    /// Adds an empty S3 bucket that redirects calls from any other region.
+    pub fn add_bucket_in(&self, name: &str, region: &str) {
+        self.lock()
+            .world
+            .objects
+            .entry(name.to_owned())
+            .or_default()
+            .region = Some(region.to_owned());
+    }
+
     /// The content of an S3 object.
     pub fn object(&self, bucket: &str, key: &str) -> Option<Bytes> {
-        self.lock().world.objects.get(bucket)?.get(key).cloned()
+        self.lock()
+            .world
+            .objects
+            .get(bucket)?
+            .objects
+            .get(key)
+            .cloned()
     }
 
     /// Writes an S3 object, making its bucket if need be.
     pub fn put_object(&self, bucket: &str, key: &str, body: impl Into<Bytes>) {
-        self.lock()
-            .world
-            .objects
+        let buckets = &mut self.lock().world.objects;
+        buckets
             .entry(bucket.to_owned())
             .or_default()
+            .objects
             .insert(key.to_owned(), body.into());
     }
 }

@@ -12,6 +12,8 @@ pub struct Failure {
     pub(crate) status: u16,
     /// The change was refused because something still depends on the resource.
     pub(crate) refusal: bool,
+    /// Where S3 says that the bucket is.
+    pub(crate) bucket_region: Option<String>,
 }
 
 impl Failure {
@@ -21,6 +23,7 @@ impl Failure {
             message: message.into(),
             status: 400,
             refusal: false,
+            bucket_region: None,
         }
     }
 

@@ -70,6 +70,12 @@ pub(crate) fn encode(
         }
         Err(failure) => {
             headers.push(("x-amzn-errortype", failure.code.clone()));
+            headers.extend(
+                failure
+                    .bucket_region
+                    .clone()
+                    .map(|region| ("x-amz-bucket-region", region)),
+            );
             (failure.status, error(protocol, &failure).into())
         }
     };

@@ -266,3 +266,34 @@ async fn it_serves_on_loopback() {
     stream.read_to_string(&mut reply).await.unwrap();
     assert!(reply.contains("200 OK") && reply.contains(&vpc), "{reply}");
 }
+
+#[tokio::test]
+async fn some_calls_need_a_second_permission() {
+    let (client, make) = empty();
+    let policy =
+        json!({"Statement": {"Effect": "Allow", "Action": ["ec2:CreateSnapshot", "s3:GetObject"]}});
+    client
+        .aws
+        .set_policy(&client.key, &policy.to_string())
+        .unwrap();
+    let volume = make.volume(1);
+    let tagged = [
+        ("VolumeId", volume.as_str()),
+        ("TagSpecification.1.Tag.1.Key", "for"),
+    ];
+    client.ec2("CreateSnapshot", &tagged[..1]).await.ok();
+    client
+        .ec2("CreateSnapshot", &tagged)
+        .await
+        .fails("UnauthorizedOperation");
+
+    client.aws.put_object("state", "there", "{}");
+    client
+        .send("s3", "GET", "/state/there", &[], String::new())
+        .await
+        .ok();
+    client
+        .send("s3", "GET", "/state/missing", &[], String::new())
+        .await
+        .fails("AccessDenied");
+}

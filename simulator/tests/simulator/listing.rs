@@ -298,3 +298,20 @@ async fn snapshots_without_an_owner_include_public_ones() {
         1
     );
 }
+
+#[tokio::test]
+async fn target_groups_can_be_listed_by_balancer() {
+    let (client, make, shop) = shop();
+    let [one, _] = [
+        make.ingress_balancer(&shop),
+        make.service_network_balancer(&shop),
+    ];
+    let found = client
+        .query(
+            "elbv2",
+            "DescribeTargetGroups",
+            &[("LoadBalancerArn", &one.arn)],
+        )
+        .await;
+    assert_eq!(found.ok().all("TargetGroupArn"), one.target_groups);
+}

@@ -256,3 +256,18 @@ async fn s3_writes_are_conditional() {
         "two"
     );
 }
+
+#[tokio::test]
+async fn a_bucket_redirects_to_its_region() {
+    let (client, _) = empty();
+    client.aws.add_bucket_in("state", "eu-west-1");
+    let moved = client
+        .send("s3", "GET", "/state/ledger", &[], String::new())
+        .await;
+    assert_eq!(
+        moved
+            .fails("PermanentRedirect")
+            .header("x-amz-bucket-region"),
+        "eu-west-1"
+    );
+}
