@@ -4,6 +4,7 @@
 
 mod browser;
 mod deploy;
+mod kubernetes;
 mod opentofu;
 mod reports;
 mod support;

@@ -1,0 +1,176 @@
+//! The ledger as `Stack` custom resources.
+
+mod definition;
+mod stored;
+mod write;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use http::Method;
+use jiff::Timestamp;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use unmoor_core::{Ledger, StackId};
+
+use self::definition::API_VERSION;
+use self::stored::{Assembly, Contents};
+use crate::cluster::Collection;
+use crate::discovery::CRDS;
+use crate::object::Object;
+use crate::{Cluster, Error};
+
+/// A record can be half a megabyte.
+const PAGE_SIZE: u32 = 50;
+/// The most that the Events API takes.
+const MAX_MESSAGE_BYTES: usize = 1024;
+
+/// The ledger in one cluster.
+#[derive(Clone, Debug)]
+pub struct ClusterLedger {
+    cluster: Cluster,
+    /// The namespace that the user named.
+    named: Option<String>,
+    /// The namespace that it was last found in.
+    found: Arc<Mutex<Option<String>>>,
+}
+
+/// The ledger as it was read, with the versions that a write must still find.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    namespace: String,
+    contents: Contents,
+}
+
+impl Snapshot {
+    /// What was read.
+    pub fn ledger(&self) -> &Ledger {
+        &self.contents.ledger
+    }
+}
+
+impl ClusterLedger {
+    /// Without a namespace, it uses the one that has `Stack` objects, or else the context's.
+    pub fn new(cluster: &Cluster, namespace: Option<String>) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            named: namespace,
+            found: Arc::default(),
+        }
+    }
+
+    /// The CustomResourceDefinition that it needs.
+    pub fn definition() -> Value {
+        definition::definition()
+    }
+
+    /// Where it is, for messages.
+    pub fn location(&self) -> String {
+        format!(
+            "namespace {} of cluster {}",
+            self.namespace(),
+            self.cluster.name()
+        )
+    }
+
+    /// Reads it whole. The answer is `None` only if its CRD is confirmed not to be installed.
+    pub async fn read(&self) -> Result<Option<Snapshot>, Error> {
+        let stacks = Collection::new(definition::NAME, path(self.named.as_deref()), PAGE_SIZE);
+        let (mut assembly, mut flaw, mut namespaces) = (Assembly::default(), None, BTreeSet::new());
+        let listing = self.cluster.list(&stacks, |object: Object| {
+            flaw = flaw.take().or_else(|| assembly.add(&object).err());
+            namespaces.extend(object.metadata.namespace);
+        });
+        match listing.await {
+            Err(error) if matches!(error.code(), Some(403 | 404)) && self.is_undefined().await => {
+                return Ok(None);
+            }
+            result => result?,
+        };
+        if namespaces.len() > 1 {
+            let all = Vec::from_iter(namespaces).join(", ");
+            return Err(Error::Ledger {
+                location: format!("cluster {}", self.cluster.name()),
+                cause: format!("there is one in each of {all}. Name one with --ledger-namespace"),
+            });
+        }
+        *self.found.lock().unwrap_or_else(PoisonError::into_inner) = namespaces.pop_first();
+        let contents = flaw.map_or_else(|| assembly.finish(), Err);
+        Ok(Some(Snapshot {
+            namespace: self.namespace(),
+            contents: contents.map_err(|cause| self.unusable(cause))?,
+        }))
+    }
+
+    /// Records a Kubernetes Event on a stack's object.
+    pub async fn event(
+        &self,
+        stack: &StackId,
+        reason: &str,
+        message: &str,
+        warning: bool,
+    ) -> Result<(), Error> {
+        let (namespace, action) = (
+            self.namespace(),
+            format!("record an Event on Stack {stack}"),
+        );
+        let stacks = path(Some(&namespace));
+        // `kubectl describe` finds an Event only by the object's UID.
+        let object: Option<Object> = self.cluster.find(&action, &stacks, stack.as_str()).await?;
+        let now = Timestamp::now();
+        let event = json!({
+            "metadata": {"name": format!("{stack}.{:x}", now.as_nanosecond())},
+            "involvedObject": {
+                "apiVersion": API_VERSION,
+                "kind": "Stack",
+                "namespace": namespace,
+                "name": stack,
+                "uid": object.map(|it| it.metadata.uid),
+            },
+            "type": if warning { "Warning" } else { "Normal" },
+            "reason": reason,
+            "message": &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)],
+            "source": {"component": "unmoor"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        });
+        let events = format!("/api/v1/namespaces/{namespace}/events");
+        match self
+            .cluster
+            .change(&action, Method::POST, &events, &event)
+            .await
+        {
+            Err(error) if !error.is_conflict() => Err(error),
+            Ok(IgnoredAny) | Err(_) => Ok(()),
+        }
+    }
+
+    async fn is_undefined(&self) -> bool {
+        let found = self
+            .cluster
+            .find("get the ledger's CRD", CRDS, definition::NAME);
+        matches!(found.await, Ok(None::<IgnoredAny>))
+    }
+
+    /// The namespace that it is in, as far as is known before or after a read.
+    pub fn namespace(&self) -> String {
+        let found = self
+            .found
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let known = self.named.clone().or(found);
+        known.unwrap_or_else(|| self.cluster.client().default_namespace().to_owned())
+    }
+
+    fn unusable(&self, cause: String) -> Error {
+        let location = self.location();
+        Error::Ledger { location, cause }
+    }
+}
+
+fn path(namespace: Option<&str>) -> String {
+    let scope = namespace.map(|name| format!("/namespaces/{name}"));
+    format!("/apis/{API_VERSION}{}/stacks", scope.unwrap_or_default())
+}

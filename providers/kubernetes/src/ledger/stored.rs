@@ -1,0 +1,255 @@
+//! How records are laid out in `Stack` objects.
+//!
+//! A record is JSON in its own object. One that is too large is compressed into pieces, which are
+//! written first and never changed. Only the write that makes its own object name them counts, so
+//! a reader sees the old record or the new one, wherever a writer dies.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use unmoor_core::ledger::StackRecord;
+use unmoor_core::{Ledger, Verdict};
+
+use crate::object::Object;
+
+/// The object that holds the header. No stack id looks like this.
+pub(super) const HEADER: &str = "ledger";
+/// Well under etcd's 1.5 MiB an object, also with every quote escaped.
+pub(super) const MAX_OBJECT_BYTES: usize = 512 << 10;
+/// Ten times a stack of 20,000 owners. It stops a corrupt piece from expanding without end.
+const MAX_RECORD_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Spec {
+    format: u32,
+    #[serde(flatten, skip_deserializing)]
+    columns: Columns,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pieces: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub piece: Option<Piece>,
+}
+
+/// What `kubectl get stacks` shows. It is never read back.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Columns {
+    name: String,
+    verdict: Option<Verdict>,
+    resources: Option<usize>,
+    monthly_cost: Option<String>,
+    since: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Piece {
+    /// The object whose record it is a piece of.
+    pub of: String,
+    /// The version of that object that its writer meant to replace, if there was one.
+    pub replaces: Option<String>,
+    pub data: String,
+}
+
+impl Spec {
+    pub fn new(columns: Columns) -> Self {
+        Self {
+            format: Ledger::FORMAT,
+            columns,
+            ..Self::default()
+        }
+    }
+}
+
+impl Columns {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn of(record: &StackRecord) -> Self {
+        let summary = record.summary.as_ref();
+        Self {
+            name: record.name.clone(),
+            verdict: summary.map(|it| it.verdict),
+            resources: summary.map(|it| it.resources),
+            monthly_cost: summary.map(|it| format!("${:.2}/month", it.monthly_cost_usd)),
+            since: summary.and_then(|it| it.since),
+        }
+    }
+}
+
+/// The data of the pieces for a large record.
+pub(super) fn split(record: &str) -> io::Result<Vec<String>> {
+    let mut packed = Vec::new();
+    GzEncoder::new(record.as_bytes(), Compression::fast()).read_to_end(&mut packed)?;
+    let pieces = packed.chunks(MAX_OBJECT_BYTES);
+    Ok(pieces.map(|it| BASE64_STANDARD.encode(it)).collect())
+}
+
+/// The object of one record, as it was last read or written.
+#[derive(Clone, Debug)]
+pub(super) struct Head {
+    pub version: String,
+    pub pieces: Vec<String>,
+}
+
+/// The contents of a ledger's objects.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Contents {
+    pub ledger: Ledger,
+    pub heads: BTreeMap<String, Head>,
+    /// Pieces that no record names, or ever will.
+    pub litter: Vec<String>,
+}
+
+/// Builds the contents from the objects of one consistent list.
+#[derive(Default)]
+pub(super) struct Assembly {
+    contents: Contents,
+    pieces: BTreeMap<String, Piece>,
+}
+
+impl Assembly {
+    pub fn add(&mut self, object: &Object) -> Result<(), String> {
+        let (name, spec) = (&object.metadata.name, object.spec().value);
+        if let Some(format) = spec["format"]
+            .as_u64()
+            .filter(|it| *it > Ledger::FORMAT.into())
+        {
+            return Err(format!(
+                "Stack {name} has format {format}, and this release reads up to {}. Upgrade unmoor",
+                Ledger::FORMAT
+            ));
+        }
+        let spec = Spec::deserialize(spec).map_err(|cause| corrupt(name, cause))?;
+        if let Some(piece) = spec.piece {
+            self.pieces.insert(name.clone(), piece);
+            return Ok(());
+        }
+        if spec.pieces.is_empty() {
+            let record = spec
+                .record
+                .ok_or_else(|| corrupt(name, "it has no record"))?;
+            load(&mut self.contents.ledger, name, record.as_bytes())?;
+        }
+        let (version, pieces) = (object.metadata.resource_version.clone(), spec.pieces);
+        self.contents
+            .heads
+            .insert(name.clone(), Head { version, pieces });
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Contents, String> {
+        let Contents {
+            ledger,
+            heads,
+            litter,
+        } = &mut self.contents;
+        for (name, head) in heads.iter().filter(|(_, head)| !head.pieces.is_empty()) {
+            let record = join(&head.pieces, &mut self.pieces).map_err(|it| corrupt(name, it))?;
+            load(ledger, name, &record)?;
+        }
+        // While the version that a piece was to replace still stands, its writer may yet finish.
+        let is_outrun = |piece: &Piece| {
+            heads.get(&piece.of).map(|head| &head.version) != piece.replaces.as_ref()
+        };
+        let outrun = self
+            .pieces
+            .into_iter()
+            .filter(|(_, piece)| is_outrun(piece));
+        litter.extend(outrun.map(|(name, _)| name));
+        Ok(self.contents)
+    }
+}
+
+fn join(names: &[String], pieces: &mut BTreeMap<String, Piece>) -> io::Result<Vec<u8>> {
+    let mut packed = Vec::new();
+    for name in names {
+        let missing = || io::Error::other(format!("its piece {name} is missing"));
+        let data = pieces.remove(name).ok_or_else(missing)?.data;
+        BASE64_STANDARD
+            .decode_vec(data, &mut packed)
+            .map_err(io::Error::other)?;
+    }
+    let mut record = Vec::new();
+    GzDecoder::new(&packed[..])
+        .take(MAX_RECORD_BYTES)
+        .read_to_end(&mut record)?;
+    Ok(record)
+}
+
+fn load(ledger: &mut Ledger, name: &str, record: &[u8]) -> Result<(), String> {
+    let corrupt = |cause| corrupt(name, cause);
+    if name == HEADER {
+        ledger.header = serde_json::from_slice(record).map_err(corrupt)?;
+    } else {
+        let record = serde_json::from_slice(record).map_err(corrupt)?;
+        ledger.stacks.insert(name.into(), record);
+    }
+    Ok(())
+}
+
+fn corrupt(name: &str, cause: impl std::fmt::Display) -> String {
+    format!(
+        "Stack {name} is corrupt: {cause}. Restore it from a backup, or delete it to forget its \
+         proofs and retentions"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn assemble(objects: &[(&str, Value)]) -> Result<Contents, String> {
+        let mut assembly = Assembly::default();
+        for (name, spec) in objects {
+            let object = json!({"metadata": {"name": name, "resourceVersion": "7"}, "spec": spec});
+            assembly.add(&Object::deserialize(object).unwrap())?;
+        }
+        assembly.finish()
+    }
+
+    fn piece(replaces: &str, name: &str) -> Value {
+        let data = &split(&json!({"name": name}).to_string()).unwrap()[0];
+        json!({"format": 1, "piece": {"of": "s-1", "replaces": replaces, "data": data}})
+    }
+
+    #[test]
+    fn pieces_of_an_unfinished_write_are_neither_read_nor_swept_until_it_is_outrun() {
+        let contents = assemble(&[
+            ("s-1", json!({"format": 1, "pieces": ["current"]})),
+            ("current", piece("5", "old")),
+            ("in-flight", piece("7", "new")),
+            ("outrun", piece("5", "lost")),
+        ])
+        .unwrap();
+        assert_eq!(contents.ledger.stacks["s-1"].name, "old");
+        assert_eq!(contents.litter, ["outrun"]);
+    }
+
+    #[test]
+    fn a_record_that_cannot_be_read_whole_is_refused() {
+        for spec in [
+            json!({"format": 1}),
+            json!({"record": "{}"}),
+            json!({"format": 1, "record": "{\"name\": \"sho"}),
+            json!({"format": 1, "pieces": ["missing"]}),
+        ] {
+            let error = assemble(&[("s-1", spec)]).unwrap_err();
+            assert!(error.contains("Stack s-1 is corrupt"), "{error}");
+        }
+    }
+}

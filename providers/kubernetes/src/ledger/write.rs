@@ -1,0 +1,185 @@
+//! Writes the records that differ, each by compare-and-swap.
+
+use std::collections::BTreeSet;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use http::Method;
+use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use unmoor_core::{Ledger, StackId};
+
+use super::definition::API_VERSION;
+use super::stored::{Columns, Contents, HEADER, Head, MAX_OBJECT_BYTES, Piece, Spec, split};
+use super::{ClusterLedger, Snapshot, path};
+use crate::Error;
+use crate::cluster::CONCURRENT_REQUESTS;
+use crate::object::Object;
+
+impl ClusterLedger {
+    /// Stores what differs from the snapshot, and returns the snapshot for the next write.
+    ///
+    /// Each record is written whole or not at all, but others may have been written before an
+    /// error. After [`Error::is_conflict`], read again and redo the change.
+    pub async fn write(&self, base: &Snapshot, ledger: &Ledger) -> Result<Snapshot, Error> {
+        let writer = Writer { store: self, base };
+        let old = base.ledger();
+        let ids: BTreeSet<_> = old.stacks.keys().chain(ledger.stacks.keys()).collect();
+        let changed = ids
+            .into_iter()
+            .filter(|id| old.stacks.get(*id) != ledger.stacks.get(*id));
+        let writes: Vec<_> = changed.map(|id| writer.stack(id, ledger)).collect();
+        let writes = stream::iter(writes).buffer_unordered(CONCURRENT_REQUESTS);
+        let mut written: Vec<_> = writes.try_collect().await?;
+        // The header goes last, since it says that the records are up to date. It is written even
+        // if empty, so that others can find the ledger's namespace.
+        if old.header != ledger.header || !base.contents.heads.contains_key(HEADER) {
+            let columns = Columns::named("(holds, keeps and passes)");
+            written.push((
+                HEADER,
+                Some(writer.put(HEADER, columns, &ledger.header).await?),
+            ));
+        }
+
+        let (mut heads, mut litter) = (base.contents.heads.clone(), base.contents.litter.clone());
+        for (name, head) in written {
+            litter.extend(heads.remove(name).into_iter().flat_map(|old| old.pieces));
+            heads.extend(head.map(|head| (name.to_owned(), head)));
+        }
+        for piece in litter {
+            // The next read finds whatever is left.
+            if let Err(error) = writer.delete(&piece, None).await {
+                tracing::debug!(%error, "leaving a piece of an old record");
+            }
+        }
+        let contents = Contents {
+            ledger: ledger.clone(),
+            heads,
+            litter: Vec::new(),
+        };
+        let namespace = base.namespace.clone();
+        Ok(Snapshot {
+            namespace,
+            contents,
+        })
+    }
+}
+
+struct Writer<'a> {
+    store: &'a ClusterLedger,
+    base: &'a Snapshot,
+}
+
+impl Writer<'_> {
+    async fn stack<'i>(
+        &self,
+        id: &'i StackId,
+        ledger: &Ledger,
+    ) -> Result<(&'i str, Option<Head>), Error> {
+        let name = id.as_str();
+        let Some(record) = ledger.stacks.get(id) else {
+            self.delete(name, self.version(name)).await?;
+            return Ok((name, None));
+        };
+        Ok((
+            name,
+            Some(self.put(name, Columns::of(record), record).await?),
+        ))
+    }
+
+    async fn put(
+        &self,
+        name: &str,
+        columns: Columns,
+        record: &impl Serialize,
+    ) -> Result<Head, Error> {
+        let record = serde_json::to_string(record).map_err(|cause| self.unwritable(name, cause))?;
+        let mut spec = Spec::new(columns);
+        if record.len() <= MAX_OBJECT_BYTES {
+            spec.record = Some(record);
+        } else {
+            for data in split(&record).map_err(|cause| self.unwritable(name, cause))? {
+                spec.pieces.push(self.put_piece(name, data).await?);
+            }
+        }
+        let metadata = json!({"name": name, "resourceVersion": self.version(name)});
+        let sent = match self.version(name) {
+            Some(_) => {
+                self.send(Method::PUT, &format!("/{name}"), metadata, &spec)
+                    .await
+            }
+            None => self.send(Method::POST, "", metadata, &spec).await,
+        };
+        let version = sent.map_err(|error| absence_as_conflict(error, name))?;
+        Ok(Head {
+            version: version.metadata.resource_version,
+            pieces: spec.pieces,
+        })
+    }
+
+    async fn put_piece(&self, of: &str, data: String) -> Result<String, Error> {
+        let mut spec = Spec::new(Columns::named(format!("(a piece of {of})")));
+        spec.piece = Some(Piece {
+            of: of.to_owned(),
+            replaces: self.version(of).map(Into::into),
+            data,
+        });
+        let metadata = json!({"generateName": format!("{of}-piece-")});
+        Ok(self
+            .send(Method::POST, "", metadata, &spec)
+            .await?
+            .metadata
+            .name)
+    }
+
+    async fn send(
+        &self,
+        method: Method,
+        suffix: &str,
+        metadata: Value,
+        spec: &Spec,
+    ) -> Result<Object, Error> {
+        let body =
+            json!({"apiVersion": API_VERSION, "kind": "Stack", "metadata": metadata, "spec": spec});
+        let path = path(Some(&self.base.namespace)) + suffix;
+        self.store
+            .cluster
+            .change("write the ledger", method, &path, &body)
+            .await
+    }
+
+    async fn delete(&self, name: &str, version: Option<&str>) -> Result<(), Error> {
+        let path = format!("{}/{name}", path(Some(&self.base.namespace)));
+        let body = json!({"preconditions": {"resourceVersion": version}});
+        match self
+            .store
+            .cluster
+            .change("write the ledger", Method::DELETE, &path, &body)
+            .await
+        {
+            Err(error) if !error.is_absence_of(name) => Err(error),
+            Ok(IgnoredAny) | Err(_) => Ok(()),
+        }
+    }
+
+    fn version(&self, name: &str) -> Option<&str> {
+        let head = self.base.contents.heads.get(name)?;
+        Some(&head.version)
+    }
+
+    fn unwritable(&self, name: &str, cause: impl std::fmt::Display) -> Error {
+        self.store.unusable(format!(
+            "Stack {name} cannot be encoded: {cause}. Report this as a bug"
+        ))
+    }
+}
+
+/// A record that is gone was expired by another writer, which is a conflict like any other.
+fn absence_as_conflict(mut error: Error, name: &str) -> Error {
+    if error.is_absence_of(name)
+        && let Error::Refused { status, .. } = &mut error
+    {
+        status.code = 409;
+    }
+    error
+}

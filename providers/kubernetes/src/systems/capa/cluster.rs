@@ -1,0 +1,148 @@
+//! The objects that make a cluster's control plane and network.
+
+use unmoor_core::{Basis, ClusterFacts, Mark, OwnedCluster, Target};
+
+use super::{claim_role, default_name};
+use crate::object::{Malformed, Object, object_name};
+use crate::systems::aws::{self, Arn};
+use crate::systems::capi::{self, CONTROL_PLANE, INFRASTRUCTURE};
+use crate::systems::context::{Key, Place, Site};
+use crate::systems::draft::claim;
+use crate::systems::{Digest, Draft, Fact};
+
+const NETWORK_IN_SPEC: [&str; 7] = [
+    "network.vpc.id",
+    "network.vpc.internetGatewayId",
+    "network.vpc.ipv6.egressOnlyInternetGatewayId",
+    "network.subnets.resourceID",
+    "network.subnets.id",
+    "network.subnets.routeTableId",
+    "network.subnets.natGatewayId",
+];
+
+pub(super) fn control_plane(
+    object: &Object,
+    mut draft: Draft,
+    cluster: Option<Key>,
+) -> Result<Digest, Malformed> {
+    let (spec, status, owner) = (object.spec(), object.status(), &mut draft.owner);
+    let name = spec.text("eksClusterName")?.map(Into::into);
+    let name = name.or_else(|| default_name(object, 100));
+    let name = name.ok_or_else(|| Malformed("spec.eksClusterName is missing".to_owned()))?;
+    owner.marks.push(Mark::Capa(name.clone()));
+    claim(owner, Basis::Spec, [aws::CLUSTER.by_name(&name)]);
+
+    let provider = status.text("oidcProvider.arn")?;
+    claim(
+        owner,
+        Basis::Status,
+        provider.and_then(|arn| aws::OIDC.by_id(arn, None)),
+    );
+    let provider = provider.and_then(Arn::parse);
+    owner.account = provider.as_ref().and_then(Arn::account);
+
+    let role = spec.text("roleName")?;
+    claim_role(owner, role);
+    // CAPA tags its own role with the Cluster's name. If EKS has that name too, so may subnets
+    // that the user brought, and this mark would claim them.
+    if let Some((_, cluster)) = &cluster
+        && role == Some(&format!("{cluster}-iam-service-role"))
+        && *cluster != name
+    {
+        owner.marks.push(Mark::Cluster(cluster.clone()));
+    }
+
+    let eks_made_a_group = status
+        .text("networkStatus.securityGroups.cluster.id")?
+        .is_some();
+    let is_made = status.flag("ready")? || status.flag("initialized")? || eks_made_a_group;
+    let facts = ClusterFacts {
+        name,
+        endpoint: spec.text("controlPlaneEndpoint.host")?.map(Into::into),
+        issuer: provider.map(|it| it.resource.trim_start_matches("oidc-provider/").into()),
+    };
+    infrastructure(object, draft, cluster, facts, is_made)
+}
+
+pub(super) fn self_managed(
+    object: &Object,
+    mut draft: Draft,
+    cluster: Option<Key>,
+) -> Result<Digest, Malformed> {
+    let status = object.status();
+    for field in ["apiServerElb", "secondaryAPIServerELB"] {
+        let balancer = status.section("networkStatus")?.section(field)?;
+        let classic = balancer
+            .text("name")?
+            .map(|name| aws::CLASSIC.by_name(name));
+        let target = balancer.text("arn")?.and_then(aws::recognise).or(classic);
+        claim(&mut draft.owner, Basis::IfMarked, target);
+    }
+    let has_groups = status.text("networkStatus.securityGroups.*.id")?.is_some();
+    let is_made = cluster.is_some() && (status.flag("ready")? || has_groups);
+    let host = object.spec().text("controlPlaneEndpoint.host")?;
+    let port = &object.spec().value["controlPlaneEndpoint"]["port"];
+    let facts = ClusterFacts {
+        name: cluster.clone().unwrap_or_default().1,
+        endpoint: host.map(|host| format!("https://{host}:{}", port.as_u64().unwrap_or(6443))),
+        issuer: None,
+    };
+    infrastructure(object, draft, cluster, facts, is_made)
+}
+
+/// Adds the network and the place of a cluster of either sort.
+fn infrastructure(
+    object: &Object,
+    mut draft: Draft,
+    cluster: Option<Key>,
+    facts: ClusterFacts,
+    is_made: bool,
+) -> Result<Digest, Malformed> {
+    let (spec, owner) = (object.spec(), &mut draft.owner);
+    if let Some((_, name)) = &cluster {
+        let mark = Mark::Capa(name.clone());
+        claim(owner, Basis::Spec, [Target::AllMarked(mark.clone())]);
+        owner.marks.push(mark);
+        owner.marks.sort();
+        owner.marks.dedup();
+    }
+    claim(owner, Basis::IfMarked, network(object)?);
+    owner.region = spec.text("region")?.map(Into::into);
+    let identity = spec.references("identityRef")?.pop();
+    let place = Place {
+        account: owner.account.clone(),
+        region: owner.region.clone(),
+        credentials: identity.map(|it| object_name(INFRASTRUCTURE, &it.kind, None, &it.name)),
+    };
+    let site = Site {
+        name: facts.name.clone(),
+        place: place.clone(),
+        is_eks: object.group() == CONTROL_PLANE,
+    };
+    let network = spec.text("network.vpc.id")?.map(Into::into);
+    owner.cluster = is_made.then(|| OwnedCluster { facts, network }.into());
+    let fact = cluster.clone().map(|cluster| Fact::CapiSite(cluster, site));
+    draft.then(move |owner, context| {
+        capi::inherit_pause(owner, cluster.as_ref(), context);
+        owner.account = context.account(&place);
+        None
+    });
+    Ok(Digest::new(Some(draft), fact))
+}
+
+/// CAPA writes the ids of what it made into the fields where a user brings their own.
+fn network(object: &Object) -> Result<Vec<Target>, Malformed> {
+    let (spec, status) = (object.spec(), object.status());
+    let mut ids = status.texts("networkStatus.securityGroups.*.id")?;
+    ids.extend(status.text("bastion.id")?);
+    for path in NETWORK_IN_SPEC {
+        ids.extend(spec.texts(path)?);
+    }
+    let addresses = status.texts("networkStatus.natGatewaysIPs")?;
+    let addresses = addresses.into_iter().map(|it| aws::ADDRESS.by_name(it));
+    Ok(ids
+        .into_iter()
+        .filter_map(aws::recognise)
+        .chain(addresses)
+        .collect())
+}

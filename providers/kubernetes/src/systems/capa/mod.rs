@@ -1,0 +1,148 @@
+//! Cluster API's provider for AWS.
+//!
+//! An EKS cluster has two names in its tags: that of its Cluster object, on the network, and that
+//! of the cluster in EKS, on all else.
+
+mod cluster;
+mod machines;
+
+use unmoor_core::{Basis, Kind, Owner, Role};
+
+use self::cluster::{control_plane, self_managed};
+use self::machines::{in_eks, machines};
+use super::aws::{self, Arn, AwsKind};
+use super::capi::{self, CONTROL_PLANE, INFRASTRUCTURE};
+use super::context::Key;
+use super::draft::claim;
+use super::subject::refer_to_ids;
+use super::{ApiKind, Digest, Draft, Fact, OwnerKind, Purpose, Source, System};
+use crate::object::{Malformed, Object};
+
+#[rustfmt::skip]
+const NETWORK: &[&AwsKind] = &[
+    aws::VPC, aws::SUBNET, aws::GATEWAY, aws::EGRESS_GATEWAY, aws::NAT, aws::ADDRESS, aws::TABLE,
+    aws::GROUP, aws::ENDPOINT, aws::INSTANCE,
+];
+/// How the roles end that all the clusters in an account share.
+const SHARED_ROLES: &str = ".cluster-api-provider-aws.sigs.k8s.io";
+
+struct Row {
+    group: &'static str,
+    kind: &'static str,
+    finalizer: &'static str,
+    manages: &'static [&'static [&'static AwsKind]],
+    read: fn(&Object, Draft, Option<Key>) -> Result<Digest, Malformed>,
+}
+
+const KINDS: [Row; 6] = [
+    Row {
+        group: CONTROL_PLANE,
+        kind: "AWSManagedControlPlane",
+        finalizer: "awsmanagedcontrolplane",
+        manages: &[&[aws::CLUSTER, aws::ROLE, aws::OIDC], NETWORK],
+        read: control_plane,
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "AWSCluster",
+        finalizer: "awscluster",
+        manages: &[&[aws::CLASSIC, aws::BALANCER, aws::TARGET_GROUP], NETWORK],
+        read: self_managed,
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "AWSFargateProfile",
+        finalizer: "awsfargateprofile",
+        manages: &[&[aws::FARGATE, aws::ROLE]],
+        read: |object, draft, cluster| in_eks(object, draft, cluster, aws::FARGATE),
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "AWSMachine",
+        finalizer: "awsmachine",
+        manages: &[&[aws::INSTANCE]],
+        read: machines,
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "AWSMachinePool",
+        finalizer: "awsmachinepool",
+        manages: &[&[aws::SCALING_GROUP, aws::TEMPLATE]],
+        read: machines,
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "AWSManagedMachinePool",
+        finalizer: "awsmanagedmachinepools",
+        manages: &[&[aws::NODEGROUP, aws::TEMPLATE, aws::ROLE]],
+        read: |object, draft, cluster| in_eks(object, draft, cluster, aws::NODEGROUP),
+    },
+];
+
+pub(super) const SYSTEM: System = System {
+    name: "Cluster API, AWS provider",
+    recognise,
+    kinds: || {
+        let describe = |row: &Row| OwnerKind {
+            manages: row.kinds(),
+            ..OwnerKind::new(row.group, row.kind)
+        };
+        KINDS.iter().map(describe).collect()
+    },
+};
+
+impl Row {
+    fn of(group: &str, kind: &str) -> Option<&'static Self> {
+        KINDS
+            .iter()
+            .find(|row| (row.group, row.kind) == (group, kind))
+    }
+
+    fn kinds(&self) -> Vec<Kind> {
+        self.manages.concat().iter().map(|it| it.kind()).collect()
+    }
+}
+
+fn recognise(api: &ApiKind) -> Option<Source> {
+    if api.group == INFRASTRUCTURE && api.kind == "AWSClusterRoleIdentity" {
+        return Some(Source::new(api, Purpose::Detail, identity));
+    }
+    let purpose = Purpose::Manager(Row::of(&api.group, &api.kind)?.kinds());
+    Some(Source::new(api, purpose, read).run_by("infrastructure-aws"))
+}
+
+fn read(object: &Object) -> Result<Digest, Malformed> {
+    let Some(row) = Row::of(object.group(), &object.kind) else {
+        return Ok(Digest::default());
+    };
+    let finalizer = format!("{}.{}", row.finalizer, row.group);
+    let (draft, cluster) = capi::draft(object, Role::Manager, &finalizer)?;
+    let mut digest = (row.read)(object, draft, cluster)?;
+    if let Some(draft) = &mut digest.draft {
+        refer_to_ids(&mut draft.owner, &object.spec());
+    }
+    Ok(digest)
+}
+
+fn identity(object: &Object) -> Result<Digest, Malformed> {
+    let role = object.spec().text("roleARN")?.and_then(Arn::parse);
+    let fact = role.and_then(|arn| Some(Fact::Account(object.name(), arn.account()?)));
+    Ok(Digest::new(None, fact))
+}
+
+/// The name that CAPA's webhook gives an object in EKS, unless that is so long that it is hashed.
+fn default_name(object: &Object, too_long: usize) -> Option<String> {
+    let namespace = object.namespace().unwrap_or("default");
+    let name = format!("{namespace}_{}", object.metadata.name.replace('.', "_"));
+    (name.len() < too_long).then_some(name)
+}
+
+fn claim_role(owner: &mut Owner, name: Option<&str>) {
+    let is_shared = name.is_some_and(|name| name.ends_with(SHARED_ROLES));
+    let basis = if is_shared {
+        Basis::Reference
+    } else {
+        Basis::IfMarked
+    };
+    claim(owner, basis, name.map(|name| aws::ROLE.by_name(name)));
+}

@@ -1,0 +1,108 @@
+use unmoor_core::{Kind, Mark, OwnerBrake, Shadow};
+
+use super::*;
+
+const POLICY: &str = "services.k8s.aws/deletion-policy";
+
+fn vpc() -> Value {
+    let place = json!({"ownerAccountID": ACCOUNT, "region": "eu-west-1"});
+    let fields = json!({
+        "metadata": {"finalizers": ["finalizers.ec2.services.k8s.aws/VPC"]},
+        "status": {"vpcID": "vpc-1", "ackResourceMetadata": place},
+    });
+    object("ec2.services.k8s.aws/v1alpha1", "VPC", "team/net", fields)
+}
+
+fn namespace() -> Value {
+    object("v1", "Namespace", "team", json!({}))
+}
+
+fn controller(container: Value) -> Value {
+    deployment(json!({"app.kubernetes.io/name": "ec2-chart"}), 1, container)
+}
+
+fn keeps(objects: &[Value]) -> Option<String> {
+    owner(objects).brakes.pop().map(|brake| match brake {
+        OwnerBrake::Policy(setting) => setting,
+        other => panic!("{other:?}"),
+    })
+}
+
+#[test]
+fn an_object_claims_what_its_status_names() {
+    let owner = owner(&[vpc(), namespace(), controller(json!({}))]);
+    assert_eq!(claims(&owner), ["Status vpc-1"]);
+    assert_eq!(owner.marks, [Mark::Ack("team".into())]);
+    assert_eq!(place(&owner), (Some(ACCOUNT), Some("eu-west-1")));
+    assert_eq!(owner.stack.key, "lone/ec2.services.k8s.aws/VPC/team/net");
+    assert!(owner.finalizer.is_some() && owner.brakes.is_empty());
+}
+
+#[test]
+fn the_object_outranks_its_namespace_and_that_the_controller() {
+    let in_namespace = |policy| annotated(namespace(), &format!("ec2.{POLICY}"), policy);
+    let retaining = || controller(json!({"args": ["--deletion-policy=retain"]}));
+    let deleting = annotated(vpc(), POLICY, "delete");
+    assert_eq!(
+        keeps(&[deleting.clone(), in_namespace("retain"), retaining()]),
+        None
+    );
+    assert_eq!(keeps(&[vpc(), in_namespace("delete"), retaining()]), None);
+    assert!(keeps(&[vpc(), in_namespace("retain"), controller(json!({}))]).is_some());
+    assert!(keeps(&[vpc(), namespace(), retaining()]).is_some());
+    assert!(keeps(&[annotated(vpc(), POLICY, "Delete"), in_namespace("delete")]).is_some());
+    assert!(keeps(&[annotated(deleting, "services.k8s.aws/read-only", "true")]).is_some());
+}
+
+#[test]
+fn a_policy_that_cannot_be_told_keeps_the_resource() {
+    let by_variable = |variable: Value| {
+        let variable = with(json!({"name": "POLICY"}), variable);
+        let container = json!({"args": ["--deletion-policy", "$(POLICY)"], "env": [variable]});
+        keeps(&[vpc(), namespace(), controller(container)])
+    };
+    assert_eq!(by_variable(json!({"value": "delete"})), None);
+    for setting in [
+        by_variable(json!({"valueFrom": {}})),
+        keeps(&[vpc(), namespace()]),
+        keeps(&[vpc(), controller(json!({}))]),
+    ] {
+        assert!(setting.unwrap().contains("cannot be told"));
+    }
+}
+
+#[test]
+fn adoption_fields_protect_before_the_controller_has_run() {
+    let adopting = |fields| {
+        let unseen = with(vpc(), json!({"status": null}));
+        annotated(unseen, "services.k8s.aws/adoption-fields", fields)
+    };
+    assert_eq!(
+        claims(&owner(&[adopting(r#"{"vpcID": "vpc-2"}"#)])),
+        ["Spec vpc-2"]
+    );
+    let shadow = Shadow::Claimants(vec![Kind::new("ec2:vpc")]);
+    assert_eq!(read(&[adopting("vpc-2")]).gaps[0].shadow, shadow);
+}
+
+#[test]
+fn a_restored_nodegroup_is_placed_by_the_cluster_that_it_refers_to() {
+    let eks = |kind, spec| {
+        object(
+            "eks.services.k8s.aws/v1alpha1",
+            kind,
+            "team/a",
+            json!({"spec": spec}),
+        )
+    };
+    let group = eks(
+        "Nodegroup",
+        json!({"name": "workers", "clusterRef": {"from": {"name": "a"}}}),
+    );
+    let objects = [group, eks("Cluster", json!({"name": "blue"}))];
+    assert_eq!(
+        claims(&owner(&objects)),
+        ["Spec eks:nodegroup named blue:workers"]
+    );
+    assert_eq!(read(&objects[..1]).gaps.len(), 1);
+}

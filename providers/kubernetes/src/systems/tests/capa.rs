@@ -1,0 +1,203 @@
+use unmoor_core::{Kind, Mark, OwnerBrake, Shadow};
+
+use super::*;
+
+const INFRASTRUCTURE: &str = "infrastructure.cluster.x-k8s.io/v1beta2";
+
+fn child(api_version: &str, kind: &str, spec: Value, status: Value) -> Value {
+    let metadata = json!({"labels": {"cluster.x-k8s.io/cluster-name": "blue"}});
+    let fields = json!({"metadata": metadata, "spec": spec, "status": status});
+    object(api_version, kind, "team/part", fields)
+}
+
+fn cluster(spec: Value) -> Value {
+    object(
+        "cluster.x-k8s.io/v1beta2",
+        "Cluster",
+        "team/blue",
+        json!({"spec": spec}),
+    )
+}
+
+fn control_plane() -> Value {
+    let spec = json!({
+        "region": "eu-west-1",
+        "eksClusterName": "eks-blue",
+        "identityRef": {"kind": "AWSClusterRoleIdentity", "name": "deployer"},
+        "roleName": "eks-controlplane.cluster-api-provider-aws.sigs.k8s.io",
+        "network": {"vpc": {"id": "vpc-1"}, "subnets": [{"id": "private-a", "resourceID": "subnet-1"}]},
+    });
+    let network =
+        json!({"securityGroups": {"node": {"id": "sg-1"}}, "natGatewaysIPs": ["192.0.2.1"]});
+    let status = json!({"ready": true, "networkStatus": network});
+    child(
+        "controlplane.cluster.x-k8s.io/v1beta2",
+        "AWSManagedControlPlane",
+        spec,
+        status,
+    )
+}
+
+fn identity() -> Value {
+    let spec = json!({"roleARN": format!("arn:aws:iam::{ACCOUNT}:role/deployer")});
+    object(
+        INFRASTRUCTURE,
+        "AWSClusterRoleIdentity",
+        "deployer",
+        json!({"spec": spec}),
+    )
+}
+
+fn pool() -> Value {
+    let spec = json!({"eksNodegroupName": "workers", "roleName": "workers-role"});
+    child(
+        INFRASTRUCTURE,
+        "AWSManagedMachinePool",
+        spec,
+        json!({"launchTemplateID": "lt-1"}),
+    )
+}
+
+#[test]
+fn a_control_plane_claims_its_network_only_if_marked() {
+    let owner = owner(&[control_plane(), identity()]);
+    let expected = [
+        "IfMarked ec2:address named 192.0.2.1",
+        "IfMarked sg-1",
+        "IfMarked subnet-1",
+        "IfMarked vpc-1",
+        "Reference iam:role named eks-controlplane.cluster-api-provider-aws.sigs.k8s.io",
+        "Spec all marked Capa(\"blue\")",
+        "Spec eks:cluster named eks-blue",
+    ];
+    assert_eq!(claims(&owner), expected);
+    assert_eq!(
+        owner.marks,
+        ["blue", "eks-blue"].map(|it| Mark::Capa(it.into()))
+    );
+    assert_eq!(place(&owner), (Some(ACCOUNT), Some("eu-west-1")));
+    assert_eq!(owner.stack.key, "capi/team/blue");
+    assert_eq!(owner.cluster.unwrap().facts.name, "eks-blue");
+}
+
+#[test]
+fn the_mark_for_its_own_role_is_left_out_where_it_could_claim_a_brought_subnet() {
+    for (eks_name, expected) in [("eks-blue", true), ("blue", false)] {
+        let spec = json!({"roleName": "blue-iam-service-role", "eksClusterName": eks_name});
+        let marks = owner(&[with(control_plane(), json!({"spec": spec}))]).marks;
+        assert_eq!(marks.contains(&Mark::Cluster("blue".into())), expected);
+    }
+}
+
+#[test]
+fn a_pool_takes_its_place_from_its_control_plane() {
+    let owner = owner(&[pool(), control_plane(), identity()]);
+    let expected = [
+        "IfMarked iam:role named workers-role",
+        "Spec eks:nodegroup named eks-blue:workers",
+        "Status lt-1",
+    ];
+    assert_eq!(claims(&owner), expected);
+    assert_eq!(owner.marks, [Mark::Cluster("eks-blue".into())]);
+    assert_eq!(place(&owner), (Some(ACCOUNT), Some("eu-west-1")));
+}
+
+#[test]
+fn a_pool_without_its_control_plane_is_a_gap_while_it_is_live() {
+    let shadow = Shadow::Claimants(vec![Kind::new("eks:nodegroup")]);
+    assert_eq!(read(&[pool()]).gaps[0].shadow, shadow);
+    let deleted = with(pool(), json!({"metadata": {"deletionTimestamp": DELETED}}));
+    assert!(claims(&owner(&[deleted])).contains(&"Status lt-1".into()));
+}
+
+#[test]
+fn a_self_managed_cluster_and_its_machines_go_by_the_name_of_the_cluster() {
+    let status =
+        json!({"ready": true, "networkStatus": {"apiServerElb": {"name": "blue-apiserver"}}});
+    let cluster = child(
+        INFRASTRUCTURE,
+        "AWSCluster",
+        json!({"region": "eu-west-1"}),
+        status,
+    );
+    let spec = json!({"providerID": "aws:///eu-west-1a/i-1"});
+    let machine = child(INFRASTRUCTURE, "AWSMachine", spec, json!({}));
+    let (machine, cluster) = (owner(&[machine, cluster.clone()]), owner(&[cluster]));
+    assert_eq!(
+        claims(&cluster)[0],
+        "IfMarked elb:load-balancer named blue-apiserver"
+    );
+    assert_eq!(cluster.cluster.unwrap().facts.name, "blue");
+    assert_eq!(claims(&machine), ["Spec i-1"]);
+    assert_eq!(machine.marks, [Mark::Capa("blue".into())]);
+    assert_eq!(place(&machine), (None, Some("eu-west-1")));
+}
+
+#[test]
+fn a_paused_cluster_pauses_children_that_have_only_its_label() {
+    let paused = cluster(json!({"paused": true}));
+    assert_eq!(
+        owner(&[control_plane(), paused.clone()]).brakes,
+        [OwnerBrake::Paused]
+    );
+    let elsewhere = with(paused, json!({"metadata": {"namespace": "other"}}));
+    assert_eq!(owner(&[control_plane(), elsewhere]).brakes, []);
+}
+
+#[test]
+fn each_hands_off_annotation_is_a_brake() {
+    let (gc, tasks) = (
+        "aws.cluster.x-k8s.io/external-resource-gc",
+        "aws.cluster.x-k8s.io/external-resource-tasks-gc",
+    );
+    let managed = OwnerBrake::Policy("the annotation cluster.x-k8s.io/managed-by".into());
+    for (key, value, expected) in [
+        ("cluster.x-k8s.io/paused", "false", Some(OwnerBrake::Paused)),
+        (
+            "clusterctl.cluster.x-k8s.io/delete-for-move",
+            "",
+            Some(OwnerBrake::Moving),
+        ),
+        ("cluster.x-k8s.io/managed-by", "", Some(managed)),
+        (gc, "false", Some(OwnerBrake::DebrisOptOut)),
+        (gc, "true", None),
+        (tasks, "load-balancer", Some(OwnerBrake::DebrisOptOut)),
+        (tasks, "load-balancer,target-group,security-group", None),
+    ] {
+        let brakes = owner(&[annotated(control_plane(), key, value)]).brakes;
+        assert_eq!(brakes, Vec::from_iter(expected), "{key}: {value}");
+    }
+    let labels = json!({"cluster.x-k8s.io/provider": "infrastructure-aws"});
+    let brakes = owner(&[control_plane(), deployment(labels, 0, json!({}))]).brakes;
+    assert!(matches!(
+        brakes[..],
+        [OwnerBrake::ControllerScaledToZero(_)]
+    ));
+}
+
+#[test]
+fn a_machine_pool_hangs_from_its_cluster_and_points_at_its_pool() {
+    let pointer = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AWSManagedMachinePool", "name": "part"});
+    let parent =
+        json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "name": "blue"});
+    let spec = json!({"template": {"spec": {"infrastructureRef": pointer}}});
+    let fields = json!({"metadata": {"ownerReferences": [parent]}, "spec": spec});
+    let group = owner(&[object(
+        "cluster.x-k8s.io/v1beta2",
+        "MachinePool",
+        "team/pool",
+        fields,
+    )]);
+    assert_eq!(group.points_at, [owner(&[pool(), control_plane()]).object]);
+    assert_eq!(
+        group.parent.unwrap().object,
+        owner(&[cluster(json!({}))]).object
+    );
+    assert_eq!(group.stack.name, "team/blue");
+}
+
+#[test]
+fn a_malformed_root_shadows_everything() {
+    let found = read(&[cluster(json!({"paused": "yes"}))]);
+    assert_eq!(found.gaps[0].shadow, Shadow::Everything);
+}

@@ -1,0 +1,449 @@
+use unmoor_core::{Kind, Mark, OwnerBrake, Role, Shadow};
+
+use super::*;
+
+const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+
+fn managed(service: &str, kind: &str, wanted: Value, observed: Value) -> Value {
+    let fields = json!({
+        "metadata": {"finalizers": ["finalizer.managedresource.crossplane.io"]},
+        "spec": {"forProvider": with(json!({"region": "eu-west-1"}), wanted)},
+        "status": {"atProvider": observed},
+    });
+    object(
+        &format!("{service}.aws.upbound.io/v1beta1"),
+        kind,
+        "web-x7k2p-m9q4z",
+        fields,
+    )
+}
+
+fn vpc() -> Value {
+    managed("ec2", "VPC", json!({}), json!({"id": "vpc-1"}))
+}
+
+fn brakes(spec: Value) -> Vec<OwnerBrake> {
+    owner(&[with(vpc(), json!({"spec": spec}))]).brakes
+}
+
+fn config(group: &str, kind: &str, name: &str, accounts: &[&str]) -> Value {
+    let role = |account| json!({"roleARN": format!("arn:aws:iam::{account}:role/deployer")});
+    let chain = Vec::from_iter(accounts.iter().map(role));
+    object(
+        &format!("{group}/v1beta1"),
+        kind,
+        name,
+        json!({"spec": {"assumeRoleChain": chain}}),
+    )
+}
+
+#[test]
+fn each_pair_of_policies_deletes_keeps_or_pauses() {
+    let outcome = |management: &Value, deletion| match brakes(
+        json!({"managementPolicies": management, "deletionPolicy": deletion}),
+    )[..]
+    {
+        [] => "deletes",
+        [OwnerBrake::Policy(_)] => "keeps",
+        [OwnerBrake::Paused] => "pauses",
+        _ => "has several brakes",
+    };
+    for (management, expected) in [
+        (json!(null), ["deletes", "keeps"]),
+        (json!(["*"]), ["deletes", "keeps"]),
+        (json!(["Observe", "Delete"]), ["deletes", "deletes"]),
+        (
+            json!(["Delete", "Create", "Observe", "Update"]),
+            ["deletes", "deletes"],
+        ),
+        (json!(["Observe"]), ["keeps", "keeps"]),
+        (
+            json!(["Observe", "Create", "Update", "LateInitialize"]),
+            ["keeps", "keeps"],
+        ),
+        (json!([]), ["pauses", "pauses"]),
+        (json!(["Delete"]), ["keeps", "keeps"]),
+        (json!(["Observe", "Update", "Delete"]), ["keeps", "keeps"]),
+        (json!(["*", "Observe", "Delete"]), ["keeps", "keeps"]),
+    ] {
+        let found = ["Delete", "Orphan"].map(|deletion| outcome(&management, deletion));
+        assert_eq!(found, expected, "{management}");
+    }
+}
+
+#[test]
+fn the_alpha_policy_and_skip_destroy_keep_the_resource() {
+    let policy = |setting: &str| [OwnerBrake::Policy(setting.into())];
+    assert_eq!(brakes(json!({"managementPolicy": "FullControl"})), []);
+    let alpha = brakes(json!({"managementPolicy": "ObserveOnly"}));
+    assert_eq!(alpha, policy("managementPolicy: ObserveOnly"));
+    let skipped = brakes(json!({"forProvider": {"skipDestroy": true}}));
+    assert_eq!(skipped, policy("skipDestroy: true"));
+}
+
+#[test]
+fn only_the_word_true_pauses_but_any_value_keeps() {
+    let brakes = |key, value| owner(&[annotated(vpc(), key, value)]).brakes;
+    assert_eq!(brakes("crossplane.io/paused", "true"), [OwnerBrake::Paused]);
+    assert_eq!(brakes("crossplane.io/paused", "True"), []);
+    assert_eq!(brakes("unmoor.dev/keep", "false"), [OwnerBrake::Keep]);
+}
+
+#[test]
+fn only_its_own_provider_at_zero_brakes() {
+    let brakes = |provider: &str, replicas| {
+        let labels = json!({"pkg.crossplane.io/provider": provider});
+        owner(&[vpc(), deployment(labels, replicas, json!({}))]).brakes
+    };
+    let stopped = OwnerBrake::ControllerScaledToZero("system/controller".into());
+    assert_eq!(brakes("upbound-provider-aws-ec2", 0), [stopped]);
+    assert_eq!(brakes("provider-aws-ec2", 1), []);
+    assert_eq!(brakes("provider-aws-iam", 0), []);
+}
+
+#[test]
+fn a_crd_tells_its_provider_and_that_it_is_being_removed() {
+    let fields = json!({
+        "metadata": {
+            "deletionTimestamp": DELETED,
+            "ownerReferences": [{"kind": "ProviderRevision", "name": "net-1a2b"}],
+        },
+        "spec": {
+            "group": "ec2.aws.upbound.io",
+            "names": {"kind": "VPC", "plural": "vpcs"},
+            "versions": [{"name": "v1beta1", "served": true, "storage": true}],
+        },
+    });
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "vpcs",
+        fields,
+    );
+    let labels = json!({"pkg.crossplane.io/revision": "net-1a2b"});
+    let provider = deployment(labels, 0, json!({"image": "mirror/renamed:v2"}));
+    let stopped = OwnerBrake::ControllerScaledToZero("system/controller".into());
+    let brakes = owner(&[vpc(), crd, provider]).brakes;
+    assert_eq!(brakes, [OwnerBrake::DefinitionTerminating, stopped]);
+}
+
+#[test]
+fn a_manager_claims_by_status_name_and_mark_and_refers_only_while_live() {
+    let wanted = json!({"vpcId": "vpc-1", "tags": {"Name": "sg-label"}});
+    let subnet = managed("ec2", "Subnet", wanted, json!({"id": "subnet-1"}));
+    let subnet = annotated(subnet, EXTERNAL_NAME, "subnet-2");
+    let live = owner(std::slice::from_ref(&subnet));
+    let expected = [
+        "Reference vpc-1",
+        "Spec one marked ec2:subnet",
+        "Spec subnet-2",
+        "Status subnet-1",
+    ];
+    assert_eq!(claims(&live), expected);
+    let (kind, name) = ("subnet.ec2.aws.upbound.io".into(), live.object.name.clone());
+    assert_eq!(live.marks, [Mark::Crossplane { kind, name }]);
+
+    let subnet = annotated(subnet, "crossplane.io/external-create-pending", DELETED);
+    let deleted = owner(&[with(
+        subnet,
+        json!({"metadata": {"deletionTimestamp": DELETED}}),
+    )]);
+    let expected = [
+        "Spec subnet-2",
+        "Status one marked ec2:subnet",
+        "Status subnet-1",
+    ];
+    assert_eq!(claims(&deleted), expected);
+}
+
+#[test]
+fn named_kinds_are_claimed_as_aws_lists_them() {
+    let role = "arn:aws:iam::111122223333:role/ci/web";
+    let logs = "arn:aws:logs:eu-west-1:111122223333:log-group:web";
+    for (service, kind, observed, expected) in [
+        (
+            "iam",
+            "Role",
+            json!({"arn": role, "uniqueId": "AROA1"}),
+            format!("Status {role} as AROA1"),
+        ),
+        (
+            "cloudwatchlogs",
+            "Group",
+            json!({"arn": format!("{logs}:*")}),
+            format!("Status {logs}"),
+        ),
+        (
+            "eks",
+            "NodeGroup",
+            json!({}),
+            "Spec eks:nodegroup named blue:web".into(),
+        ),
+    ] {
+        let object = managed(service, kind, json!({"clusterName": "blue"}), observed);
+        let owner = owner(&[annotated(object, EXTERNAL_NAME, "web")]);
+        assert!(claims(&owner).contains(&expected), "{:?}", claims(&owner));
+        assert_eq!(owner.region.is_none(), service == "iam");
+    }
+}
+
+#[test]
+fn a_cluster_is_owned_once_made_whichever_shape_its_version_has() {
+    let arn = "arn:aws:eks:eu-west-1:111122223333:cluster/blue";
+    let identity = json!([{"oidc": [{"issuer": "https://oidc.example/id/1"}]}]);
+    for network in [json!({"vpcId": "vpc-1"}), json!([{"vpcId": "vpc-1"}])] {
+        let observed = json!({"arn": arn, "identity": identity, "vpcConfig": network});
+        let cluster = owner(&[managed("eks", "Cluster", json!({}), observed)])
+            .cluster
+            .unwrap();
+        assert_eq!(cluster.facts.name, "blue");
+        assert_eq!(cluster.facts.issuer.as_deref(), Some("oidc.example/id/1"));
+        assert_eq!(cluster.network, Some("vpc-1".into()));
+    }
+    let unmade = annotated(
+        managed("eks", "Cluster", json!({}), json!({})),
+        EXTERNAL_NAME,
+        "blue",
+    );
+    assert_eq!(owner(&[unmade]).cluster, None);
+}
+
+#[test]
+fn parts_name_their_parents_and_default_kinds_give_no_proof() {
+    let wanted = json!({"role": "web", "policyArn": "arn:aws:iam::aws:policy/ReadOnlyAccess"});
+    let attachment = owner(&[managed("iam", "RolePolicyAttachment", wanted, json!({}))]);
+    assert_eq!(claims(&attachment), ["Part iam:role named web"]);
+
+    let elb = "arn:aws:elasticloadbalancing:eu-west-1:111122223333";
+    let wanted = json!({"listenerArn": format!("{elb}:listener/app/web/1a/2b")});
+    let rule = owner(&[managed("elbv2", "LBListenerRule", wanted, json!({}))]);
+    assert_eq!(
+        claims(&rule),
+        [format!("Part {elb}:loadbalancer/app/web/1a")]
+    );
+
+    let (wanted, observed) = (json!({"vpcId": "vpc-1"}), json!({"id": "sg-1"}));
+    let group = owner(&[managed("ec2", "DefaultSecurityGroup", wanted, observed)]);
+    assert_eq!(claims(&group), ["Part sg-1", "Part vpc-1"]);
+    let adopted = owner(&[managed(
+        "ec2",
+        "DefaultVPC",
+        json!({}),
+        json!({"id": "vpc-1"}),
+    )]);
+    assert!(matches!(adopted.brakes[..], [OwnerBrake::Policy(_)]));
+}
+
+#[test]
+fn the_community_provider_has_its_own_fields() {
+    let status = json!({"atProvider": {"securityGroupID": "sg-1", "ownerId": ACCOUNT}});
+    let fields = json!({"spec": {"forProvider": {"region": "eu-west-1"}}, "status": status});
+    let group = owner(&[object(
+        "ec2.aws.crossplane.io/v1beta1",
+        "SecurityGroup",
+        "web",
+        fields,
+    )]);
+    assert!(claims(&group).contains(&"Status sg-1".into()));
+    assert_eq!(place(&group), (Some(ACCOUNT), Some("eu-west-1")));
+}
+
+#[test]
+fn the_account_comes_from_the_status_and_else_from_the_last_role_assumed() {
+    let chain = config(
+        "aws.upbound.io",
+        "ProviderConfig",
+        "default",
+        &["999999999999", ACCOUNT],
+    );
+    assert_eq!(place(&owner(&[vpc()])).0, None);
+    assert_eq!(place(&owner(&[vpc(), chain.clone()])).0, Some(ACCOUNT));
+    let observed = json!({"arn": "arn:aws:ec2:eu-west-1:444455556666:vpc/vpc-1"});
+    let made = managed("ec2", "VPC", json!({}), observed);
+    assert_eq!(place(&owner(&[made, chain])).0, Some("444455556666"));
+}
+
+#[test]
+fn a_namespaced_resource_uses_the_config_of_the_kind_that_it_names() {
+    let account = |spec: Value| {
+        let group = "aws.m.upbound.io";
+        let objects = [
+            object(
+                "ec2.aws.m.upbound.io/v1beta1",
+                "VPC",
+                "team/net",
+                json!({"spec": spec}),
+            ),
+            config(group, "ClusterProviderConfig", "default", &[ACCOUNT]),
+            config(group, "ProviderConfig", "team/default", &["444455556666"]),
+            config(group, "ProviderConfig", "other/default", &["999999999999"]),
+        ];
+        owner(&objects).account.unwrap()
+    };
+    assert_eq!(account(json!({})), ACCOUNT.into());
+    let local = json!({"providerConfigRef": {"kind": "ProviderConfig", "name": "default"}});
+    assert_eq!(account(local), "444455556666".into());
+}
+
+#[test]
+fn a_claim_its_composite_and_their_resources_form_one_stack() {
+    let pointer = |kind, name| json!({"apiVersion": "acme.io/v1", "kind": kind, "name": name});
+    let labels = json!({
+        "crossplane.io/composite": "web-x7k2p",
+        "crossplane.io/claim-name": "web",
+        "crossplane.io/claim-namespace": "team",
+    });
+    let spec = json!({"resourceRef": pointer("XSite", "web-x7k2p"), "compositeDeletePolicy": "Background"});
+    let claim = object("acme.io/v1", "Site", "team/web", json!({"spec": spec}));
+    let spec = json!({
+        "claimRef": with(pointer("Site", "web"), json!({"namespace": "team"})),
+        "resourceRefs": [{"apiVersion": "ec2.aws.upbound.io/v1beta1", "kind": "VPC", "name": "web-x7k2p-m9q4z"}],
+    });
+    let fields = json!({"metadata": {"labels": labels, "finalizers": ["orphan"]}, "spec": spec});
+    let composite = object("acme.io/v1", "XSite", "web-x7k2p", fields);
+    let controller = with(pointer("XSite", "web-x7k2p"), json!({"controller": true}));
+    let vpc = with(
+        vpc(),
+        json!({"metadata": {"labels": labels, "ownerReferences": [controller]}}),
+    );
+
+    let [claim, composite, vpc] = [claim, composite, vpc].map(|it| owner(&[it]));
+    assert_eq!(
+        (&*vpc.stack.key, &*vpc.stack.name),
+        ("crossplane//web-x7k2p", "team/web")
+    );
+    for (above, below) in [(&claim, &composite), (&composite, &vpc)] {
+        assert_eq!((above.role, &above.stack), (Role::Group, &below.stack));
+        assert_eq!(above.points_at, std::slice::from_ref(&below.object));
+        assert_eq!(below.parent.as_ref().unwrap().object, above.object);
+    }
+    assert!(composite.spares_dependents);
+}
+
+#[test]
+fn a_namespaced_resource_follows_the_scope_of_its_composite() {
+    let parent =
+        json!({"apiVersion": "acme.io/v1", "kind": "Site", "name": "web", "controller": true});
+    let metadata =
+        json!({"labels": {"crossplane.io/composite": "web"}, "ownerReferences": [parent]});
+    let fields = json!({"metadata": metadata, "spec": {}});
+    let vpc = object("ec2.aws.m.upbound.io/v1beta1", "VPC", "team/net", fields);
+    for name in ["team/web", "web"] {
+        let composite = object(
+            "acme.io/v1",
+            "Site",
+            name,
+            json!({"spec": {"crossplane": {}}}),
+        );
+        let (below, above) = (
+            owner(&[vpc.clone(), composite.clone()]),
+            owner(&[composite]),
+        );
+        assert_eq!((&below.stack, &*above.stack.name), (&above.stack, name));
+        assert_eq!(below.parent.unwrap().object, above.object);
+    }
+}
+
+#[test]
+fn a_release_is_hosted_on_the_one_cluster_that_writes_its_kubeconfig() {
+    let secret = json!({"namespace": "system", "name": "access"});
+    let release = object(
+        "helm.crossplane.io/v1beta1",
+        "Release",
+        "app",
+        json!({"spec": {}}),
+    );
+    let spec = json!({"spec": {"credentials": {"source": "Secret", "secretRef": secret}}});
+    let helm = object(
+        "helm.crossplane.io/v1beta1",
+        "ProviderConfig",
+        "default",
+        spec,
+    );
+    let auth = |cluster: &str| {
+        let fields =
+            json!({"metadata": {"name": cluster}, "spec": {"writeConnectionSecretToRef": secret}});
+        with(
+            managed(
+                "eks",
+                "ClusterAuth",
+                json!({"clusterName": cluster}),
+                json!({}),
+            ),
+            fields,
+        )
+    };
+    let aws = config("aws.upbound.io", "ProviderConfig", "default", &[ACCOUNT]);
+    let objects = [release, helm, aws, auth("blue"), auth("green")];
+    let hosted = owner(&objects[..4]);
+    assert_eq!(claims(&hosted), ["Hosted eks:cluster named blue"]);
+    assert_eq!(place(&hosted), (Some(ACCOUNT), Some("eu-west-1")));
+    assert_eq!(owner(&objects[..3]).claims, []);
+    assert_eq!(owner(&objects).claims, []);
+}
+
+#[test]
+fn a_malformed_manager_shadows_what_it_could_claim() {
+    for flaw in [
+        json!({"spec": {"managementPolicies": "Observe"}}),
+        json!({"spec": {"deletionPolicy": false}}),
+        json!({"spec": {"forProvider": "none"}}),
+        json!({"spec": null}),
+        json!({"status": {"atProvider": {"id": 7}}}),
+        json!({"metadata": {"deletionTimestamp": "yesterday"}}),
+    ] {
+        let found = read(&[with(vpc(), flaw)]);
+        assert_eq!(found.listings[0].owners, []);
+        assert_eq!(
+            found.gaps[0].shadow,
+            Shadow::Claimants(vec![Kind::new("ec2:vpc")])
+        );
+        assert!(found.gaps[0].message.contains("VPC web-x7k2p-m9q4z"));
+    }
+}
+
+#[test]
+fn other_kinds_are_listed_apart_with_their_complaints() {
+    let conditions = json!([
+        {"type": "Ready", "status": "False", "message": "Deleting"},
+        {"type": "Synced", "status": "False", "message": "bucket not empty"},
+    ]);
+    let fields =
+        json!({"metadata": {"deletionTimestamp": DELETED}, "status": {"conditions": conditions}});
+    let found = read(&[with(managed("s3", "Bucket", json!({}), json!({})), fields)]);
+    let listing = &found.listings[0];
+    assert_eq!(listing.owners, []);
+    assert_eq!(
+        listing.complaints[&listing.not_covered[0].uid],
+        "bucket not empty"
+    );
+}
+
+#[test]
+fn only_its_own_controller_announces_a_deletion() {
+    let announced = |reporter: &str, reason: &str| {
+        let fields = json!({
+            "metadata": {"annotations": {"external-name": "vpc-1"}},
+            "involvedObject": {"apiVersion": "ec2.aws.upbound.io/v1beta1", "kind": "VPC", "name": "web-x7k2p-m9q4z", "uid": "u1"},
+            "reason": reason,
+            "source": {"component": reporter},
+            "firstTimestamp": DELETED,
+        });
+        read(&[object("v1", "Event", "default/e", fields)])
+            .listings
+            .remove(0)
+            .announced
+    };
+    let own = [
+        "managed/vpc.ec2.aws.upbound.io",
+        "managed/ec2.aws.upbound.io/v1beta1, kind=vpc",
+    ];
+    for reporter in own {
+        let owner = announced(reporter, "DeletedExternalResource").remove(0);
+        assert_eq!(claims(&owner), ["Spec vpc-1"]);
+        assert_eq!(owner.deleted_at, DELETED.parse().ok());
+        assert_eq!(owner.stack.key, "crossplane//web-x7k2p");
+    }
+    assert_eq!(announced("kubectl", "DeletedExternalResource"), []);
+    assert_eq!(announced(own[0], "CannotDeleteExternalResource"), []);
+}

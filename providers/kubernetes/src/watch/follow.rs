@@ -1,0 +1,135 @@
+//! Lists one collection and then watches it, for ever.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use kube::api::{WatchEvent, WatchParams};
+use kube::core::Request;
+use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{sleep, timeout};
+
+use crate::cluster::Collection;
+use crate::object::Metadata;
+use crate::{Cluster, Error};
+
+/// The server ends each watch after this long, so a dead connection is noticed soon.
+const WATCH_SECONDS: u32 = 60;
+const MAX_SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
+/// The pause between watches, which doubles for as long as they fail.
+const MIN_PAUSE: Duration = Duration::from_millis(250);
+const MAX_PAUSE: Duration = Duration::from_secs(16);
+
+/// News of a collection. Each object comes with its UID.
+pub(super) enum Change<T> {
+    /// All that exists. Whatever else was known is gone, but nobody saw it deleted.
+    Listed(Vec<(String, T)>),
+    Applied(String, T),
+    Deleted(String, T),
+    /// What is known may be stale until the next list. Without an error, the watch only expired.
+    Lost(Option<Error>),
+}
+
+/// An object that can be followed.
+pub(super) trait Followed: DeserializeOwned + Clone + Send + 'static {
+    fn metadata(&self) -> &Metadata;
+}
+
+/// Sends the changes of a collection, with each object reduced as it arrives.
+pub(super) struct Follower<O, T, M> {
+    pub cluster: Cluster,
+    pub collection: Collection,
+    /// Shared, so that only a few lists are in memory at once.
+    pub lists: Arc<Semaphore>,
+    pub reduce: Box<dyn Fn(O) -> T + Send + Sync>,
+    pub wrap: Box<dyn Fn(Change<T>) -> M + Send + Sync>,
+    pub output: mpsc::Sender<M>,
+}
+
+impl<O: Followed, T, M> Follower<O, T, M> {
+    pub async fn run(self) {
+        let mut pause = MIN_PAUSE;
+        loop {
+            let Err(error) = self.list_and_watch(&mut pause).await;
+            self.send(Change::Lost(
+                Some(error).filter(|it| it.code() != Some(410)),
+            ))
+            .await;
+            sleep(pause).await;
+            pause = MAX_PAUSE.min(pause * 2);
+        }
+    }
+
+    async fn list_and_watch(&self, pause: &mut Duration) -> Result<Infallible, Error> {
+        let permit = self.lists.acquire().await;
+        let mut all = Vec::new();
+        let listing = self
+            .cluster
+            .list(&self.collection, |it| all.push(self.keyed(it)));
+        let mut version = listing.await?;
+        drop(permit);
+        let mut all = Some(all);
+        loop {
+            let earliest_next = sleep(MIN_PAUSE);
+            self.watch(&mut version, all.take()).await?;
+            *pause = MIN_PAUSE;
+            earliest_next.await;
+        }
+    }
+
+    /// Runs one watch to its end. A list counts only once the watch that keeps it true has begun.
+    async fn watch(
+        &self,
+        version: &mut String,
+        list: Option<Vec<(String, T)>>,
+    ) -> Result<(), Error> {
+        let action = format!("watch {}", self.collection.name);
+        let (client, from) = (self.cluster.client(), version.clone());
+        let begin = || async {
+            let params = WatchParams::default().timeout(WATCH_SECONDS);
+            let request = Request::new(&self.collection.path).watch(&params, &from);
+            client
+                .request_events::<O>(request.map_err(kube::Error::BuildRequest)?)
+                .await
+        };
+        let events = self.cluster.persist(&action, begin).await?;
+        let mut events = pin!(events);
+        if let Some(all) = list {
+            self.send(Change::Listed(all)).await;
+        }
+        loop {
+            let event = match timeout(MAX_SILENCE, events.next()).await {
+                Ok(Some(Ok(event))) => event,
+                // The next watch resumes a broken connection, or fails and tells why.
+                Ok(None | Some(Err(kube::Error::ReadEvents(_)))) | Err(_) => return Ok(()),
+                Ok(Some(Err(error))) => return Err(self.cluster.failure(&action, error)),
+            };
+            let (object, change): (_, fn(_, _) -> _) = match event {
+                WatchEvent::Added(it) | WatchEvent::Modified(it) => (it, Change::Applied),
+                WatchEvent::Deleted(it) => (it, Change::Deleted),
+                WatchEvent::Bookmark(bookmark) => {
+                    *version = bookmark.metadata.resource_version;
+                    continue;
+                }
+                WatchEvent::Error(status) => {
+                    return Err(self.cluster.failure(&action, kube::Error::Api(status)));
+                }
+            };
+            version.clone_from(&object.metadata().resource_version);
+            let (uid, reduced) = self.keyed(object);
+            self.send(change(uid, reduced)).await;
+        }
+    }
+
+    fn keyed(&self, object: O) -> (String, T) {
+        (object.metadata().uid.clone(), (self.reduce)(object))
+    }
+
+    async fn send(&self, change: Change<T>) {
+        // The receiver goes only together with the handle that ends this task.
+        self.output.send((self.wrap)(change)).await.ok();
+    }
+}

@@ -1,0 +1,263 @@
+//! The owners of a cluster as the watches have told them, and what is new about them.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::take;
+
+use jiff::Timestamp;
+use unmoor_core::{ClusterUid, Extent, Gap, Owner, OwnerListing, Shadow};
+
+use super::WatchEvent;
+use super::follow::Change;
+use crate::harvest::{gap, malformed};
+use crate::object::Malformed;
+use crate::systems::{Context, Digest, Draft, Fact, Purpose, Source};
+
+/// How many deletions are kept while brakes cannot be read. Any more count as merely gone.
+const MAX_HELD_DELETIONS: usize = 20_000;
+
+pub(super) type Reduced = Result<Digest, Malformed>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Awaited,
+    Current,
+    Failed,
+}
+
+struct Entry {
+    object: Reduced,
+    /// A hash of the owner that was last reported, which is far smaller than that owner.
+    reported: Option<u64>,
+    is_touched: bool,
+}
+
+/// The objects of one kind, by UID.
+struct Shelf {
+    source: Source,
+    standing: Standing,
+    entries: BTreeMap<String, Entry>,
+    trouble: Vec<Gap>,
+}
+
+pub(super) struct Mirror {
+    origin: String,
+    cluster: ClusterUid,
+    shelves: BTreeMap<u64, Shelf>,
+    /// The context of the last report, and whether a fact has changed since.
+    context: Option<Context>,
+    is_context_stale: bool,
+    owes_listing: bool,
+    deleted: Vec<(Source, Box<Draft>, Timestamp)>,
+}
+
+fn fact(object: &Reduced) -> Option<&Fact> {
+    object.as_ref().ok()?.fact.as_deref()
+}
+
+fn draft(object: &Reduced) -> Option<&Draft> {
+    object.as_ref().ok()?.draft.as_deref()
+}
+
+impl Shelf {
+    fn is_known(&self) -> bool {
+        self.standing == Standing::Current && self.entries.values().all(|it| it.object.is_ok())
+    }
+
+    /// Whether owners reported now could lack a brake or an account that this kind would give.
+    fn holds_back(&self) -> bool {
+        match self.source.purpose {
+            Purpose::Detail => self.standing == Standing::Awaited,
+            _ => self.source.shadow() == Shadow::Everything && !self.is_known(),
+        }
+    }
+
+    /// Stores an object, and says whether that changed a fact.
+    fn put(&mut self, origin: &str, uid: String, object: Reduced) -> bool {
+        let old = self.entries.remove(&uid);
+        let old_object = old.as_ref().map(|it| &it.object);
+        if let Err(cause) = &object
+            && old_object.is_none_or(Result::is_ok)
+        {
+            self.trouble.push(malformed(origin, &self.source, cause));
+        }
+        let is_news = old_object.and_then(fact) != fact(&object);
+        let entry = Entry {
+            object,
+            reported: old.and_then(|it| it.reported),
+            is_touched: true,
+        };
+        self.entries.insert(uid, entry);
+        is_news
+    }
+}
+
+impl Mirror {
+    pub fn new(origin: &str, cluster: ClusterUid) -> Self {
+        Self {
+            origin: origin.to_owned(),
+            cluster,
+            shelves: BTreeMap::new(),
+            context: None,
+            is_context_stale: true,
+            owes_listing: true,
+            deleted: Vec::new(),
+        }
+    }
+
+    /// Sets the kinds to hold, by the ids that their changes come with.
+    pub fn set_sources(&mut self, sources: BTreeMap<u64, Source>) {
+        let count = self.shelves.len();
+        self.shelves.retain(|id, _| sources.contains_key(id));
+        self.owes_listing |= self.shelves.len() < count;
+        self.is_context_stale = true;
+        for (id, source) in sources {
+            let shelf = self.shelves.entry(id).or_insert_with(|| Shelf {
+                source: source.clone(),
+                standing: Standing::Awaited,
+                entries: BTreeMap::new(),
+                trouble: Vec::new(),
+            });
+            shelf.source = source;
+        }
+    }
+
+    /// Has the next report list all owners, as after any list.
+    pub fn owe_listing(&mut self) {
+        self.owes_listing = true;
+    }
+
+    pub fn apply(&mut self, id: u64, change: Change<Reduced>, now: Timestamp) {
+        let Some(shelf) = self.shelves.get_mut(&id) else {
+            return;
+        };
+        match change {
+            Change::Listed(all) => {
+                let mut old = take(&mut shelf.entries);
+                for (uid, object) in all {
+                    shelf.entries.extend(old.remove_entry(&uid));
+                    shelf.put(&self.origin, uid, object);
+                }
+                shelf.standing = Standing::Current;
+                (self.is_context_stale, self.owes_listing) = (true, true);
+            }
+            Change::Applied(uid, object) => {
+                self.is_context_stale |= shelf.put(&self.origin, uid, object);
+            }
+            Change::Deleted(uid, object) => {
+                let before = shelf.entries.remove(&uid).map(|it| it.object);
+                self.is_context_stale |= before.as_ref().and_then(fact).is_some();
+                match object.map(|digest| digest.draft) {
+                    Ok(Some(last)) if self.deleted.len() < MAX_HELD_DELETIONS => {
+                        let last = with_dropped_finalizer(last, before.as_ref().and_then(draft));
+                        self.deleted.push((shelf.source.clone(), last, now));
+                    }
+                    Ok(None) => {}
+                    Ok(Some(_)) | Err(_) => self.owes_listing = true,
+                }
+            }
+            Change::Lost(None) => shelf.standing = Standing::Awaited,
+            Change::Lost(Some(error)) => {
+                shelf.standing = Standing::Failed;
+                let (what, shadow) = (shelf.source.api.resource(), shelf.source.shadow());
+                shelf.trouble.push(gap(&self.origin, &what, error, shadow));
+            }
+        }
+    }
+
+    pub fn take_trouble(&mut self) -> Vec<Gap> {
+        let shelves = self.shelves.values_mut();
+        shelves.flat_map(|shelf| take(&mut shelf.trouble)).collect()
+    }
+
+    /// What has changed since the last report. Nothing is told while a brake could be missing.
+    pub fn report(&mut self, now: Timestamp) -> Vec<WatchEvent> {
+        let shelves = || self.shelves.values();
+        let is_starting =
+            self.context.is_none() && shelves().any(|it| it.standing == Standing::Awaited);
+        if is_starting || shelves().any(Shelf::holds_back) {
+            return Vec::new();
+        }
+        let mut owning = shelves().filter(|it| it.source.feeds_ledger());
+        let lists = self.owes_listing && owning.all(Shelf::is_known);
+        let before = take(&mut self.is_context_stale).then(|| {
+            let entries = self.shelves.values().flat_map(|it| it.entries.values());
+            let sources = self.shelves.values().map(|it| &it.source);
+            let context = Context::new(sources, entries.filter_map(|it| fact(&it.object)));
+            self.context.replace(context)
+        });
+        let owners = self.owners(lists, before.is_some());
+        let removed = self.removals(before.flatten().as_ref());
+        if lists {
+            self.owes_listing = false;
+            let listing = OwnerListing::new(self.cluster.clone(), Extent::Whole, now, owners);
+            // Told after the listing, a deletion would already count as unseen.
+            return removed
+                .into_iter()
+                .chain([WatchEvent::Listed(listing)])
+                .collect();
+        }
+        let changed = (!owners.is_empty()).then_some(WatchEvent::Changed(owners));
+        changed.into_iter().chain(removed).collect()
+    }
+
+    /// All owners, or those that differ from their last report.
+    fn owners(&mut self, all: bool, has_new_context: bool) -> Vec<Owner> {
+        let mut owners = Vec::new();
+        let Some(context) = &self.context else {
+            return owners;
+        };
+        for shelf in self.shelves.values_mut() {
+            for entry in shelf.entries.values_mut() {
+                let may_differ = take(&mut entry.is_touched) || has_new_context;
+                let Some(draft) = draft(&entry.object).filter(|_| all || may_differ) else {
+                    continue;
+                };
+                let (owner, _) = draft.complete(&shelf.source, context);
+                let hash = Some(fingerprint(&owner));
+                if std::mem::replace(&mut entry.reported, hash) != hash || all {
+                    owners.push(owner);
+                }
+            }
+        }
+        owners
+    }
+
+    /// An object may go together with what braked it, so the context before counts too.
+    fn removals(&mut self, before: Option<&Context>) -> Vec<WatchEvent> {
+        let Some(context) = &self.context else {
+            return Vec::new();
+        };
+        let complete = |(source, draft, at): (Source, Box<Draft>, Timestamp)| {
+            let (mut owner, _) = draft.complete(&source, context);
+            if let Some((mut earlier, _)) = before.map(|it| draft.complete(&source, it)) {
+                if earlier.claims.len() > owner.claims.len() {
+                    std::mem::swap(&mut owner, &mut earlier);
+                }
+                earlier.brakes.retain(|brake| !owner.brakes.contains(brake));
+                owner.brakes.extend(earlier.brakes);
+                owner.account = owner.account.or(earlier.account);
+            }
+            owner.deleted_at.get_or_insert(at);
+            WatchEvent::Removed(Box::new(owner))
+        };
+        take(&mut self.deleted).into_iter().map(complete).collect()
+    }
+}
+
+/// The last state may lack the finalizer that was held during the deletion.
+fn with_dropped_finalizer(mut last: Box<Draft>, before: Option<&Draft>) -> Box<Draft> {
+    let deleting = before
+        .map(|it| &it.owner)
+        .filter(|it| it.deleted_at.is_some());
+    if last.owner.finalizer.is_none() {
+        last.owner.finalizer = deleting.and_then(|it| it.finalizer.clone());
+    }
+    last
+}
+
+fn fingerprint(owner: &Owner) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_vec(owner).ok().hash(&mut hasher);
+    hasher.finish()
+}

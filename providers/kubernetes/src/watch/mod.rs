@@ -1,0 +1,216 @@
+//! Follows the owners of a cluster as they change.
+
+mod follow;
+mod mirror;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{Stream, StreamExt, stream};
+use jiff::Timestamp;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{Instant, sleep, timeout_at};
+use unmoor_core::{Gap, Owner, OwnerListing, Shadow};
+
+use self::follow::{Change, Followed, Follower};
+use self::mirror::{Mirror, Reduced};
+use crate::Cluster;
+use crate::discovery::Definition;
+use crate::harvest::gap;
+use crate::object::{Metadata, Object};
+use crate::systems::{Purpose, Source, with_surroundings};
+
+/// Each kind has its own connection. This lets a brake arrive that was set just before a deletion.
+const SETTLE: Duration = Duration::from_millis(200);
+/// When this many changes wait, the watches wait too, and the API server keeps what follows.
+const QUEUE_LENGTH: usize = 1024;
+/// Fewer than a single read makes, since a service has less memory and more time.
+const CONCURRENT_LISTS: usize = 4;
+/// The pause before a cluster that did not answer is asked again who it is.
+const IDENTIFY_PAUSE: Duration = Duration::from_secs(2);
+
+/// News of a cluster's owners.
+#[derive(Clone, Debug)]
+pub enum WatchEvent {
+    /// Every owner, at the start and after a relist. One that is missing is merely gone.
+    Listed(OwnerListing),
+    /// Owners that are new, or differ from their last report.
+    Changed(Vec<Owner>),
+    /// An owner that was seen to be deleted, in its last state.
+    Removed(Box<Owner>),
+    /// A read that failed, and is being tried again. A listing follows once all are mended.
+    Trouble(Gap),
+}
+
+impl Cluster {
+    /// Follows every kind that the ledger records, as CRDs come and go. The stream never ends.
+    ///
+    /// While anything that a brake depends on cannot be read, it holds back all but `Trouble`.
+    pub fn watch(&self) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
+        let step = |(cluster, watcher): (Self, Option<Watcher>)| async move {
+            let Some(mut watcher) = watcher else {
+                return Some(match Watcher::start(&cluster).await {
+                    Ok(watcher) => (Vec::new(), (cluster, Some(watcher))),
+                    Err(gap) => (vec![WatchEvent::Trouble(gap)], (cluster, None)),
+                });
+            };
+            Some((watcher.next().await, (cluster, Some(watcher))))
+        };
+        Box::pin(stream::unfold((self.clone(), None), step).flat_map(stream::iter))
+    }
+}
+
+enum Message {
+    Definitions(Change<Option<Source>>),
+    Objects(u64, Change<Reduced>),
+}
+
+impl Followed for Object {
+    fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+}
+
+impl Followed for Definition {
+    fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+}
+
+/// Keeps a follower running for each kind. They all end when it is dropped.
+struct Watcher {
+    cluster: Cluster,
+    mirror: Mirror,
+    /// The kinds to follow, by their CRD's UID.
+    definitions: BTreeMap<String, Source>,
+    are_definitions_current: bool,
+    /// The id and task of each follower, by the path that it follows.
+    followers: BTreeMap<String, (u64, AbortHandle)>,
+    last_id: u64,
+    tasks: JoinSet<()>,
+    lists: Arc<Semaphore>,
+    sender: mpsc::Sender<Message>,
+    inbox: mpsc::Receiver<Message>,
+    trouble: Vec<Gap>,
+}
+
+impl Watcher {
+    async fn start(cluster: &Cluster) -> Result<Self, Gap> {
+        let uid = match cluster.uid().await {
+            Ok(uid) => uid,
+            Err(error) => {
+                sleep(IDENTIFY_PAUSE).await;
+                return Err(gap(cluster.name(), "owners", error, Shadow::Everything));
+            }
+        };
+        let (sender, inbox) = mpsc::channel(QUEUE_LENGTH);
+        let lists = Arc::new(Semaphore::new(CONCURRENT_LISTS));
+        let mut tasks = JoinSet::new();
+        let definitions = Follower {
+            cluster: cluster.clone(),
+            collection: Definition::collection(),
+            lists: Arc::clone(&lists),
+            reduce: Box::new(|definition: Definition| {
+                definition
+                    .established_source()
+                    .filter(|it| it.purpose != Purpose::NotCovered)
+            }),
+            wrap: Box::new(Message::Definitions),
+            output: sender.clone(),
+        };
+        tasks.spawn(definitions.run());
+        Ok(Self {
+            cluster: cluster.clone(),
+            mirror: Mirror::new(cluster.name(), uid),
+            definitions: BTreeMap::new(),
+            are_definitions_current: false,
+            followers: BTreeMap::new(),
+            last_id: 0,
+            tasks,
+            lists,
+            sender,
+            inbox,
+            trouble: Vec::new(),
+        })
+    }
+
+    /// Waits for a change, takes in all that follow it closely, and tells what they amount to.
+    async fn next(&mut self) -> Vec<WatchEvent> {
+        let mut message = self.inbox.recv().await;
+        let until = Instant::now() + SETTLE;
+        while let Some(news) = message.take() {
+            match news {
+                Message::Definitions(change) => self.redefine(change),
+                Message::Objects(id, change) => self.mirror.apply(id, change, Timestamp::now()),
+            }
+            if Instant::now() < until {
+                message = timeout_at(until, self.inbox.recv()).await.ok().flatten();
+            }
+        }
+        self.trouble.extend(self.mirror.take_trouble());
+        let mut events: Vec<_> = self.trouble.drain(..).map(WatchEvent::Trouble).collect();
+        if self.are_definitions_current {
+            events.extend(self.mirror.report(Timestamp::now()));
+        }
+        events
+    }
+
+    fn redefine(&mut self, change: Change<Option<Source>>) {
+        match change {
+            Change::Listed(all) => {
+                let wanted = all.into_iter().filter_map(|(uid, it)| Some((uid, it?)));
+                self.definitions = wanted.collect();
+                self.are_definitions_current = true;
+                self.mirror.owe_listing();
+            }
+            Change::Applied(uid, Some(source)) => self.definitions.extend([(uid, source)]),
+            Change::Applied(uid, None) | Change::Deleted(uid, _) => {
+                if self.definitions.remove(&uid).is_none() {
+                    return;
+                }
+            }
+            Change::Lost(error) => {
+                self.are_definitions_current = false;
+                let (origin, what) = (self.cluster.name(), Definition::collection().name);
+                self.trouble
+                    .extend(error.map(|it| gap(origin, &what, it, Shadow::Everything)));
+                return;
+            }
+        }
+        self.adjust_followers();
+    }
+
+    fn adjust_followers(&mut self) {
+        let mut unwanted = std::mem::take(&mut self.followers);
+        let mut sources = BTreeMap::new();
+        for source in with_surroundings(self.definitions.values().cloned().collect()) {
+            let path = source.api.path(None);
+            let (id, task) = unwanted
+                .remove(&path)
+                .unwrap_or_else(|| self.follow(source.clone()));
+            self.followers.insert(path, (id, task));
+            sources.insert(id, source);
+        }
+        unwanted.into_values().for_each(|(_, task)| task.abort());
+        while self.tasks.try_join_next().is_some() {}
+        self.mirror.set_sources(sources);
+    }
+
+    fn follow(&mut self, source: Source) -> (u64, AbortHandle) {
+        self.last_id += 1;
+        let id = self.last_id;
+        let follower = Follower {
+            cluster: self.cluster.clone(),
+            collection: source.api.collection(),
+            lists: Arc::clone(&self.lists),
+            reduce: Box::new(move |object| source.digest(object)),
+            wrap: Box::new(move |change| Message::Objects(id, change)),
+            output: self.sender.clone(),
+        };
+        (id, self.tasks.spawn(follower.run()))
+    }
+}

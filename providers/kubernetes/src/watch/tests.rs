@@ -1,0 +1,133 @@
+//! What the mirror reports for each order of changes.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use unmoor_core::{Owner, OwnerBrake};
+
+use super::WatchEvent;
+use super::follow::Change;
+use super::mirror::{Mirror, Reduced};
+use crate::object::Object;
+use crate::systems::{ApiKind, Source, with_surroundings};
+
+const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
+const VPCS: u64 = 0;
+const DEPLOYMENTS: u64 = 1;
+
+struct World {
+    mirror: Mirror,
+    sources: Vec<Source>,
+}
+
+impl World {
+    /// A cluster with one VPC, of which the first listing has been taken.
+    fn new() -> Self {
+        let vpcs = Source::of(ApiKind {
+            group: "ec2.aws.upbound.io".into(),
+            version: "v1beta1".into(),
+            kind: "VPC".into(),
+            ..ApiKind::default()
+        });
+        let sources = with_surroundings(vec![vpcs.unwrap()]);
+        let mut mirror = Mirror::new("test", "cluster".into());
+        mirror.set_sources((0..).zip(sources.clone()).collect());
+        let mut world = Self { mirror, sources };
+        assert!(world.list(VPCS, &[vpc()]).is_empty());
+        let events = world.list(DEPLOYMENTS, &[provider(1)]);
+        assert!(matches!(&events[..], [WatchEvent::Listed(all)] if all.owners.len() == 1));
+        world
+    }
+
+    fn reduce(&self, id: u64, object: &Value) -> Reduced {
+        self.sources[id as usize].digest(Object::deserialize(object).unwrap())
+    }
+
+    fn tell(&mut self, id: u64, change: Change<Reduced>) -> Vec<WatchEvent> {
+        self.mirror.apply(id, change, NOW);
+        self.mirror.report(NOW)
+    }
+
+    fn list(&mut self, id: u64, objects: &[Value]) -> Vec<WatchEvent> {
+        let all = objects.iter().map(|it| ("uid".into(), self.reduce(id, it)));
+        self.tell(id, Change::Listed(all.collect()))
+    }
+
+    fn apply(&mut self, id: u64, object: &Value) -> Vec<WatchEvent> {
+        self.tell(id, Change::Applied("uid".into(), self.reduce(id, object)))
+    }
+
+    fn delete(&mut self, id: u64, object: &Value) -> Vec<WatchEvent> {
+        self.tell(id, Change::Deleted("uid".into(), self.reduce(id, object)))
+    }
+}
+
+fn vpc() -> Value {
+    json!({"metadata": {"name": "net", "uid": "uid"}, "spec": {}})
+}
+
+fn provider(replicas: u32) -> Value {
+    let labels = json!({"pkg.crossplane.io/provider": "provider-aws-ec2"});
+    json!({"metadata": {"name": "ec2", "labels": labels}, "spec": {"replicas": replicas}})
+}
+
+fn is_braked(owner: &Owner) -> bool {
+    owner.brakes == [OwnerBrake::ControllerScaledToZero("ec2".into())]
+}
+
+#[test]
+fn a_resync_is_no_change() {
+    let mut resynced = vpc();
+    resynced["status"] = json!({"conditions": [{"type": "Synced", "status": "True"}]});
+    let mut world = World::new();
+    assert!(world.apply(VPCS, &resynced).is_empty());
+    assert!(world.apply(DEPLOYMENTS, &provider(2)).is_empty());
+}
+
+#[test]
+fn a_scaled_controller_changes_its_owners() {
+    let events = World::new().apply(DEPLOYMENTS, &provider(0));
+    assert!(matches!(&events[..], [WatchEvent::Changed(all)] if is_braked(&all[0])));
+}
+
+#[test]
+fn an_object_that_a_relist_lacks_is_not_removed() {
+    let events = World::new().list(VPCS, &[]);
+    assert!(matches!(&events[..], [WatchEvent::Listed(all)] if all.owners.is_empty()));
+}
+
+#[test]
+fn a_deletion_waits_until_its_brakes_are_known() {
+    let mut world = World::new();
+    world.tell(DEPLOYMENTS, Change::Lost(None));
+    assert!(world.delete(VPCS, &vpc()).is_empty());
+    let events = world.list(DEPLOYMENTS, &[provider(0)]);
+    let [WatchEvent::Removed(owner), WatchEvent::Listed(_)] = &events[..] else {
+        panic!("{events:?}");
+    };
+    assert!(is_braked(owner));
+    assert_eq!(owner.deleted_at, Some(NOW));
+}
+
+#[test]
+fn an_owner_keeps_a_brake_that_went_with_it() {
+    let mut world = World::new();
+    world.apply(DEPLOYMENTS, &provider(0));
+    let gone = Change::Deleted("uid".into(), world.reduce(DEPLOYMENTS, &provider(0)));
+    world.mirror.apply(DEPLOYMENTS, gone, NOW);
+    let events = world.delete(VPCS, &vpc());
+    assert!(matches!(&events[..], [WatchEvent::Removed(owner)] if is_braked(owner)));
+}
+
+#[test]
+fn no_listing_is_whole_while_an_owner_is_malformed() {
+    let mut broken = vpc();
+    broken["spec"]["managementPolicies"] = json!("Observe");
+    let mut world = World::new();
+    assert!(world.list(VPCS, &[broken]).is_empty());
+    assert_eq!(world.mirror.take_trouble().len(), 1);
+    assert!(matches!(
+        world.apply(VPCS, &vpc())[..],
+        [WatchEvent::Listed(_)]
+    ));
+}

@@ -1,0 +1,136 @@
+//! Reading owners, and releasing them.
+
+use jiff::Timestamp;
+use kube::Api;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
+use serde_json::json;
+use unmoor_core::{Extent, Kind, Owners, Shadow};
+use unmoor_kubernetes::{Cluster, Depth};
+
+use super::{FINALIZER, VPCS, cluster, managed};
+use crate::support::api_server::{ADMIN, ApiServer, POWERLESS};
+use crate::support::objects::Crd;
+use crate::support::wait::until;
+
+async fn read(cluster: &Cluster, depth: Depth) -> Owners {
+    cluster.read(Timestamp::now(), depth).await
+}
+
+#[tokio::test]
+async fn every_page_is_read_at_the_storage_version_while_the_webhook_is_dead() {
+    const MORE_THAN_A_PAGE: usize = 260;
+    let server = ApiServer::with_issuer("https://oidc.example/id/1").await;
+    let cluster = cluster(&server, ADMIN).await;
+    let before = read(&cluster, Depth::Full).await;
+    assert_eq!(before.listings[0].owners, []);
+
+    let crd = server.define(VPCS).await;
+    let kind = ApiResource::from_gvk(&GroupVersionKind::gvk(VPCS.group, VPCS.version, VPCS.kind));
+    let api = Api::<DynamicObject>::all_with(server.client(), &kind);
+    for number in 0..MORE_THAN_A_PAGE {
+        let vpc = serde_json::from_value(managed(VPCS, &format!("net-{number}"), &[])).unwrap();
+        api.create(&Default::default(), &vpc).await.unwrap();
+    }
+    let stored = &crd["spec"]["versions"][0];
+    let preferred =
+        json!({"name": "v2", "served": true, "storage": false, "schema": stored["schema"]});
+    let webhook =
+        json!({"conversionReviewVersions": ["v1"], "clientConfig": {"url": "https://127.0.0.1:1"}});
+    let conversion = json!({"strategy": "Webhook", "webhook": webhook});
+    let spec = json!({"versions": [preferred, stored], "conversion": conversion});
+    server.patch(&crd, &json!({"spec": spec})).await;
+    let queues = Crd {
+        group: "sqs.aws.upbound.io",
+        kind: "Queue",
+        ..VPCS
+    };
+    server.define(queues).await;
+    server.create(&managed(queues, "orders", &[])).await;
+    let spec = json!({"providerID": "aws:///eu-west-1a/i-0abc"});
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}, "spec": spec});
+    server.create(&node).await;
+
+    for (depth, not_covered) in [(Depth::Full, 1), (Depth::Recheck, 0)] {
+        let found = read(&cluster, depth).await;
+        assert_eq!(found.gaps, []);
+        let listing = &found.listings[0];
+        assert_eq!(
+            (listing.extent, listing.owners.len()),
+            (Extent::Whole, MORE_THAN_A_PAGE)
+        );
+        assert_eq!(listing.not_covered.len(), not_covered);
+    }
+    let footing = read(&cluster, Depth::Full).await.footing;
+    assert!(footing.issuers.contains("oidc.example/id/1") && footing.resources.contains("i-0abc"));
+}
+
+#[tokio::test]
+async fn a_forbidding_or_absent_server_is_a_gap_and_never_an_empty_list() {
+    let server = ApiServer::start().await;
+    server.define(VPCS).await;
+    let cluster = cluster(&server, POWERLESS).await;
+    let found = read(&cluster, Depth::Full).await;
+    assert!(found.listings.is_empty() && found.gaps[0].message.contains("forbidden"));
+    assert_eq!(found.gaps[0].shadow, Shadow::Everything);
+
+    let (group, metadata) = ("rbac.authorization.k8s.io", json!({"name": "built-in"}));
+    let groups = ["", "apps", "apiextensions.k8s.io"];
+    let rules = json!([{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list"]}]);
+    let version = format!("{group}/v1");
+    let role =
+        json!({"apiVersion": version, "kind": "ClusterRole", "metadata": metadata, "rules": rules});
+    let binding = json!({
+        "apiVersion": version,
+        "kind": "ClusterRoleBinding",
+        "metadata": metadata,
+        "roleRef": {"apiGroup": group, "kind": "ClusterRole", "name": "built-in"},
+        "subjects": [{"apiGroup": group, "kind": "User", "name": "powerless"}],
+    });
+    server.create(&role).await;
+    server.create(&binding).await;
+    until("the role is in force", async || cluster.uid().await.ok()).await;
+    let found = read(&cluster, Depth::Full).await;
+    assert_eq!(found.listings[0].extent, Extent::Partial);
+    let shadows: Vec<_> = found.gaps.into_iter().map(|gap| gap.shadow).collect();
+    assert_eq!(shadows, [Shadow::Claimants(vec![Kind::new("ec2:vpc")])]);
+    let missing = ["list", "get", "patch"].map(|verb| format!("{verb} vpcs.ec2.aws.upbound.io"));
+    assert_eq!(cluster.missing_permissions(true).await.unwrap(), missing);
+    assert_eq!(
+        cluster.missing_permissions(false).await.unwrap(),
+        missing[..1]
+    );
+
+    drop(server);
+    let found = read(&cluster, Depth::Full).await;
+    assert!(found.listings.is_empty() && found.gaps[0].message.contains("refused"));
+    assert_eq!(found.gaps[0].shadow, Shadow::Everything);
+}
+
+#[tokio::test]
+async fn release_takes_one_finalizer_from_the_very_object_that_was_judged() {
+    let server = ApiServer::start().await;
+    server.define(VPCS).await;
+    let vpc = managed(VPCS, "net", &[FINALIZER, "example.org/audit"]);
+    let finalizers = async || server.get(&vpc).await.unwrap()["metadata"]["finalizers"].take();
+    let pause =
+        |value: Option<&str>| json!({"metadata": {"annotations": {"crossplane.io/paused": value}}});
+    server.create(&vpc).await;
+    let cluster = cluster(&server, ADMIN).await;
+    let owner = read(&cluster, Depth::Recheck).await.listings[0].owners[0].clone();
+    let refusal = async || cluster.release(&owner).await.unwrap_err().to_string();
+
+    assert!(refusal().await.contains("is not being deleted"));
+    server.delete(&vpc).await;
+    server.patch(&vpc, &pause(Some("true"))).await;
+    assert!(refusal().await.contains("is paused"));
+    server.patch(&vpc, &pause(None)).await;
+    cluster.release(&owner).await.unwrap();
+    assert_eq!(finalizers().await, json!(["example.org/audit"]));
+
+    server.remove(&vpc).await;
+    cluster.release(&owner).await.unwrap();
+    server.create(&vpc).await;
+    server.delete(&vpc).await;
+    cluster.release(&owner).await.unwrap();
+    assert_eq!(finalizers().await, vpc["metadata"]["finalizers"]);
+}
