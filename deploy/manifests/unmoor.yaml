@@ -97,6 +97,7 @@ rules:
       - elb.services.k8s.aws
       - elbv2.services.k8s.aws
       - iam.services.k8s.aws
+      - elasticloadbalancing.aws.crossplane.io
       - helm.crossplane.io
       - helm.m.crossplane.io
       - kubernetes.crossplane.io
@@ -116,7 +117,7 @@ rules:
   # A controller that is scaled to zero is a brake.
   - apiGroups: [apps]
     resources: [deployments]
-    verbs: [list]
+    verbs: [list, watch]
 ---
 # Source: unmoor/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

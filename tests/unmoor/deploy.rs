@@ -144,6 +144,24 @@ fn the_watcher_gets_the_aws_role_only_when_it_needs_one() {
 }
 
 #[test]
+fn the_chart_may_read_every_group_that_unmoor_finds_owners_in() {
+    let chart = Rendered::new(&json!({}));
+    let roles = chart
+        .0
+        .iter()
+        .filter(|object| object["kind"] == "ClusterRole");
+    let groups = roles.filter_map(|role| role["rules"][0]["apiGroups"].as_array());
+    let granted: Vec<_> = groups.flatten().collect();
+    let systems = unmoor_kubernetes::systems().into_iter();
+    let kinds = systems.flat_map(|system| system.kinds);
+    for kind in kinds.filter(|kind| kind.group != "any") {
+        for group in ["", ".m"].map(|infix| json!(kind.group.replace("[.m]", infix))) {
+            assert!(granted.contains(&&group), "the chart lacks {group}");
+        }
+    }
+}
+
+#[test]
 fn wrong_values_are_refused_by_name() {
     let groups = |group: &str| json!({"rbac": {"compositeGroups": [group]}});
     for (values, named) in [

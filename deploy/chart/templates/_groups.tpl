@@ -7,6 +7,7 @@
 - {{ . }}.{{ $family }}
 {{- end }}
 {{- end }}
+- elasticloadbalancing.aws.crossplane.io
 - helm.crossplane.io
 - helm.m.crossplane.io
 - kubernetes.crossplane.io
@@ -15,13 +16,13 @@
 - infrastructure.cluster.x-k8s.io
 {{- end -}}
 
-{{/* The groups that tell an owner's account and its root. */}}
+{{/* The groups that are only read: those that tell an owner's account and its root, and the user's. */}}
 {{- define "unmoor.contextGroups" }}
 - aws.upbound.io
 - aws.m.upbound.io
 - aws.crossplane.io
 - cluster.x-k8s.io
-{{- range .Values.rbac.compositeGroups }}
+{{- range concat .Values.rbac.compositeGroups .Values.rbac.extraGroups }}
 - {{ . }}
 {{- end }}
 {{- end -}}

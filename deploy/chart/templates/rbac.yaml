@@ -35,7 +35,7 @@ rules:
   # A controller that is scaled to zero is a brake.
   - apiGroups: [apps]
     resources: [deployments]
-    verbs: [list]
+    verbs: [list, watch]
 
 {{- if .Values.rbac.crossplaneView }}
 {{ include "unmoor.binding" (dict "root" . "name" "crossplane-view" "role" "crossplane-view" "to" $ownerReaders) }}

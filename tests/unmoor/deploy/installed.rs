@@ -58,6 +58,7 @@ async fn roles_hold_no_secrets_and_no_patch_until_the_values_ask() {
         ("watch", "vpcs.ec2.aws.upbound.io", "", "collector watcher"),
         ("list", "platforms.platform.example.org", "", ""),
         ("patch", "vpcs.ec2.aws.upbound.io", "", ""),
+        ("watch", "deployments.apps", "", "collector watcher"),
         ("patch", "nodes", "", ""),
         ("create", "events", "default", ""),
     ] {
@@ -134,7 +135,7 @@ fn stack() -> Value {
         "apiVersion": "unmoor.dev/v1alpha1",
         "kind": "Stack",
         "metadata": {"name": "shop", "namespace": RELEASE},
-        "spec": {},
+        "spec": {"name": "default/shop", "format": 1, "record": "{}"},
     })
 }
 
