@@ -68,7 +68,9 @@ fn kubeconfig(access: &Access) -> Result<Option<(String, Kubeconfig)>, Error> {
     }
     let home_file = env::home_dir().map(|home| home.join(".kube").join("config"));
     let present = home_file.filter(|path| path.symlink_metadata().is_ok());
-    present.as_ref().map(read).transpose()
+    // Tools leave an empty home file behind, which configures nothing.
+    let file = present.as_ref().map(read).transpose()?;
+    Ok(file.filter(|(_, file)| !file.contexts.is_empty()))
 }
 
 fn in_cluster() -> Result<Vec<Cluster>, Error> {

@@ -112,6 +112,12 @@ impl Mirror {
         self.owes_listing |= self.shelves.len() < count;
         self.is_context_stale = true;
         for (id, source) in sources {
+            // The news that a CRD is being deleted can arrive just after that of its objects.
+            for (held, ..) in &mut self.deleted {
+                let is_same =
+                    held.api.group == source.api.group && held.api.kind == source.api.kind;
+                held.api.terminating |= is_same && source.api.terminating;
+            }
             let shelf = self.shelves.entry(id).or_insert_with(|| Shelf {
                 source: source.clone(),
                 standing: Standing::Awaited,

@@ -131,3 +131,15 @@ fn no_listing_is_whole_while_an_owner_is_malformed() {
         [WatchEvent::Listed(_)]
     ));
 }
+
+#[test]
+fn a_deletion_is_braked_by_news_of_its_crd_that_comes_just_after() {
+    let mut world = World::new();
+    let gone = Change::Deleted("uid".into(), world.reduce(VPCS, &vpc()));
+    world.mirror.apply(VPCS, gone, NOW);
+    world.sources[0].api.terminating = true;
+    world.mirror.set_sources((0..).zip(world.sources).collect());
+    let events = world.mirror.report(NOW);
+    let brakes = [OwnerBrake::DefinitionTerminating];
+    assert!(matches!(&events[..], [WatchEvent::Removed(owner)] if owner.brakes == brakes));
+}
