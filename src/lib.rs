@@ -1,3 +1,8 @@
 //! The pass, the ledger stores, the reports and the command line of unmoor.
 
+mod clock;
+pub mod cost;
+mod executor;
+pub mod ledger;
+pub mod pass;
 pub mod report;

@@ -1,14 +1,17 @@
 //! The report, and its views.
 
+mod build;
 mod digest;
 pub mod export;
 mod history;
 mod model;
 mod since;
+mod stacks;
 mod subject;
 mod terminal;
 pub mod text;
 
+pub(crate) use build::Draft;
 pub use history::{History, HistoryEntry};
 pub use model::*;
 pub use since::{Baseline, Change, ChangeEntry, Changes};

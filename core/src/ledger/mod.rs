@@ -4,6 +4,7 @@
 //! [`Ledger::FORMAT`] and a migration.
 
 mod family;
+mod merge;
 mod recall;
 mod remember;
 mod witness;

@@ -38,8 +38,10 @@ pub enum Progress {
     Done,
     /// AWS is deleting the resource: poll until it is absent or its deletion has failed.
     Started,
-    /// It cannot be completed yet, for this reason: refresh the resource and call again shortly.
+    /// AWS is at work on something that must come first: refresh the resource and call again.
     Again(String),
+    /// Something still depends on it. If that has only just gone, another call will soon work.
+    Refused(String),
 }
 
 /// Changes one account, within the same rate limits as its reader.
@@ -102,7 +104,7 @@ fn settle(result: Result<Progress>) -> Result<Progress> {
         || error.says("InvalidParameterValue", "currently in use");
     match error.failure() {
         _ if error.is_not_found() => Ok(Progress::Done),
-        Some(failure) if passes => Ok(Progress::Again(failure.to_string())),
+        Some(failure) if passes => Ok(Progress::Refused(failure.to_string())),
         _ => result,
     }
 }

@@ -67,7 +67,7 @@ fn link(address: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
 async fn delete(aws: &Session, address: &Resource) -> Result<Progress> {
     // In a default VPC, AWS would take the address from its user and not refuse.
     if let Some(user) = address.noted(USER).next() {
-        return Ok(Progress::Again(format!("{user} still has the address")));
+        return Ok(Progress::Refused(format!("{user} still has the address")));
     }
     let request = aws
         .ec2()

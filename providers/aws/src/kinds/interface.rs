@@ -292,7 +292,7 @@ fn link(interface: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
 
 async fn delete(aws: &Session, interface: &Resource) -> Result<Progress> {
     if interface.has_note(IN_USE) {
-        return Ok(Progress::Again("it is still attached".into()));
+        return Ok(Progress::Refused("it is still attached".into()));
     }
     let request = aws.ec2().delete_network_interface();
     send!(

@@ -101,7 +101,9 @@ async fn delete(aws: &Session, policy: &Resource) -> Result<Progress> {
     })?;
     // Checked first, so that a policy that cannot go keeps its history.
     if let Some((class, name)) = users.first() {
-        return Ok(Progress::Again(format!("IAM {class} {name} still has it")));
+        return Ok(Progress::Refused(format!(
+            "IAM {class} {name} still has it"
+        )));
     }
     for version in versions {
         if !version.is_default_version {

@@ -120,7 +120,10 @@ async fn delete(aws: &Session, role: &Resource) -> Result<Progress> {
     )?;
     // Checked first, so that a role that cannot go is not left without its policies.
     if let Some(profile) = profiles.first() {
-        return Ok(Progress::Again(format!("it is still in {}", profile.arn())));
+        return Ok(Progress::Refused(format!(
+            "it is still in {}",
+            profile.arn()
+        )));
     }
     for policy in role.noted(ATTACHED) {
         let request = aws.iam().detach_role_policy().role_name(name);

@@ -136,7 +136,9 @@ async fn delete(aws: &Session, table: &Resource) -> Result<Progress> {
     // Taking the table from a subnet that exists would put that subnet on the main table.
     for associate in table.noted(ASSOCIATE) {
         if exists(aws, associate).await? {
-            return Ok(Progress::Again(format!("{associate} still uses the table")));
+            return Ok(Progress::Refused(format!(
+                "{associate} still uses the table"
+            )));
         }
     }
     for association in table.noted(ASSOCIATION) {

@@ -107,7 +107,7 @@ pub async fn revoke(aws: &Session, holder: &Resource, named: &[ResourceId]) -> R
     Ok(if complete {
         Progress::Done
     } else {
-        Progress::Again("its rules changed meanwhile".into())
+        Progress::Refused("its rules changed meanwhile".into())
     })
 }
 

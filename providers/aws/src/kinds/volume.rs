@@ -89,7 +89,7 @@ async fn delete(aws: &Session, volume: &Resource) -> Result<Progress> {
 pub async fn take_snapshot(aws: &Session, volume: &Resource) -> Result<Progress> {
     let id = volume.id.as_str();
     if volume.activity != Activity::Passive {
-        return Ok(Progress::Again(
+        return Ok(Progress::Refused(
             "it is still attached, so its data may yet change".into(),
         ));
     }
@@ -128,7 +128,7 @@ pub async fn take_snapshot(aws: &Session, volume: &Resource) -> Result<Progress>
     let started = send!(aws, SNAPSHOT, request).if_found()?;
     Ok(match started {
         Some(started) => waiting_for(started.snapshot_id()),
-        None => Progress::Again("AWS did not find the volume".into()),
+        None => Progress::Refused("AWS did not find the volume".into()),
     })
 }
 

@@ -1,0 +1,99 @@
+//! Joins two ledgers, as when a laptop reads the cluster's beside its own.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use super::{Ledger, OwnerRecord, ResourceRecord, StackRecord};
+use crate::ids::agree;
+
+impl Ledger {
+    /// Adds what another ledger knows. No hold, keep or voided proof of either is lost.
+    pub fn absorb(&mut self, other: Self) {
+        let header = &mut self.header;
+        header.hold = header.hold.take().or(other.header.hold);
+        join(&mut header.keeps, other.header.keeps, |_, _| {});
+        join(
+            &mut header.listed_at,
+            other.header.listed_at,
+            |ours, theirs| {
+                *ours = theirs.max(*ours);
+            },
+        );
+        join(&mut header.passes, other.header.passes, |ours, theirs| {
+            if theirs.at > ours.at {
+                *ours = theirs;
+            }
+        });
+        join(&mut self.stacks, other.stacks, StackRecord::absorb);
+    }
+}
+
+impl StackRecord {
+    fn absorb(&mut self, other: Self) {
+        self.source = self.source.take().or(other.source);
+        join(&mut self.owners, other.owners, OwnerRecord::absorb);
+        join(&mut self.resources, other.resources, ResourceRecord::absorb);
+        add_new(&mut self.trail, other.trail);
+        add_new(&mut self.journal, other.journal);
+        self.journal.sort_by_key(|entry| entry.at);
+        let approvals = self.approval.take().into_iter().chain(other.approval);
+        self.approval = approvals.max_by_key(|approval| approval.word.at);
+        self.first_reported = earlier(self.first_reported, other.first_reported);
+        self.summary = self.summary.take().or(other.summary);
+        self.notified.extend(other.notified);
+        self.finished_at = self.finished_at.min(other.finished_at);
+    }
+}
+
+impl OwnerRecord {
+    fn absorb(&mut self, mut other: Self) {
+        // Whoever saw the deletion saw the later state, whatever their clocks say.
+        let progress = |record: &Self| {
+            let deleted = record.owner.deleted_at.is_some();
+            (
+                deleted,
+                deleted || record.doomed_by.is_some(),
+                record.seen_at,
+            )
+        };
+        if progress(&other) > progress(self) {
+            std::mem::swap(self, &mut other);
+        }
+        self.gone_at = earlier(self.gone_at, other.gone_at);
+        self.rescued |= other.rescued;
+        if other.seen_at > self.seen_at {
+            add_new(&mut self.owner.brakes, other.owner.brakes);
+        }
+        join(&mut self.matched, other.matched, |_, _| {});
+        self.matched_in = self.matched_in.take().or(other.matched_in);
+    }
+}
+
+impl ResourceRecord {
+    fn absorb(&mut self, other: Self) {
+        self.voided.extend(other.voided);
+        if agree(&self.identity, &other.identity) {
+            self.unowned_since = self.unowned_since.max(other.unowned_since);
+            self.deleting_since = earlier(self.deleting_since, other.deleting_since);
+            self.lifted.extend(other.lifted);
+            self.cluster = self.cluster.take().or(other.cluster);
+        }
+    }
+}
+
+fn join<K: Ord, V>(ours: &mut BTreeMap<K, V>, theirs: BTreeMap<K, V>, both: impl Fn(&mut V, V)) {
+    for (key, value) in theirs {
+        match ours.entry(key) {
+            Entry::Occupied(mut entry) => both(entry.get_mut(), value),
+            Entry::Vacant(entry) => _ = entry.insert(value),
+        }
+    }
+}
+
+fn add_new<T: PartialEq>(ours: &mut Vec<T>, mut theirs: Vec<T>) {
+    theirs.retain(|item| !ours.contains(item));
+    ours.append(&mut theirs);
+}
+
+fn earlier<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+    one.into_iter().chain(other).min()
+}

@@ -1,0 +1,7 @@
+//! What leftovers cost, in money and in quotas.
+
+mod prices;
+mod quotas;
+
+pub use prices::{Prices, PricesError};
+pub(crate) use quotas::quotas;

@@ -1,0 +1,77 @@
+//! Makes the changes, and acts on the replies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinError;
+use tokio::time::Instant;
+use unmoor_aws::{Progress, Writer};
+use unmoor_core::{Outcome, Resource, Work};
+
+use super::Execution;
+use super::board::Stage;
+use super::polling::{Watch, interval_after};
+
+/// The plan has already removed what it knows to hold a resource, so a refusal is either AWS
+/// catching up, which takes seconds, or something unknown, which waiting does not mend.
+const MAX_REFUSALS: u32 = 5;
+
+pub(super) type Reply = Result<Progress, String>;
+
+impl Execution<'_> {
+    /// Starts a step that has been cleared.
+    pub(super) fn send(&mut self, place: usize, resource: Option<Resource>) {
+        let step = &self.board.steps[place];
+        let (work, owners) = (step.work.clone(), Arc::clone(&self.pass.owners));
+        let writer = self
+            .pass
+            .reader(&step.target.scope.account)
+            .map(Writer::new);
+        self.board.start(place, Stage::Calling);
+        self.calls.spawn(async move {
+            let reply = match (&work, writer.zip(resource)) {
+                (Work::Release(cluster, owner), _) => owners
+                    .release(cluster, owner)
+                    .await
+                    .map(|()| Progress::Done),
+                (_, Some((writer, resource))) => change(&writer, &work, &resource).await,
+                (_, None) => Err("its account is not connected".to_owned()),
+            };
+            (place, reply)
+        });
+    }
+
+    pub(super) fn take_reply(&mut self, joined: Result<(usize, Reply), JoinError>) {
+        let (step, reply) =
+            joined.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let board = &mut self.board;
+        let after = |delay| Stage::Ready(Instant::now() + delay);
+        match reply {
+            Ok(Progress::Done) => self.await_parts(step),
+            Ok(Progress::Started) => {
+                board.wait(step, Stage::Watching(Watch::whole()), "AWS is deleting it")
+            }
+            Ok(Progress::Again(why)) => {
+                // Each try costs a recheck, so they come less often than polls.
+                let delay = interval_after(board.running_for(step)) * 4;
+                board.wait(step, after(delay), &why);
+            }
+            Ok(Progress::Refused(why)) if board.tasks[step].refusals < MAX_REFUSALS => {
+                let delay = Duration::from_secs(1 << board.tasks[step].refusals);
+                board.tasks[step].refusals += 1;
+                board.wait(step, after(delay), &why);
+            }
+            Ok(Progress::Refused(why)) | Err(why) => board.end(step, Outcome::Failed, Some(why)),
+        }
+    }
+}
+
+async fn change(writer: &Writer, work: &Work, resource: &Resource) -> Reply {
+    let reply = match work {
+        Work::Delete => writer.delete(resource).await,
+        Work::Revoke(named) => writer.revoke(resource, named).await,
+        Work::Snapshot => writer.snapshot(resource).await,
+        Work::Await | Work::Release(..) => Ok(Progress::Started),
+    };
+    reply.map_err(|error| error.to_string())
+}

@@ -1,0 +1,212 @@
+//! Runs the steps of one plan, each the moment that those it waits for are done.
+//!
+//! Before a step starts, its resource, the owners and the ledger are read again and the judge and
+//! the planner are asked again. So a running plan only shrinks.
+
+mod board;
+mod calls;
+mod journal;
+mod locks;
+mod polling;
+mod recheck;
+
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+use unmoor_core::{Ledger, Note, Observation, Refusal, Step};
+
+pub use board::Progress;
+pub(crate) use locks::Locks;
+
+use crate::pass::{Assessment, Error, Focus, Pass, Run};
+use crate::report::{RefusalEntry, StepEntry};
+use board::Board;
+use calls::Reply;
+use journal::Journal;
+
+/// Calls that were sent together return together. Waiting this long for the rest of them lets one
+/// recheck serve all the steps that they free.
+const STRAGGLER_WAIT: Duration = Duration::from_millis(150);
+
+/// How long a stopping run waits for the replies to calls that it has sent.
+const DRAIN_WAIT: Duration = Duration::from_secs(5);
+
+/// Why an execution ended before its plan did.
+pub(crate) enum Halt {
+    Stopped,
+    Deadline,
+    Refused(Refusal),
+    LockLost,
+    Failed(Error),
+}
+
+impl Halt {
+    pub fn refusal(&self) -> Option<RefusalEntry> {
+        let note = match self {
+            Self::Refused(refusal) => refusal.note(),
+            Self::LockLost => Note::new("busy", self.reason()),
+            Self::Stopped | Self::Deadline | Self::Failed(_) => return None,
+        };
+        Some(RefusalEntry {
+            note,
+            account: None,
+        })
+    }
+
+    fn reason(&self) -> &'static str {
+        match self {
+            Self::Stopped => "the run was stopped",
+            Self::Deadline => "--timeout ran out",
+            Self::Refused(_) => "everything is on hold",
+            Self::LockLost => "the run lost its lock, so another collector may be at work",
+            Self::Failed(_) => "the run could not go on safely",
+        }
+    }
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// One plan being run.
+pub(crate) struct Execution<'a> {
+    pass: &'a Pass,
+    run: &'a Run,
+    locks: &'a mut Locks,
+    /// The world as it is believed to be now.
+    seen: Observation,
+    board: Board<'a>,
+    journal: Journal,
+    calls: JoinSet<(usize, Reply)>,
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(
+        pass: &'a Pass,
+        run: &'a Run,
+        locks: &'a mut Locks,
+        found: Assessment,
+        steps: &'a [Step],
+        entries: &'a mut [StepEntry],
+    ) -> Self {
+        let board = Board::new(steps, entries, &found, run);
+        Self {
+            pass,
+            run,
+            locks,
+            seen: found.seen,
+            board,
+            journal: Journal::default(),
+            calls: JoinSet::new(),
+        }
+    }
+
+    /// Fills in the outcome of every step, and returns what is left of the observation.
+    pub async fn run(mut self, deadline: Instant) -> (Observation, Option<Halt>) {
+        let mut halt = self.work(deadline).await.err();
+        if let Some(halt) = &halt {
+            self.collect_replies(DRAIN_WAIT).await;
+            self.calls.abort_all();
+            self.board.abandon(halt.reason());
+        }
+        self.journal.note_outcomes(&self.board);
+        let written = self
+            .pass
+            .ledger
+            .own()
+            .update(&|ledger| self.journal.write(ledger))
+            .await;
+        if let Err(error) = written {
+            halt = Some(error.into());
+        }
+        (self.seen, halt)
+    }
+
+    async fn work(&mut self, deadline: Instant) -> Result<(), Halt> {
+        let stop = &self.run.stop;
+        while !self.board.is_finished() {
+            let turn = async {
+                self.start_ready().await?;
+                self.poll().await;
+                self.rest().await;
+                Ok::<(), Halt>(())
+            };
+            tokio::select! {
+                biased;
+                () = stop.cancelled() => return Err(Halt::Stopped),
+                () = sleep_until(deadline) => return Err(Halt::Deadline),
+                turn = turn => turn?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the steps that are ready, writes down why they may run, and only then starts them.
+    async fn start_ready(&mut self) -> Result<(), Halt> {
+        let ready = self.board.ready();
+        if ready.is_empty() {
+            return Ok(());
+        }
+        let ready = self.refresh(ready).await;
+        if ready.is_empty() {
+            return Ok(());
+        }
+        self.pass
+            .read_owners(&mut self.seen, unmoor_kubernetes::Depth::Recheck)
+            .await;
+        let found = self
+            .pass
+            .reassess(self.seen.clone(), Focus::Everything)
+            .await?;
+        refuse_on_hold(&found.view)?;
+        let cleared = self.clear(&found, ready)?;
+
+        self.journal.note_outcomes(&self.board);
+        self.journal
+            .note_intents(self.pass, &found, &self.board, &cleared);
+        let record = |ledger: &mut Ledger| {
+            found.remember(ledger);
+            self.journal.write(ledger);
+        };
+        refuse_on_hold(&self.pass.ledger.own().update(&record).await?)?;
+        self.journal.forget_written();
+        if !self.locks.confirm().await {
+            return Err(Halt::LockLost);
+        }
+        for (step, at) in cleared {
+            self.send(step, at.map(|at| found.seen.aws.resources[at].clone()));
+        }
+        Ok(())
+    }
+
+    /// Sleeps until a reply comes or something is due.
+    async fn rest(&mut self) {
+        let due = self.board.next_due();
+        tokio::select! {
+            biased;
+            Some(joined) = self.calls.join_next() => {
+                self.take_reply(joined);
+                self.collect_replies(STRAGGLER_WAIT).await;
+            }
+            () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => {}
+            else => {}
+        }
+    }
+
+    async fn collect_replies(&mut self, wait: Duration) {
+        let until = Instant::now() + wait;
+        while let Ok(Some(joined)) = tokio::time::timeout_at(until, self.calls.join_next()).await {
+            self.take_reply(joined);
+        }
+    }
+}
+
+fn refuse_on_hold(ledger: &Ledger) -> Result<(), Halt> {
+    match &ledger.header.hold {
+        Some(word) => Err(Halt::Refused(Refusal::Hold(word.clone()))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,309 @@
+//! The look at live state that comes just before each change.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use futures::future::{join_all, join3};
+use unmoor_aws::{Error, INTERFACE, Reader};
+use unmoor_core::{
+    Activity, Locator, Origin, Outcome, Plan, Relation, Remit, Resource, ResourceId, Scope, Step,
+    Supervision, Uid, Work,
+};
+
+use super::{Execution, Halt};
+use crate::pass::Assessment;
+
+/// What to read in one scope for the steps that are ready there.
+#[derive(Default)]
+struct Questions {
+    steps: Vec<usize>,
+    targets: Vec<Locator>,
+    /// What could have been tagged to keep the targets: their parts, users and makers.
+    around: BTreeSet<Locator>,
+    /// The VPCs in which something may have moved in.
+    networks: BTreeSet<ResourceId>,
+}
+
+struct Answers {
+    resources: Result<Vec<Resource>, Error>,
+    interfaces: Result<Vec<Resource>, Error>,
+}
+
+impl Questions {
+    async fn ask(&self, reader: &Reader, scope: &Scope) -> Answers {
+        let networks: Vec<_> = self.networks.iter().cloned().collect();
+        let around: Vec<_> = self
+            .around
+            .iter()
+            .filter(|l| !self.targets.contains(l))
+            .cloned()
+            .collect();
+        let (targets, around, interfaces) = join3(
+            reader.refresh_in_full(&self.targets),
+            reader.refresh(&around),
+            reader.interfaces(scope, &networks),
+        )
+        .await;
+        let resources =
+            targets.and_then(|mut all| around.map(|more| all.extend(more)).map(|()| all));
+        Answers {
+            resources,
+            interfaces,
+        }
+    }
+}
+
+impl Execution<'_> {
+    /// Reads again what these steps concern, and returns those that still have work to do.
+    pub(super) async fn refresh(&mut self, ready: Vec<usize>) -> Vec<usize> {
+        self.drop_what_is_gone();
+        let (questions, mut standing) = self.questions(ready);
+        let pass = self.pass;
+        let asked = questions.iter().filter_map(|(scope, questions)| {
+            let reader = pass.reader(&scope.account)?;
+            Some(async move { (scope, questions, questions.ask(reader, scope).await) })
+        });
+        for (scope, questions, answers) in join_all(asked).await {
+            let unchecked = |error: &Error| format!("it could not be checked first: {error}");
+            let blind = answers.interfaces.as_ref().err().map(unchecked);
+            let present = answers.resources.map_err(|error| unchecked(&error));
+            for &step in &questions.steps {
+                let target = &self.board.steps[step].target;
+                match present
+                    .as_ref()
+                    .map(|all| all.iter().find(|resource| resource.id == target.id))
+                {
+                    Err(why) => self.board.end(step, Outcome::Failed, Some(why.clone())),
+                    Ok(None) => self.await_parts(step),
+                    Ok(Some(resource)) if resource.network.is_some() && blind.is_some() => {
+                        self.board.end(step, Outcome::Failed, blind.clone());
+                    }
+                    Ok(Some(_)) => standing.push(step),
+                }
+            }
+            if let Ok(present) = present {
+                self.believe(scope, questions, present, answers.interfaces.ok());
+            }
+        }
+        standing
+    }
+
+    fn drop_what_is_gone(&mut self) {
+        let board = &self.board;
+        let ended = board
+            .steps
+            .iter()
+            .zip(&board.tasks)
+            .filter(|(step, _)| board.gone.contains(&step.target.id));
+        let parts: HashSet<_> = ended
+            .flat_map(|(_, task)| &task.parts)
+            .map(|part| &part.id)
+            .collect();
+        let stays = |id: &ResourceId| !board.gone.contains(id) && !parts.contains(id);
+        self.seen
+            .aws
+            .resources
+            .retain(|resource| stays(&resource.id));
+    }
+
+    /// Also returns the steps that concern nothing in AWS.
+    fn questions(&self, ready: Vec<usize>) -> (BTreeMap<Scope, Questions>, Vec<usize>) {
+        let (releases, ready): (Vec<_>, Vec<_>) = ready
+            .into_iter()
+            .partition(|&step| matches!(self.board.steps[step].work, Work::Release(..)));
+        let surroundings = Surroundings::new(&self.seen.aws.resources);
+        let mut all: BTreeMap<Scope, Questions> = BTreeMap::new();
+        for step in ready {
+            let target = &self.board.steps[step].target;
+            let questions = all.entry(target.scope.clone()).or_default();
+            questions.steps.push(step);
+            questions.targets.push(target.clone());
+            let parts = self.board.tasks[step].parts.iter();
+            questions
+                .around
+                .extend(parts.filter(|part| part.kind != INTERFACE).cloned());
+            if let Some(resource) = surroundings.by_id.get(&target.id) {
+                questions.around.extend(surroundings.of(resource));
+                questions.networks.extend(resource.network.clone());
+            }
+        }
+        (all, releases)
+    }
+
+    fn believe(
+        &mut self,
+        scope: &Scope,
+        asked: &Questions,
+        resources: Vec<Resource>,
+        interfaces: Option<Vec<Resource>>,
+    ) {
+        let relisted = interfaces.is_some();
+        let all = interfaces.into_iter().flatten().chain(resources);
+        let current = all.filter(|resource| !self.board.gone.contains(&resource.id));
+        let mut fresh: BTreeMap<_, _> = current
+            .map(|resource| (resource.id.clone(), resource))
+            .collect();
+        let named: HashSet<_> = asked
+            .targets
+            .iter()
+            .chain(&asked.around)
+            .map(|l| &l.id)
+            .collect();
+        self.seen.aws.resources.retain_mut(|known| {
+            if known.scope.account != scope.account {
+                return true;
+            }
+            if let Some(resource) = fresh.remove(&known.id) {
+                known.update(resource);
+                return true;
+            }
+            let in_network = known
+                .network
+                .as_ref()
+                .is_some_and(|vpc| asked.networks.contains(vpc));
+            !(named.contains(&known.id) || (relisted && in_network && known.kind == INTERFACE))
+        });
+        self.seen.aws.resources.extend(fresh.into_values());
+    }
+
+    /// Plans again, and returns the steps that the new plan has too, with nothing before them.
+    pub(super) fn clear(
+        &mut self,
+        found: &Assessment,
+        ready: Vec<usize>,
+    ) -> Result<Vec<(usize, Option<usize>)>, Halt> {
+        let remit = Remit::of(self.board.unfinished(), BTreeSet::new());
+        let plan = found.plan(self.pass, &remit, &Supervision::Attended)?;
+        let planned: HashMap<_, _> = plan.steps.iter().map(|step| (step.key(), step)).collect();
+        let resources = found.seen.aws.resources.iter();
+        let places: HashMap<_, _> = resources.map(|r| (&r.scope, &r.id)).zip(0..).collect();
+        let mut cleared = Vec::new();
+        for place in ready {
+            let step = &self.board.steps[place];
+            let at = places.get(&(&step.target.scope, &step.target.id)).copied();
+            let still = planned.get(&step.key());
+            let (outcome, why) = match (still.map(|new| new.after.first()), &step.work) {
+                (Some(None), _) | (_, Work::Await) => {
+                    cleared.push((place, at));
+                    continue;
+                }
+                (Some(Some(&first)), _) => (
+                    Outcome::Skipped,
+                    format!("{} must go first", plan.steps[first].target.id),
+                ),
+                (None, _) => withdrawn(step, at, found, &plan),
+            };
+            self.board.end(place, outcome, Some(why));
+        }
+        Ok(cleared)
+    }
+}
+
+/// How a step ends that a fresh plan no longer has, and why.
+fn withdrawn(step: &Step, at: Option<usize>, found: &Assessment, plan: &Plan) -> (Outcome, String) {
+    let Some(at) = at else {
+        let owners = found
+            .seen
+            .kubernetes
+            .listings
+            .iter()
+            .flat_map(|listing| &listing.owners);
+        let holds = |uid: &Uid| {
+            owners
+                .clone()
+                .any(|owner| owner.uid == *uid && owner.finalizer.is_some())
+        };
+        return match &step.work {
+            Work::Release(_, owner)
+                if found.seen.kubernetes.gaps.is_empty() && !holds(&owner.uid) =>
+            {
+                (Outcome::Done, "its finalizer was already gone".into())
+            }
+            _ => (Outcome::Skipped, "it no longer qualifies".into()),
+        };
+    };
+    let finding = &found.judgement.findings[at];
+    let whole = finding.whole.unwrap_or(at);
+    let is_deleted = |other: &Step| {
+        other.work == Work::Delete && other.target.id == found.seen.aws.resources[whole].id
+    };
+    let why = match (
+        plan.blocks.get(&whole).and_then(|all| all.first()),
+        finding.evidence.first(),
+    ) {
+        (Some(blocker), _) => format!("it is now blocked: {}", blocker.reason()),
+        _ if matches!(step.work, Work::Revoke(_)) && plan.steps.iter().any(is_deleted) => {
+            return (
+                Outcome::Done,
+                "its rules no longer hold anything back".into(),
+            );
+        }
+        (None, Some(evidence)) if finding.proof().is_none() => {
+            format!("it is now {}: {evidence}", finding.verdict)
+        }
+        (None, _) => "it is no longer what was planned".into(),
+    };
+    (Outcome::Skipped, why)
+}
+
+/// Finds the resources whose state can still save another.
+struct Surroundings<'a> {
+    by_id: HashMap<&'a ResourceId, &'a Resource>,
+    passive_users: HashMap<&'a ResourceId, Vec<&'a Resource>>,
+    clusters: HashMap<(&'a Scope, &'a str), &'a Resource>,
+}
+
+impl<'a> Surroundings<'a> {
+    fn new(resources: &'a [Resource]) -> Self {
+        let mut passive_users: HashMap<_, Vec<_>> = HashMap::new();
+        for user in resources
+            .iter()
+            .filter(|r| r.activity == Activity::Passive && r.kind != INTERFACE)
+        {
+            user.linked(Relation::Needs)
+                .chain(user.linked(Relation::Holds))
+                .for_each(|used| {
+                    passive_users.entry(used).or_default().push(user);
+                });
+        }
+        let clusters = resources
+            .iter()
+            .filter_map(|r| Some(((&r.scope, r.cluster.as_ref()?.name.as_str()), r)));
+        Self {
+            by_id: resources.iter().map(|r| (&r.id, r)).collect(),
+            passive_users,
+            clusters: clusters.collect(),
+        }
+    }
+
+    /// A subnet that is kept keeps its route table, which keeps a NAT gateway. A kept cluster keeps
+    /// its debris, and an instance that turns up keeps its interface.
+    fn of(&self, resource: &Resource) -> BTreeSet<Locator> {
+        let mut found = BTreeSet::new();
+        let mut pending = vec![&resource.id];
+        while let Some(id) = pending.pop() {
+            let users = self.passive_users.get(id).into_iter().flatten();
+            pending.extend(
+                users
+                    .filter(|user| found.insert(user.locator()))
+                    .map(|user| &user.id),
+            );
+        }
+        match &resource.origin {
+            Origin::ForMachine(machine) => _ = found.insert((**machine).clone()),
+            Origin::ForNetwork => found.extend(
+                resource
+                    .network
+                    .iter()
+                    .filter_map(|vpc| Some(self.by_id.get(vpc)?.locator())),
+            ),
+            Origin::Controller => {
+                let names = resource.marks.iter().filter_map(|mark| mark.cluster_name());
+                found.extend(names.filter_map(|name| {
+                    Some(self.clusters.get(&(&resource.scope, name))?.locator())
+                }));
+            }
+            Origin::Provisioned => {}
+        }
+        found
+    }
+}

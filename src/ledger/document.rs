@@ -1,0 +1,90 @@
+//! The ledger as one JSON document: the form of a file, an S3 object and an export.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use thiserror::Error;
+use unmoor_core::ledger::{Header, StackRecord};
+use unmoor_core::{Ledger, StackId};
+
+/// The largest document that is read. One of 20,000 owners is about 20 MiB.
+pub const MAX_BYTES: u64 = 1 << 30;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document<'a> {
+    format: u32,
+    header: Cow<'a, Header>,
+    stacks: Cow<'a, BTreeMap<StackId, StackRecord>>,
+}
+
+/// The one field that every format has.
+#[derive(Deserialize)]
+pub(crate) struct Versioned {
+    pub format: u32,
+}
+
+/// Why a document cannot be opened.
+#[derive(Debug, Error)]
+pub enum Problem {
+    /// It is not a ledger, or a damaged one.
+    #[error(
+        "is damaged ({0}) and was left as it is; restore it from a copy, or move it away to start \
+         anew without its proofs, keeps and holds"
+    )]
+    Damaged(#[from] serde_json::Error),
+    /// A later release wrote it.
+    #[error("has format {0}, and this release opens only format {current}; upgrade unmoor", current = Ledger::FORMAT)]
+    Newer(u32),
+    /// It is larger than [`MAX_BYTES`].
+    #[error("is larger than {} MiB; check that this is the right file", MAX_BYTES >> 20)]
+    TooLarge,
+}
+
+/// Opens a document.
+pub fn decode(bytes: &[u8]) -> Result<Ledger, Problem> {
+    let newer = |format| (format != Ledger::FORMAT).then_some(Problem::Newer(format));
+    match serde_json::from_slice::<Document>(bytes) {
+        Ok(Document {
+            format,
+            header,
+            stacks,
+        }) => match newer(format) {
+            Some(problem) => Err(problem),
+            None => Ok(Ledger {
+                header: header.into_owned(),
+                stacks: stacks.into_owned(),
+            }),
+        },
+        Err(damage) => {
+            let version = serde_json::from_slice::<Versioned>(bytes).ok();
+            Err(version
+                .and_then(|v| newer(v.format))
+                .unwrap_or(Problem::Damaged(damage)))
+        }
+    }
+}
+
+/// The document of a ledger.
+pub fn encode(ledger: &Ledger) -> Vec<u8> {
+    let document = Document {
+        format: Ledger::FORMAT,
+        header: Cow::Borrowed(&ledger.header),
+        stacks: Cow::Borrowed(&ledger.stacks),
+    };
+    let mut bytes = serde_json::to_vec(&document).expect("every key in a ledger is a string");
+    bytes.push(b'\n');
+    bytes
+}
+
+/// Applies a change to a stored document. Returns the ledger, and its document if that differs.
+pub(super) fn changed(
+    stored: Option<&[u8]>,
+    change: super::Change,
+) -> Result<(Ledger, Option<Vec<u8>>), Problem> {
+    let mut ledger = stored.map(decode).transpose()?.unwrap_or_default();
+    change(&mut ledger);
+    let bytes = Some(encode(&ledger)).filter(|bytes| Some(&bytes[..]) != stored);
+    Ok((ledger, bytes))
+}

@@ -1,0 +1,154 @@
+//! The ledger in a file, replaced whole so that a crash leaves either the old or the new.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use unmoor_core::{AccountId, Ledger};
+
+use super::document::{self, MAX_BYTES, Problem};
+use super::{Change, Error, Lock, Store};
+
+/// Another writer holds the file for one read and one write, which takes a second at most.
+const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
+const WRITE_LOCK_POLL: Duration = Duration::from_millis(20);
+
+/// The ledger in a file.
+#[derive(Debug)]
+pub struct FileStore {
+    path: PathBuf,
+}
+
+impl FileStore {
+    /// The ledger at this path. The file and its folder are made on the first write.
+    pub fn new(path: &Path) -> Self {
+        // Replacing a symbolic link would leave the real ledger behind.
+        Self {
+            path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+        }
+    }
+
+    fn failed(&self, doing: &'static str) -> impl Fn(io::Error) -> Error {
+        move |source| Error::Io {
+            doing,
+            location: self.location(),
+            source,
+        }
+    }
+
+    fn unreadable(&self, problem: Problem) -> Error {
+        Error::Unreadable {
+            location: self.location(),
+            problem,
+        }
+    }
+
+    fn folder(&self) -> &Path {
+        self.path
+            .parent()
+            .filter(|folder| *folder != "")
+            .unwrap_or(Path::new("."))
+    }
+
+    fn read(&self) -> Result<Option<Vec<u8>>, Error> {
+        let file = match File::open(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => opened.map_err(self.failed("read"))?,
+        };
+        let mut bytes = Vec::new();
+        bytes.reserve_exact(
+            file.metadata()
+                .map_or(0, |about| about.len().min(MAX_BYTES)) as usize
+                + 1,
+        );
+        file.take(MAX_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(self.failed("read"))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(self.unreadable(Problem::TooLarge));
+        }
+        Ok(Some(bytes))
+    }
+
+    /// Only the holder of the write lock calls this, so one name serves every draft.
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let draft = self.path.with_added_extension("new");
+        let written = File::create(&draft).and_then(|mut file| {
+            if let Ok(old) = fs::metadata(&self.path) {
+                file.set_permissions(old.permissions())?;
+            }
+            file.write_all(bytes)?;
+            file.sync_all()
+        });
+        if let Err(error) = written {
+            _ = fs::remove_file(&draft);
+            return Err(error);
+        }
+        fs::rename(&draft, &self.path)?;
+        // The rename lasts only once the folder is on disk. Windows cannot open one to ask that.
+        if cfg!(unix) {
+            File::open(self.folder())?.sync_all()?;
+        }
+        Ok(())
+    }
+
+    /// Locks a file beside the ledger. The system frees it when the process ends, however that is.
+    fn try_lock_file(&self, extension: &str) -> Result<Option<File>, Error> {
+        fs::create_dir_all(self.folder()).map_err(self.failed("make the folder of"))?;
+        let path = self.path.with_added_extension(extension);
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .map_err(self.failed("lock"))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(self.failed("lock")(error)),
+        }
+    }
+}
+
+#[async_trait]
+impl Store for FileStore {
+    fn location(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    async fn load(&self) -> Result<Option<Ledger>, Error> {
+        let ledger = self.read()?.as_deref().map(document::decode).transpose();
+        ledger.map_err(|problem| self.unreadable(problem))
+    }
+
+    async fn update(&self, change: Change<'_>) -> Result<Ledger, Error> {
+        let started = tokio::time::Instant::now();
+        let _writing = loop {
+            match self.try_lock_file("lock")? {
+                Some(lock) => break lock,
+                None if started.elapsed() > WRITE_LOCK_WAIT => {
+                    return Err(Error::Busy(self.location()));
+                }
+                None => tokio::time::sleep(WRITE_LOCK_POLL).await,
+            }
+        };
+        let changed = document::changed(self.read()?.as_deref(), change);
+        let (ledger, bytes) = changed.map_err(|problem| self.unreadable(problem))?;
+        if let Some(bytes) = bytes {
+            self.replace(&bytes).map_err(self.failed("write"))?;
+        }
+        Ok(ledger)
+    }
+
+    async fn try_lock(
+        &self,
+        account: &AccountId,
+        _holder: &str,
+    ) -> Result<Option<Box<dyn Lock>>, Error> {
+        let lock = self.try_lock_file(&format!("{account}.lock"))?;
+        Ok(lock.map(|file| Box::new(file) as Box<dyn Lock>))
+    }
+}
+
+impl Lock for File {}

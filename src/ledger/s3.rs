@@ -1,0 +1,145 @@
+//! The ledger as one object in S3, where it outlives the management cluster.
+
+use async_trait::async_trait;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use unmoor_aws::{Put, S3Object, Settings};
+use unmoor_core::{AccountId, Ledger};
+
+use super::document::{self, Problem};
+use super::store::{MAX_WRITES, back_off};
+use super::{Change, Error, Lock, Store};
+
+/// How long a lock lasts after its last use. Its holder confirms it before every change, so a
+/// slow holder loses it and stops, and a dead one delays the next run by no more than this.
+const LOCK_TERM: SignedDuration = SignedDuration::from_mins(10);
+
+/// The ledger in S3.
+pub struct S3Store {
+    object: S3Object,
+    settings: Settings,
+    bucket: String,
+    key: String,
+}
+
+impl S3Store {
+    /// The ledger in this object. It is made on the first write.
+    pub async fn open(settings: &Settings, bucket: &str, key: &str) -> Result<Self, Error> {
+        Ok(Self {
+            object: S3Object::open(settings, bucket, key).await?,
+            settings: settings.clone(),
+            bucket: bucket.to_owned(),
+            key: key.to_owned(),
+        })
+    }
+
+    fn unreadable(&self, problem: Problem) -> Error {
+        Error::Unreadable {
+            location: self.location(),
+            problem,
+        }
+    }
+}
+
+#[async_trait]
+impl Store for S3Store {
+    fn location(&self) -> String {
+        self.object.to_string()
+    }
+
+    async fn load(&self) -> Result<Option<Ledger>, Error> {
+        let ledger = self
+            .object
+            .get()
+            .await?
+            .map(|(bytes, _)| document::decode(&bytes));
+        ledger
+            .transpose()
+            .map_err(|problem| self.unreadable(problem))
+    }
+
+    async fn update(&self, change: Change<'_>) -> Result<Ledger, Error> {
+        for attempt in 0..MAX_WRITES {
+            let (stored, tag) = self.object.get().await?.unzip();
+            let changed = document::changed(stored.as_deref(), change);
+            let (ledger, bytes) = changed.map_err(|problem| self.unreadable(problem))?;
+            let Some(bytes) = bytes else {
+                return Ok(ledger);
+            };
+            match self.object.put(bytes, tag.as_deref()).await? {
+                Put::Written(_) => return Ok(ledger),
+                Put::Conflict => back_off(attempt).await,
+            }
+        }
+        Err(Error::Busy(self.location()))
+    }
+
+    async fn try_lock(
+        &self,
+        account: &AccountId,
+        holder: &str,
+    ) -> Result<Option<Box<dyn Lock>>, Error> {
+        let key = format!("{}.{account}.lock", self.key);
+        let object = S3Object::open(&self.settings, &self.bucket, &key).await?;
+        let (stored, tag) = object.get().await?.unzip();
+        let term = stored.and_then(|bytes| serde_json::from_slice::<Term>(&bytes).ok());
+        if term.is_some_and(|term| term.holder != holder && term.until > Timestamp::now()) {
+            return Ok(None);
+        }
+        let mut lock = S3Lock {
+            object,
+            tag,
+            holder: holder.to_owned(),
+        };
+        let taken = lock.extend(LOCK_TERM).await?;
+        Ok(taken.then(|| Box::new(lock) as Box<dyn Lock>))
+    }
+
+    fn is_shared(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Term {
+    holder: String,
+    until: Timestamp,
+}
+
+struct S3Lock {
+    object: S3Object,
+    tag: Option<String>,
+    holder: String,
+}
+
+impl S3Lock {
+    /// Writes a new term, unless someone else has written one since the last.
+    async fn extend(&mut self, by: SignedDuration) -> Result<bool, Error> {
+        let term = Term {
+            holder: self.holder.clone(),
+            until: Timestamp::now() + by,
+        };
+        let bytes = serde_json::json!(term).to_string().into_bytes();
+        let Put::Written(tag) = self.object.put(bytes, self.tag.as_deref()).await? else {
+            return Ok(false);
+        };
+        self.tag = Some(tag);
+        Ok(true)
+    }
+}
+
+#[async_trait]
+impl Lock for S3Lock {
+    async fn confirm(&mut self) -> bool {
+        let extended = self.extend(LOCK_TERM).await;
+        extended
+            .inspect_err(|error| tracing::warn!(%error, "could not renew the lock"))
+            .unwrap_or(false)
+    }
+
+    async fn release(mut self: Box<Self>) {
+        if let Err(error) = self.extend(SignedDuration::ZERO).await {
+            tracing::warn!(%error, "could not free the lock; it will expire");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What every home of the ledger provides.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use thiserror::Error;
+use unmoor_core::{AccountId, Gap, Ledger, Shadow, StackId};
+
+/// How often a write is tried while others keep getting in first.
+pub(super) const MAX_WRITES: u32 = 12;
+
+/// A change to the ledger. It is redone after a conflict, so doing it twice must do no harm.
+pub type Change<'a> = &'a (dyn Fn(&mut Ledger) + Send + Sync);
+
+/// A home of the ledger.
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// Where it is, for messages.
+    fn location(&self) -> String;
+
+    /// The ledger, or `None` if it is confirmed not to exist.
+    async fn load(&self) -> Result<Option<Ledger>, Error>;
+
+    /// Applies a change to the newest state, losing nobody else's, and returns the result. It
+    /// writes nothing if nothing changed.
+    async fn update(&self, change: Change<'_>) -> Result<Ledger, Error>;
+
+    /// Takes the right to change an account, unless another collector has it.
+    async fn try_lock(
+        &self,
+        account: &AccountId,
+        holder: &str,
+    ) -> Result<Option<Box<dyn Lock>>, Error>;
+
+    /// Whether it outlives the process.
+    fn lasts(&self) -> bool {
+        true
+    }
+
+    /// Whether runs on other machines can see it.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Tells those who watch a stack's record of something, where the store has a way to.
+    async fn announce(
+        &self,
+        _stack: &StackId,
+        _reason: &str,
+        _message: &str,
+        _warning: bool,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The right to change one account.
+#[async_trait]
+pub trait Lock: Send + Sync {
+    /// Whether it is still held, and will be for the next changes.
+    async fn confirm(&mut self) -> bool {
+        true
+    }
+
+    /// Frees it. One that is only dropped frees itself, though perhaps not at once.
+    async fn release(self: Box<Self>) {}
+}
+
+/// Why the ledger could not be used. In every case it is left as it was.
+#[derive(Debug, Error)]
+pub enum Error {
+    /// It is not a ledger that this release can open.
+    #[error("the ledger {location} {problem}")]
+    Unreadable {
+        /// Where it is.
+        location: String,
+        /// What is wrong, and the next step.
+        problem: super::document::Problem,
+    },
+    /// The file system refused.
+    #[error(
+        "cannot {doing} the ledger {location}: {source}; mend that, or choose another with --ledger"
+    )]
+    Io {
+        /// What was being done.
+        doing: &'static str,
+        /// Where it is.
+        location: String,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// The API server refused or failed.
+    #[error("cannot use the ledger in the cluster: {0}")]
+    Kubernetes(#[from] unmoor_kubernetes::Error),
+    /// S3 refused or failed.
+    #[error("cannot use the ledger in S3: {0}")]
+    S3(#[from] unmoor_aws::Error),
+    /// Others kept writing it.
+    #[error("the ledger {0} is too busy to write; try again, or stop the other runs that use it")]
+    Busy(String),
+    /// `--ledger cluster` was given without a cluster.
+    #[error("--ledger cluster needs a cluster; give a kubeconfig, or choose a file with --ledger")]
+    NoCluster,
+    /// The cluster lacks the CRD.
+    #[error(
+        "the cluster has no stacks.unmoor.dev CRD; install the chart, or choose a file with --ledger"
+    )]
+    NotInstalled,
+    /// A word was given with no ledger that would keep it.
+    #[error("there is no ledger to write to; leave out --ledger none")]
+    Nowhere,
+}
+
+impl Error {
+    pub(crate) fn gap(&self, shadow: Shadow) -> Gap {
+        Gap {
+            source: "the ledger".into(),
+            message: self.to_string(),
+            account: None,
+            shadow,
+        }
+    }
+}
+
+/// Waits before another try, for an uneven time so that two writers do not collide again.
+pub(super) async fn back_off(attempt: u32) {
+    let most = 40 * u64::from(attempt + 1);
+    tokio::time::sleep(Duration::from_millis(fastrand::u64(most / 2..most))).await;
+}

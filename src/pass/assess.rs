@@ -1,0 +1,134 @@
+//! From an observation to verdicts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use unmoor_core::ledger::Approval;
+use unmoor_core::{
+    Finding, Judgement, Ledger, Name, Observation, Plan, Remit, Resource, Scope, StackId,
+    Supervision, check, judge, plan, select,
+};
+
+use super::{Error, Focus, Pass};
+
+/// An observation with its verdicts.
+pub(crate) struct Assessment {
+    pub seen: Observation,
+    /// Every ledger as one, with this observation's owners witnessed. It is never stored.
+    pub view: Ledger,
+    pub judgement: Judgement,
+    pub now: Timestamp,
+    pub focus: Focus,
+    /// The scopes in which CloudTrail has just been read to the end.
+    pub trail_read: BTreeSet<Scope>,
+}
+
+impl Assessment {
+    pub fn judge(&mut self, pass: &Pass) {
+        self.now = pass.clock.now();
+        // The old verdicts go first, so that two sets are never in memory.
+        self.judgement = Judgement::default();
+        self.judgement = judge(&self.seen, &self.view, &pass.policy, self.now);
+    }
+
+    /// Plans, and has the checker confirm the plan.
+    pub fn plan(
+        &self,
+        pass: &Pass,
+        remit: &Remit,
+        supervision: &Supervision,
+    ) -> Result<Plan, Error> {
+        let (seen, judgement, policy) = (&self.seen, &self.judgement, &pass.policy);
+        let plan = plan(
+            &seen.aws,
+            judgement,
+            &self.view,
+            policy,
+            (remit, supervision),
+            self.now,
+        );
+        match check(&plan, seen, judgement, &self.view, policy)
+            .into_iter()
+            .next()
+        {
+            Some(violation) => Err(Error::Unsafe(violation)),
+            None => Ok(plan),
+        }
+    }
+
+    /// The resources of the stacks that the run is limited to, with their findings.
+    pub fn in_focus(&self) -> impl Iterator<Item = (&Resource, &Finding)> {
+        let all = self.seen.aws.resources.iter().zip(&self.judgement.findings);
+        all.filter(|(_, finding)| self.focus.includes(finding.stack.as_ref()))
+    }
+}
+
+impl Pass {
+    /// Judges an observation, finds the named stacks, and asks CloudTrail about their suspects.
+    pub(super) async fn assess(
+        &self,
+        seen: Observation,
+        names: &[Name],
+    ) -> Result<Assessment, Error> {
+        let mut found = self.reassess(seen, Focus::Everything).await?;
+        found.focus = focus(&found.judgement, names);
+        if self.read_trail(&mut found).await {
+            found.judge(self);
+            found.focus = focus(&found.judgement, names);
+        }
+        Ok(found)
+    }
+
+    /// Judges an observation against the ledgers as they are now.
+    pub(crate) async fn reassess(
+        &self,
+        mut seen: Observation,
+        focus: Focus,
+    ) -> Result<Assessment, Error> {
+        let (mut view, gaps) = self.ledger.view().await?;
+        seen.kubernetes.gaps.extend(gaps);
+        seen.kubernetes
+            .listings
+            .iter()
+            .for_each(|listing| view.witness(listing));
+        let (judgement, trail_read) = Default::default();
+        let mut found = Assessment {
+            seen,
+            view,
+            judgement,
+            now: self.clock.now(),
+            focus,
+            trail_read,
+        };
+        found.judge(self);
+        Ok(found)
+    }
+
+    /// Gives the operator's word for the suspects of the named stacks. Nothing is stored yet.
+    pub(super) fn vouch(&self, found: &mut Assessment) -> BTreeMap<StackId, Approval> {
+        let approvals =
+            found
+                .judgement
+                .approvals(&found.seen.aws, &found.focus.named(), &self.word());
+        self.apply_approvals(found, &approvals);
+        approvals
+    }
+
+    pub(super) fn apply_approvals(
+        &self,
+        found: &mut Assessment,
+        approvals: &BTreeMap<StackId, Approval>,
+    ) {
+        if !approvals.is_empty() {
+            found.view.approve(approvals, &found.judgement);
+            found.judge(self);
+        }
+    }
+}
+
+fn focus(judgement: &Judgement, names: &[Name]) -> Focus {
+    if names.is_empty() {
+        return Focus::Everything;
+    }
+    select(judgement, names).map_or_else(Focus::Refused, Focus::Stacks)
+}

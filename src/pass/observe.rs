@@ -1,0 +1,199 @@
+//! Reads AWS and then the owners.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use futures::{StreamExt, stream};
+use unmoor_aws::Reader;
+use unmoor_core::{
+    AccountId, Finding, Inventory, Mark, Observation, Region, Scope, Shadow, Verdict,
+};
+use unmoor_kubernetes::Depth;
+
+use super::{Assessment, Pass};
+use crate::report::{Draft, UnconfirmedEntry};
+
+/// Each account has rate limits of its own, so this bounds only sockets and replies in memory.
+const ACCOUNTS_AT_ONCE: usize = 8;
+
+fn may_go(finding: &Finding) -> bool {
+    matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting)
+}
+
+impl Pass {
+    /// AWS comes first, so that a resource made in between is never seen without its owner.
+    pub(crate) async fn observe(&self) -> Observation {
+        let mut seen = Observation::default();
+        seen.aws.gaps.clone_from(&self.aws.gaps);
+        let everywhere = self
+            .aws
+            .readers
+            .iter()
+            .map(|reader| (reader, reader.regions().to_vec()));
+        self.read(&mut seen, everywhere.collect(), Depth::Full)
+            .await;
+        seen
+    }
+
+    /// Reads again the scopes in which there was work, and their accounts' global resources.
+    pub(super) async fn observe_again(
+        &self,
+        mut seen: Observation,
+        scopes: &BTreeSet<Scope>,
+    ) -> Observation {
+        let mut regions: BTreeMap<&AccountId, Vec<Region>> = BTreeMap::new();
+        for scope in scopes {
+            regions
+                .entry(&scope.account)
+                .or_default()
+                .extend(scope.region.clone());
+        }
+        let is_stale = |scope: &Scope| {
+            scopes.contains(scope)
+                || (scope.region.is_none() && regions.contains_key(&scope.account))
+        };
+        seen.aws
+            .resources
+            .retain(|resource| !is_stale(&resource.scope));
+        seen.aws.listed.retain(|scope, _| !is_stale(scope));
+        seen.aws.gaps.retain(|gap| match &gap.shadow {
+            Shadow::Users { scope, .. } => !is_stale(scope),
+            shadow => !matches!(shadow, Shadow::Resources(_)),
+        });
+        let places = regions
+            .iter()
+            .filter_map(|(account, r)| Some((self.reader(account)?, r.clone())));
+        self.read(&mut seen, places.collect(), Depth::Recheck).await;
+        seen
+    }
+
+    async fn read(
+        &self,
+        seen: &mut Observation,
+        places: Vec<(&Reader, Vec<Region>)>,
+        depth: Depth,
+    ) {
+        let reads: Vec<_> = places
+            .iter()
+            .map(|(reader, regions)| reader.read(regions))
+            .collect();
+        let mut inventories = stream::iter(reads).buffered(ACCOUNTS_AT_ONCE);
+        while let Some(inventory) = inventories.next().await {
+            seen.aws.merge(inventory);
+        }
+        self.read_owners(seen, depth).await;
+        let own_roles = places
+            .iter()
+            .filter_map(|(reader, _)| reader.own_role(&seen.aws));
+        seen.kubernetes.footing.resources.extend(own_roles);
+        tracing::debug!(
+            resources = seen.aws.resources.len(),
+            gaps = seen.gaps().count(),
+            "observed"
+        );
+    }
+
+    /// Replaces the owners, keeping what only a full read tells.
+    pub(crate) async fn read_owners(&self, seen: &mut Observation, depth: Depth) {
+        let mut owners = self.owners.read(self.clock.now(), depth).await;
+        if depth == Depth::Recheck {
+            let before = std::mem::take(&mut seen.kubernetes);
+            owners.footing = before.footing;
+            for old in before.listings {
+                if let Some(new) = owners
+                    .listings
+                    .iter_mut()
+                    .find(|new| new.cluster == old.cluster)
+                {
+                    (new.announced, new.not_covered) = (old.announced, old.not_covered);
+                }
+            }
+            let lasting = before
+                .gaps
+                .into_iter()
+                .filter(|gap| gap.shadow == Shadow::Nothing);
+            let lasting: Vec<_> = lasting.filter(|gap| !owners.gaps.contains(gap)).collect();
+            owners.gaps.extend(lasting);
+        }
+        seen.kubernetes = owners;
+    }
+
+    /// Reads, of each resource that may go, what takes a call of its own, and judges again.
+    pub(super) async fn inspect(&self, found: &mut Assessment) {
+        let mut wanted: BTreeMap<AccountId, BTreeSet<_>> = BTreeMap::new();
+        for (resource, _) in found.in_focus().filter(|(_, finding)| may_go(finding)) {
+            let ids = wanted.entry(resource.scope.account.clone()).or_default();
+            ids.insert(resource.id.clone());
+        }
+        if wanted.is_empty() {
+            return;
+        }
+        let mut accounts: BTreeMap<_, Inventory> = BTreeMap::new();
+        for resource in std::mem::take(&mut found.seen.aws.resources) {
+            accounts
+                .entry(resource.scope.account.clone())
+                .or_default()
+                .resources
+                .push(resource);
+        }
+        let inspections: Vec<_> = (accounts.iter_mut())
+            .filter_map(|(id, inventory)| {
+                Some(self.reader(id)?.inspect(inventory, wanted.get(id)?))
+            })
+            .collect();
+        stream::iter(inspections)
+            .buffer_unordered(ACCOUNTS_AT_ONCE)
+            .count()
+            .await;
+        accounts
+            .into_values()
+            .for_each(|inventory| found.seen.aws.merge(inventory));
+        found.judge(self);
+    }
+
+    /// Adds what only the tagging API shows, where its marks name nothing that is there.
+    pub(super) async fn add_unconfirmed(&self, found: &Assessment, draft: &mut Draft) {
+        let listings = &found.seen.kubernetes.listings;
+        let owners = listings
+            .iter()
+            .flat_map(|l| l.owners.iter().chain(&l.not_covered));
+        let live = owners.filter(|owner| owner.deleted_at.is_none());
+        let claimed: HashSet<_> = live.flat_map(|owner| &owner.marks).collect();
+        let resources = found.seen.aws.resources.iter();
+        let clusters: HashSet<_> = resources
+            .filter_map(|r| Some((&r.scope, r.cluster.as_ref()?.name.as_str())))
+            .collect();
+
+        let places = self
+            .aws
+            .readers
+            .iter()
+            .flat_map(|r| r.regions().iter().map(move |region| (r, region)));
+        let reads: Vec<_> = places
+            .map(|(reader, region)| reader.unconfirmed(region))
+            .collect();
+        let mut replies = stream::iter(reads).buffered(ACCOUNTS_AT_ONCE);
+        while let Some(reply) = replies.next().await {
+            for resource in reply.map_err(|gap| draft.add_gap(&gap)).unwrap_or_default() {
+                let is_there = |mark: &Mark| match mark {
+                    Mark::Keep | Mark::Manager(_) => true,
+                    Mark::Cluster(name) if clusters.contains(&(&resource.scope, name.as_str())) => {
+                        true
+                    }
+                    _ => claimed.contains(mark),
+                };
+                if let Some(mark) = resource
+                    .marks
+                    .first()
+                    .filter(|_| !resource.marks.iter().any(is_there))
+                {
+                    draft.unconfirmed.push(UnconfirmedEntry {
+                        marked_for: mark.to_string(),
+                        kind: resource.kind,
+                        id: resource.id,
+                        account: resource.scope.account,
+                    });
+                }
+            }
+        }
+    }
+}

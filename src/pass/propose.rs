@@ -1,0 +1,126 @@
+//! Everything up to the plan. Nothing here can change AWS.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unmoor_core::ledger::{Approval, Word};
+use unmoor_core::{Name, Plan, Refusal, Remit, StackId, Supervision};
+
+use super::{Assessment, Error, Focus, Pass, SavedPlan};
+use crate::report::{Draft, Report};
+
+/// What a person, or a schedule, asks to have collected.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The stacks to limit the run to, and to vouch for. With none, every orphan.
+    pub names: Vec<Name>,
+    /// Whether a person sees the plan, or has. Otherwise the notice period and the caps apply.
+    pub attended: bool,
+    /// A reviewed plan to go no further than.
+    pub saved: Option<SavedPlan>,
+}
+
+/// A checked plan that has not been run.
+pub struct Proposal {
+    pub(super) found: Assessment,
+    pub(super) plan: Plan,
+    /// The word that goes into the ledger if the plan is confirmed.
+    pub(super) approvals: BTreeMap<StackId, Approval>,
+    /// The stacks whose new debris a later pass may add.
+    pub(super) open_stacks: BTreeSet<StackId>,
+    pub(super) report: Report,
+    made: Word,
+}
+
+impl Proposal {
+    /// The findings and the plan.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The plan in the form that `--plan` takes.
+    pub fn saved_plan(&self) -> SavedPlan {
+        SavedPlan::new(&self.plan, &self.found, &self.approvals, self.made.clone())
+    }
+}
+
+impl Pass {
+    /// Observes, judges, plans and checks the plan.
+    pub async fn propose(&self, request: Request) -> Result<Proposal, Error> {
+        let mut found = self.assess(self.observe().await, &request.names).await?;
+        // A word that is not confirmed leaves no trace, so this comes before it is given.
+        self.record_sighting(&found).await?;
+
+        let is_reviewed = request.saved.is_some();
+        let (approvals, remit) = match request.saved {
+            Some(saved) => self.take_up(saved, &mut found),
+            None if request.names.is_empty() => (BTreeMap::new(), Remit::Everything),
+            None => (self.vouch(&mut found), Remit::Stacks(found.focus.named())),
+        };
+        self.inspect(&mut found).await;
+        let supervision = match request.attended || is_reviewed {
+            true => Supervision::Attended,
+            false => Supervision::Unattended {
+                named: found.focus.named(),
+            },
+        };
+        let mut plan = match &found.focus {
+            Focus::Refused(refusal) => Plan {
+                refusals: vec![refusal.clone()],
+                ..Plan::default()
+            },
+            _ => found.plan(self, &remit, &supervision)?,
+        };
+        if !request.attended {
+            plan.refusals
+                .extend(found.view.header.hold.clone().map(Refusal::Hold));
+        }
+
+        let planned = plan.steps.iter().filter_map(|step| step.stack.clone());
+        let open_stacks = planned.filter(|_| !is_reviewed).collect();
+        let mut draft = Draft::new(self, &found, Some(&plan));
+        draft.add_steps(&plan, &found);
+        Ok(Proposal {
+            found,
+            plan,
+            approvals,
+            open_stacks,
+            report: draft.finish(),
+            made: self.word(),
+        })
+    }
+
+    fn take_up(
+        &self,
+        mut saved: SavedPlan,
+        found: &mut Assessment,
+    ) -> (BTreeMap<StackId, Approval>, Remit) {
+        saved.limit_to(&found.focus);
+        if let Some(refusal) = saved.refusal(&found.seen) {
+            found.focus = Focus::Refused(refusal);
+        }
+        if let Focus::Refused(_) = found.focus {
+            return (BTreeMap::new(), saved.remit());
+        }
+        let (approvals, remit) = (saved.approvals(), saved.remit());
+        self.apply_approvals(found, &approvals);
+        // A stack that only marks tell of changes its id as its resources go.
+        let mut stacks = saved.stacks();
+        if let Remit::Confirmed { resources, .. } = &remit {
+            let planned = found
+                .in_focus()
+                .filter(|(resource, _)| resources.contains_key(&resource.id));
+            stacks.extend(planned.filter_map(|(_, finding)| finding.stack.clone()));
+        }
+        found.focus = Focus::Stacks(stacks);
+        (approvals, remit)
+    }
+
+    async fn record_sighting(&self, found: &Assessment) -> Result<(), Error> {
+        let sighting = |ledger: &mut unmoor_core::Ledger| {
+            found.remember(ledger);
+            found.note_trail_read(ledger);
+        };
+        self.ledger.own().update(&sighting).await?;
+        Ok(())
+    }
+}

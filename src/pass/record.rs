@@ -1,0 +1,147 @@
+//! Writes what a pass saw and concluded to the ledger.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unmoor_core::ledger::{PassRecord, Summary};
+use unmoor_core::{AccountId, Ledger, Outcome, Scope, Verdict};
+
+use super::{Assessment, Error, Focus, Pass};
+use crate::report::Report;
+
+impl Assessment {
+    /// Adds the owners, proofs and voided proofs that the next run may not be able to see.
+    pub fn remember(&self, ledger: &mut Ledger) {
+        self.seen
+            .kubernetes
+            .listings
+            .iter()
+            .for_each(|listing| ledger.witness(listing));
+        ledger.remember(&self.seen.aws, &self.judgement, self.now);
+    }
+}
+
+impl Pass {
+    /// Records a pass whose observation is whole, with the figures of its report.
+    pub(super) async fn record(&self, mut found: Assessment, report: &Report) -> Result<(), Error> {
+        found.view = Ledger::default();
+        let change = |ledger: &mut Ledger| {
+            found.remember(ledger);
+            found.note_trail_read(ledger);
+            summarise_stacks(&found, report, ledger);
+            ledger.expire(&found.seen.aws, &found.judgement, found.now);
+            if matches!(found.focus, Focus::Everything) {
+                self.summarise_accounts(report, ledger);
+            }
+        };
+        self.ledger.own().update(&change).await?;
+        Ok(())
+    }
+
+    fn summarise_accounts(&self, report: &Report, ledger: &mut Ledger) {
+        let now = self.clock.now();
+        let failed = report.gaps.iter().filter_map(|gap| gap.account.as_ref());
+        let mut passes: BTreeMap<&AccountId, PassRecord> = report
+            .coverage
+            .accounts
+            .keys()
+            .chain(failed)
+            .map(|id| (id, PassRecord::default()))
+            .collect();
+        let since: BTreeMap<_, _> = report
+            .stacks
+            .iter()
+            .map(|stack| (&stack.id, stack.since))
+            .collect();
+        for resource in report
+            .resources
+            .iter()
+            .filter(|resource| !resource.collected)
+        {
+            let pass = passes.entry(&resource.account).or_default();
+            *pass.resources.entry(resource.verdict).or_default() += 1;
+            *pass.monthly_cost_usd.entry(resource.verdict).or_default() +=
+                resource.monthly_cost_usd;
+            if resource.verdict == Verdict::Orphaned {
+                let proved_at = resource.stack_id.as_ref().and_then(|id| *since.get(id)?);
+                pass.oldest_orphan = pass.oldest_orphan.into_iter().chain(proved_at).min();
+            }
+        }
+        for step in &report.steps {
+            *passes
+                .entry(&step.account)
+                .or_default()
+                .steps
+                .entry(step.outcome)
+                .or_default() += 1;
+        }
+        for (account, mut pass) in passes {
+            let concerns =
+                |other: &Option<AccountId>| other.as_ref().is_none_or(|other| other == account);
+            pass.at = now;
+            pass.gaps = report
+                .gaps
+                .iter()
+                .filter(|gap| concerns(&gap.account))
+                .count();
+            let refusal = report
+                .refusals
+                .iter()
+                .find(|refusal| concerns(&refusal.account));
+            pass.refused = refusal.map(|refusal| refusal.note.message.clone());
+            pass.throttled_calls = self
+                .reader(account)
+                .map_or(0, |reader| reader.throttled_calls());
+            let unfinished =
+                pass.steps.contains_key(&Outcome::Failed) && pass.oldest_orphan.is_some();
+            let before = ledger
+                .header
+                .passes
+                .get(account)
+                .and_then(|before| before.succeeded_at);
+            pass.succeeded_at = if pass.gaps == 0 && !unfinished {
+                Some(now)
+            } else {
+                before
+            };
+            ledger.header.passes.insert(account.clone(), pass);
+        }
+    }
+}
+
+fn summarise_stacks(found: &Assessment, report: &Report, ledger: &mut Ledger) {
+    let mut summaries: BTreeMap<_, Summary> = BTreeMap::new();
+    for resource in report
+        .resources
+        .iter()
+        .filter(|resource| !resource.collected)
+    {
+        let Some(id) = &resource.stack_id else {
+            continue;
+        };
+        let summary = summaries.entry(id).or_insert_with(|| Summary {
+            verdict: resource.verdict,
+            resources: 0,
+            monthly_cost_usd: 0.0,
+            since: None,
+            scopes: BTreeSet::new(),
+        });
+        summary.verdict = summary.verdict.min(resource.verdict);
+        summary.resources += 1;
+        summary.monthly_cost_usd += resource.monthly_cost_usd;
+        summary.scopes.insert(Scope {
+            account: resource.account.clone(),
+            region: resource.region.clone(),
+        });
+    }
+    for stack in &report.stacks {
+        if let Some(summary) = summaries.remove(&stack.id) {
+            let monthly_cost_usd = (summary.monthly_cost_usd * 100.0).round() / 100.0;
+            let summary = Summary {
+                since: stack.since,
+                monthly_cost_usd,
+                ..summary
+            };
+            ledger.stack_mut(&stack.id, &found.judgement).summary = Some(summary);
+        }
+    }
+}

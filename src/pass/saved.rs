@@ -1,0 +1,195 @@
+//! A plan that was saved for review.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use thiserror::Error;
+use unmoor_core::ledger::{Approval, Identities, Word};
+use unmoor_core::{
+    AccountId, Action, ClusterUid, Kind, Observation, Plan, Refusal, Region, Remit, ResourceId,
+    StackId, Uid, Work,
+};
+
+use super::{Assessment, Focus};
+use crate::ledger::document::Versioned;
+
+/// The most that a later run may do. That run judges everything again, so it can only do less.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SavedPlan {
+    /// The version of this format.
+    format: u32,
+    /// Who saved it, and when. Their word for its suspects expires as any other does.
+    saved: Word,
+    /// The UIDs of the management clusters whose owners it was judged against.
+    clusters: BTreeSet<ClusterUid>,
+    /// The steps, each after those that it waits for.
+    steps: Vec<SavedStep>,
+}
+
+/// One step of a saved plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SavedStep {
+    /// What it does.
+    action: Action,
+    /// The resource's kind, or `kubernetes:owner`.
+    kind: Kind,
+    /// The resource's id, or the owner's kind and name.
+    resource: ResourceId,
+    /// What tells it from a namesake: a unique id, or an owner's UID.
+    identity: Option<String>,
+    /// The account.
+    account: AccountId,
+    /// The region, unless the resource is global.
+    region: Option<Region>,
+    /// The id of its stack.
+    stack: Option<StackId>,
+    /// Why it may go, for the reviewer.
+    reason: Option<String>,
+    /// Whether it is a suspect that goes on the word of the person who saved the plan.
+    vouched: bool,
+}
+
+/// Why a file is not a plan that this release can run.
+#[derive(Debug, Error)]
+pub enum PlanError {
+    /// It is damaged, or something else.
+    #[error("it is not a plan written by --save-plan ({0})")]
+    Malformed(#[from] serde_json::Error),
+    /// A later release wrote it.
+    #[error("it has format {0}, and this release runs only format {FORMAT}; upgrade unmoor")]
+    Newer(u32),
+}
+
+const FORMAT: u32 = 1;
+
+impl SavedPlan {
+    /// Opens a saved plan.
+    pub fn parse(bytes: &[u8]) -> Result<Self, PlanError> {
+        match serde_json::from_slice::<Versioned>(bytes)?.format {
+            FORMAT => Ok(serde_json::from_slice(bytes)?),
+            other => Err(PlanError::Newer(other)),
+        }
+    }
+
+    pub(super) fn new(
+        plan: &Plan,
+        found: &Assessment,
+        approvals: &BTreeMap<StackId, Approval>,
+        saved: Word,
+    ) -> Self {
+        let findings: BTreeMap<_, _> = found.in_focus().map(|(r, f)| (&r.id, f)).collect();
+        let steps = plan.steps.iter().map(|step| {
+            let id = &step.target.id;
+            let approval = step.stack.as_ref().and_then(|stack| approvals.get(stack));
+            SavedStep {
+                action: step.action(),
+                kind: step.target.kind.clone(),
+                resource: id.clone(),
+                identity: match &step.work {
+                    Work::Release(_, owner) => Some(owner.uid.to_string()),
+                    _ => step.identity.clone(),
+                },
+                account: step.target.scope.account.clone(),
+                region: step.target.scope.region.clone(),
+                stack: step.stack.clone(),
+                reason: findings
+                    .get(id)
+                    .and_then(|finding| Some(finding.proof()?.to_string())),
+                vouched: approval.is_some_and(|approval| approval.resources.contains_key(id)),
+            }
+        });
+        Self {
+            format: FORMAT,
+            saved,
+            clusters: clusters_of(&found.seen),
+            steps: steps.collect(),
+        }
+    }
+
+    /// Why it must not run here, if it was made elsewhere.
+    pub(super) fn refusal(&self, seen: &Observation) -> Option<Refusal> {
+        let is_read = |step: &&SavedStep| {
+            let mut scopes = seen.aws.listed.keys();
+            scopes.any(|s| {
+                s.account == step.account && (step.region.is_none() || s.region == step.region)
+            })
+        };
+        let names = |clusters: &BTreeSet<ClusterUid>| match Vec::from_iter(
+            clusters.iter().map(ClusterUid::as_str),
+        ) {
+            uids if uids.is_empty() => "no cluster".to_owned(),
+            uids => format!("cluster {}", uids.join(" and ")),
+        };
+        let reason = if let Some(step) = self.steps.iter().find(|step| !is_read(step)) {
+            let region = step
+                .region
+                .as_ref()
+                .map_or_else(String::new, |region| format!(" in {region}"));
+            format!(
+                "the plan is for account {}{region}, which this run did not read",
+                step.account
+            )
+        } else if self.clusters != clusters_of(seen) {
+            let (then, now) = (names(&self.clusters), names(&clusters_of(seen)));
+            format!("the plan was judged against {then}, and this run reads {now}")
+        } else {
+            return None;
+        };
+        Some(Refusal::ForeignPlan(reason))
+    }
+
+    /// Leaves out the steps of other stacks.
+    pub(super) fn limit_to(&mut self, focus: &Focus) {
+        self.steps
+            .retain(|step| focus.includes(step.stack.as_ref()));
+    }
+
+    pub(super) fn stacks(&self) -> BTreeSet<StackId> {
+        self.steps
+            .iter()
+            .filter_map(|step| step.stack.clone())
+            .collect()
+    }
+
+    pub(super) fn approvals(&self) -> BTreeMap<StackId, Approval> {
+        let mut approvals = BTreeMap::new();
+        for step in self.steps.iter().filter(|step| step.vouched) {
+            let Some(stack) = step.stack.clone() else {
+                continue;
+            };
+            let approval = approvals.entry(stack).or_insert_with(|| Approval {
+                word: self.saved.clone(),
+                resources: Identities::new(),
+                proven: Identities::new(),
+            });
+            approval
+                .resources
+                .insert(step.resource.clone(), step.identity.clone());
+        }
+        approvals
+    }
+
+    pub(super) fn remit(&self) -> Remit {
+        let doing = |action| self.steps.iter().filter(move |step| step.action == action);
+        Remit::Confirmed {
+            resources: doing(Action::Delete)
+                .map(|s| (s.resource.clone(), s.identity.clone()))
+                .collect(),
+            owners: doing(Action::Release)
+                .filter_map(|s| s.identity.as_deref().map(Uid::from))
+                .collect(),
+            debris_of: BTreeSet::new(),
+        }
+    }
+}
+
+fn clusters_of(seen: &Observation) -> BTreeSet<ClusterUid> {
+    seen.kubernetes
+        .listings
+        .iter()
+        .map(|listing| listing.cluster.clone())
+        .collect()
+}

@@ -1,0 +1,95 @@
+//! Asks CloudTrail about suspects. It is slow, so nothing else is asked, and nothing twice.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::{StreamExt, stream};
+use jiff::{SignedDuration, Timestamp};
+use unmoor_core::{Finding, Kind, Ledger, Mark, Resource, Scope, Verdict};
+
+use super::{Assessment, Pass};
+
+/// How far back LookupEvents goes.
+const HORIZON: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// Events arrive about 5 minutes late, so each read overlaps the last by well more than that.
+const OVERLAP: SignedDuration = SignedDuration::from_mins(30);
+/// Each account and region has a rate limit of its own.
+const SCOPES_AT_ONCE: usize = 16;
+
+impl Pass {
+    /// Returns whether CloudTrail had anything to say.
+    pub(super) async fn read_trail(&self, found: &mut Assessment) -> bool {
+        let (now, mut questions) = (
+            found.now,
+            BTreeMap::<Scope, (BTreeSet<Kind>, Timestamp)>::new(),
+        );
+        for (resource, finding) in found.in_focus().filter(|(_, finding)| is_open(finding)) {
+            let read_at = last_read(&found.view, resource, finding);
+            let since = read_at.map_or(now - HORIZON, |at| at.clamp(now - HORIZON, now) - OVERLAP);
+            let (kinds, earliest) = questions
+                .entry(resource.scope.clone())
+                .or_insert((BTreeSet::new(), since));
+            *earliest = since.min(*earliest);
+            for mark in &resource.marks {
+                match mark {
+                    Mark::Cluster(_) if resource.scope.region.is_some() => {
+                        _ = kinds.insert(Kind::CLUSTER)
+                    }
+                    _ if mark.names_an_owner() => _ = kinds.insert(resource.kind.clone()),
+                    _ => {}
+                }
+            }
+        }
+        let reads: Vec<_> = (questions.iter())
+            .filter(|(_, (kinds, _))| !kinds.is_empty())
+            .filter_map(|(scope, (kinds, since))| {
+                let reader = self.reader(&scope.account)?;
+                Some(async move {
+                    (
+                        scope,
+                        reader.trail(scope, kinds, *since, now + OVERLAP).await,
+                    )
+                })
+            })
+            .collect();
+        let mut replies = stream::iter(reads).buffered(SCOPES_AT_ONCE);
+        while let Some((scope, reply)) = replies.next().await {
+            match reply {
+                Ok(events) => {
+                    found.seen.trail.extend(events);
+                    found.trail_read.insert(scope.clone());
+                }
+                Err(gap) => found.seen.aws.gaps.push(gap),
+            }
+        }
+        !found.seen.trail.is_empty()
+    }
+}
+
+impl Assessment {
+    /// Notes in the ledger which suspects CloudTrail has now been asked about.
+    pub(super) fn note_trail_read(&self, ledger: &mut Ledger) {
+        for (resource, finding) in self.in_focus().filter(|(_, finding)| is_open(finding)) {
+            let stack = finding
+                .stack
+                .as_ref()
+                .and_then(|id| ledger.stacks.get_mut(id));
+            let record = stack.and_then(|stack| stack.resources.get_mut(&resource.id));
+            if let Some(record) = record.filter(|_| self.trail_read.contains(&resource.scope)) {
+                record.trail_read_at = Some(self.now);
+            }
+        }
+    }
+}
+
+fn is_open(finding: &Finding) -> bool {
+    finding.verdict == Verdict::Suspect && finding.whole.is_none()
+}
+
+fn last_read(ledger: &Ledger, resource: &Resource, finding: &Finding) -> Option<Timestamp> {
+    ledger
+        .stacks
+        .get(finding.stack.as_ref()?)?
+        .resources
+        .get(&resource.id)?
+        .trail_read_at
+}

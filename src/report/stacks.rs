@@ -1,0 +1,200 @@
+//! Sums each stack up: its verdict, the reason, and what to run next.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use unmoor_core::{
+    Blocks, Brake, Evidence, Finding, Judgement, Name, Stack, StackId, Verdict, select,
+};
+
+use super::{ResourceEntry, StackEntry};
+use crate::pass::{Assessment, Pass};
+
+/// What a stack's resources alone do not tell.
+#[derive(Clone)]
+pub(super) struct StackFacts {
+    pub verdict: Verdict,
+    name: String,
+    reason: String,
+    since: Option<Timestamp>,
+    collect_after: Option<Timestamp>,
+    waiting: Vec<String>,
+    next: Option<String>,
+}
+
+impl StackFacts {
+    /// The verdict that it was collected with, and the advice for what is left.
+    pub fn with_next_of(self, later: Self) -> Self {
+        Self {
+            next: later.next,
+            waiting: later.waiting,
+            ..self
+        }
+    }
+}
+
+pub(super) fn facts<'a>(
+    pass: &'a Pass,
+    found: &'a Assessment,
+    blocked: &'a Blocks,
+) -> impl Iterator<Item = (StackId, StackFacts)> {
+    let (resources, judgement) = (&found.seen.aws.resources, &found.judgement);
+    let shown = judgement
+        .stacks
+        .iter()
+        .filter(|(id, _)| found.focus.includes(Some(id)));
+    shown.filter_map(move |(id, stack)| {
+        // The cluster, else the VPC, else a resource with an owner speaks best for the rest.
+        let lead = *stack.members.iter().min_by_key(|&&at| {
+            let (resource, finding) = (&resources[at], &judgement.findings[at]);
+            let is_network = resource.network.as_ref() == Some(&resource.id);
+            (
+                finding.verdict,
+                resource.cluster.is_none(),
+                !is_network,
+                resource.name.is_none(),
+                finding.evidence.len(),
+            )
+        })?;
+        let finding = &judgement.findings[lead];
+        let rules = pass.policy.rules_of(&resources[lead].scope.account);
+        let reported = found
+            .view
+            .stacks
+            .get(id)
+            .and_then(|record| record.first_reported);
+        let noticed = reported
+            .unwrap_or(found.now)
+            .checked_add(rules.notice)
+            .unwrap_or(Timestamp::MAX);
+        let facts = StackFacts {
+            verdict: finding.verdict,
+            name: stack.name.clone(),
+            reason: finding
+                .evidence
+                .first()
+                .map(Evidence::to_string)
+                .unwrap_or_default(),
+            since: finding.since,
+            collect_after: finding
+                .proof()
+                .map(|proof| proof.due(rules.grace).max(noticed)),
+            waiting: stack.waiting.clone(),
+            next: next_command(id, stack, judgement, finding, blocked),
+        };
+        Some((id.clone(), facts))
+    })
+}
+
+fn next_command(
+    id: &StackId,
+    stack: &Stack,
+    judgement: &Judgement,
+    lead: &Finding,
+    blocked: &Blocks,
+) -> Option<String> {
+    let can_go = |at: &usize| match judgement.findings[*at].verdict {
+        Verdict::Orphaned => !blocked.contains_key(at),
+        verdict => verdict == Verdict::Suspect,
+    };
+    let holds_data = matches!(&lead.evidence[..], [Evidence::Brake(Brake::Data), ..]);
+    match lead.verdict {
+        Verdict::Owned | Verdict::Unmanaged => None,
+        _ if stack.members.iter().any(can_go) => Some(format!(
+            "unmoor collect {}",
+            naming_flag(id, stack, judgement)
+        )),
+        _ if holds_data => Some(format!(
+            "unmoor collect {} --delete-data",
+            naming_flag(id, stack, judgement)
+        )),
+        _ => Some(format!("unmoor explain {id}")),
+    }
+}
+
+/// The flag that selects this stack alone: by name where that is plain and unique, else by id.
+fn naming_flag(id: &StackId, stack: &Stack, judgement: &Judgement) -> String {
+    /// Trying a name goes through every stack, so in a fleet each gets its id.
+    const MAX_STACKS: usize = 500;
+    let name = &stack.name;
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let forms = [
+        ("--claim", Name::Claim(name.clone())),
+        ("--cluster", Name::Cluster(name.clone())),
+    ];
+    let mut tried = forms
+        .into_iter()
+        .filter(|_| is_plain && judgement.stacks.len() <= MAX_STACKS);
+    match tried.find(|(_, form)| {
+        select(judgement, std::slice::from_ref(form)) == Ok(BTreeSet::from([id.clone()]))
+    }) {
+        Some((flag, _)) => format!("{flag} {name}"),
+        None => format!("--claim {id}"),
+    }
+}
+
+/// The stacks of these resources, the most pressing and then the dearest first.
+pub(super) fn entries(
+    facts: BTreeMap<StackId, StackFacts>,
+    resources: &[ResourceEntry],
+) -> Vec<StackEntry> {
+    let mut members: BTreeMap<&StackId, Vec<&ResourceEntry>> = BTreeMap::new();
+    for resource in resources {
+        if let Some(id) = &resource.stack_id {
+            members.entry(id).or_default().push(resource);
+        }
+    }
+    let entries = facts.into_iter().filter_map(|(id, facts)| {
+        let members = members.get(&id)?;
+        let mut counts = BTreeMap::new();
+        members
+            .iter()
+            .for_each(|member| *counts.entry(member.verdict).or_default() += 1);
+        let cost = |counts: fn(Verdict) -> bool| {
+            to_cents(
+                members
+                    .iter()
+                    .filter(|m| counts(m.verdict))
+                    .map(|m| m.monthly_cost_usd)
+                    .sum(),
+            )
+        };
+        let accounts: BTreeSet<_> = members
+            .iter()
+            .map(|member| member.account.clone())
+            .collect();
+        Some(StackEntry {
+            id,
+            name: facts.name,
+            verdict: facts.verdict,
+            reason: facts.reason,
+            since: facts.since,
+            collect_after: facts.collect_after,
+            resources: counts,
+            accounts: accounts.into_iter().collect(),
+            monthly_cost_usd: cost(|_| true),
+            leftover_cost_usd: cost(Verdict::is_leftover),
+            waiting: facts.waiting,
+            next: facts
+                .next
+                .filter(|_| members.iter().any(|member| !member.collected)),
+        })
+    });
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_by(|a, b| {
+        let by_cost = b.leftover_cost_usd.total_cmp(&a.leftover_cost_usd);
+        a.verdict
+            .cmp(&b.verdict)
+            .then(by_cost)
+            .then_with(|| a.name.cmp(&b.name))
+    });
+    entries
+}
+
+pub(super) fn to_cents(dollars: f64) -> f64 {
+    // Adding zero turns the negative zero of an empty sum into a plain one.
+    (dollars * 100.0).round() / 100.0 + 0.0
+}
