@@ -31,8 +31,8 @@ const RETRY_PAUSES: [Duration; 3] = [
 ];
 /// Far more than etcd can hold of one kind. It only stops a server that pages for ever.
 const MAX_PAGES: usize = 20_000;
-/// Keeps a page of ordinary objects to a few megabytes.
-pub(crate) const PAGE_SIZE: u32 = 250;
+/// Keeps a page of ordinary objects to a few megabytes once it is parsed.
+pub(crate) const PAGE_SIZE: u32 = 100;
 /// Hides latency without taking much of the API server's share for one client.
 pub(crate) const CONCURRENT_REQUESTS: usize = 8;
 

@@ -18,7 +18,7 @@ async fn read(cluster: &Cluster, depth: Depth) -> Owners {
 
 #[tokio::test]
 async fn every_page_is_read_at_the_storage_version_while_the_webhook_is_dead() {
-    const MORE_THAN_A_PAGE: usize = 260;
+    const MORE_THAN_A_PAGE: usize = 110;
     let server = ApiServer::with_issuer("https://oidc.example/id/1").await;
     let cluster = cluster(&server, ADMIN).await;
     let before = read(&cluster, Depth::Full).await;

@@ -123,6 +123,12 @@ fn unpack(mut document: Value, objects: &mut Vec<Value>) -> Result<(), String> {
     let Some(kind) = text("/kind").filter(|_| has("/apiVersion")) else {
         return Err("lacks a kind or apiVersion: it is cut short, or not from Kubernetes".into());
     };
+    // Read as typed, it would be some other kind, and the owner would protect nothing.
+    if !kind.starts_with(|c: char| c.is_ascii_uppercase())
+        || !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    {
+        return Err(format!("has the kind {kind:?}, which is misspelt"));
+    }
     if has("/metadata/continue") {
         return Err("is only one page of a longer list".to_owned());
     }

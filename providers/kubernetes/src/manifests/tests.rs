@@ -93,6 +93,8 @@ fn a_list_that_is_cut_anywhere_in_its_items_is_refused() {
 fn what_is_not_a_whole_dump_is_refused_with_its_cause() {
     let aliases = (1..12).map(|n| format!("k{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)));
     for (text, cause) in [
+        (LIST.replace("VPC", "vpc"), "misspelt"),
+        (LIST.replace("VPC", "'VPC '"), "misspelt"),
         ("# nothing\n".to_owned(), "it is empty"),
         (
             "{apiVersion: v1, kind: List, items: []}".to_owned(),

@@ -25,7 +25,13 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
-    pub(super) fn new(draft: Option<Draft>, fact: Option<Fact>) -> Self {
+    pub(super) fn new(mut draft: Option<Draft>, fact: Option<Fact>) -> Self {
+        if let Some(Draft { owner, .. }) = &mut draft {
+            // A watch keeps tens of thousands of these.
+            owner.claims.shrink_to_fit();
+            owner.marks.shrink_to_fit();
+            owner.stack.key.shrink_to_fit();
+        }
         Self {
             draft: draft.map(Box::new),
             fact: fact.map(Box::new),

@@ -29,7 +29,7 @@ const SETTLE: Duration = Duration::from_millis(200);
 /// When this many changes wait, the watches wait too, and the API server keeps what follows.
 const QUEUE_LENGTH: usize = 1024;
 /// Fewer than a single read makes, since a service has less memory and more time.
-const CONCURRENT_LISTS: usize = 4;
+const CONCURRENT_LISTS: usize = 2;
 /// The pause before a cluster that did not answer is asked again who it is.
 const IDENTIFY_PAUSE: Duration = Duration::from_secs(2);
 
