@@ -1,5 +1,6 @@
 //! The pass, the ledger stores, the reports and the command line of unmoor.
 
+pub mod cli;
 mod clock;
 pub mod cost;
 mod executor;

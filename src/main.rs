@@ -1,3 +1,7 @@
 //! The unmoor command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    unmoor::cli::run().into()
+}

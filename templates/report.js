@@ -171,6 +171,8 @@ function refresh() {
   const stacks = report.stacks.filter((stack) => stackIds.has(stack.id));
   byId("stack-count").textContent = `${digits(stacks.length)} of ${digits(report.stacks.length)}`;
   byId("resource-count").textContent = `${digits(found.length)} of ${digits(resources.length)}`;
+  // The notes are not filtered, and would push the results out of sight.
+  byId("notes").hidden = found.length < resources.length;
   for (const id of ["stacks", "resources"]) byId(id).replaceChildren();
   showPage(byId("stacks"), stacks, stackRow, PAGE.stacks);
   showPage(byId("resources"), found, resourceRow, PAGE.resources);

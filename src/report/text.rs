@@ -73,14 +73,15 @@ pub fn time(at: Timestamp) -> String {
 pub fn span(duration: SignedDuration) -> String {
     let seconds = duration.as_secs().max(0);
     let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86_400);
-    if days > 0 {
-        format!("{days}d {}h", hours % 24)
-    } else if hours > 0 {
-        format!("{hours}h {}m", minutes % 60)
-    } else if minutes > 0 {
-        format!("{minutes}m {}s", seconds % 60)
-    } else {
-        format!("{seconds}s")
+    let (large, small) = match (days, hours, minutes) {
+        (1.., _, _) => ((days, 'd'), (hours % 24, 'h')),
+        (_, 1.., _) => ((hours, 'h'), (minutes % 60, 'm')),
+        (_, _, 1..) => ((minutes, 'm'), (seconds % 60, 's')),
+        _ => ((seconds, 's'), (0, 's')),
+    };
+    match (large, small) {
+        ((number, unit), (0, _)) => format!("{number}{unit}"),
+        ((number, unit), (rest, finer)) => format!("{number}{unit} {rest}{finer}"),
     }
 }
 
@@ -121,8 +122,8 @@ mod tests {
 
     #[test]
     fn spans_show_two_units_and_are_never_negative() {
-        let shown = [-5, 59, 61, 3_720, 90_000].map(|s| span(SignedDuration::from_secs(s)));
-        assert_eq!(shown, ["0s", "59s", "1m 1s", "1h 2m", "1d 1h"]);
+        let shown = [-5, 59, 61, 3_600, 90_000].map(|s| span(SignedDuration::from_secs(s)));
+        assert_eq!(shown, ["0s", "59s", "1m 1s", "1h", "1d 1h"]);
     }
 
     #[test]

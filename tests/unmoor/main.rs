@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod browser;
+mod cli;
 mod deploy;
 mod kubernetes;
 mod opentofu;

@@ -1,5 +1,6 @@
 //! The views for a terminal. Each is a method of [`Screen`] that returns the text to print.
 
+mod approval;
 mod explain;
 mod findings;
 mod history;

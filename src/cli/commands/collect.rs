@@ -1,0 +1,184 @@
+//! `unmoor collect`
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::cli::context::quote;
+use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
+use crate::cli::interrupt::unless_stopped;
+use crate::cli::output::{self, OutputFlags};
+use crate::cli::{Context, Failure, LogFormat, Status, input, progress};
+use crate::pass::{Pass, Proposal, Request, Run, SavedPlan};
+use crate::report::{Report, Screen, print_diagnostic};
+
+/// A plan of 100,000 steps is about a tenth of this.
+const PLAN_LIMIT_MIB: u64 = 512;
+
+const EXAMPLES: &str = "\
+Examples:
+  unmoor collect --dry-run
+  unmoor collect --claim default/shop
+  unmoor collect --save-plan plan.json
+  unmoor collect --plan plan.json --yes --account 123456789012
+  unmoor collect --yes --account 123456789012 --notice 1h";
+
+/// Show the plan, ask, and delete what is orphaned
+///
+/// Each resource is checked again just before it is changed, so a running plan only shrinks.
+/// Ctrl-C stops the run and says what remains; the next run goes on from there.
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct Collect {
+    #[command(flatten)]
+    stacks: StackFlags,
+    /// Act without asking. It needs --account
+    #[arg(long)]
+    yes: bool,
+    /// Show the plan and stop
+    #[arg(long)]
+    dry_run: bool,
+    /// Write the plan to this file and stop
+    #[arg(long, value_name = "FILE", conflicts_with = "plan")]
+    save_plan: Option<PathBuf>,
+    /// Do no more than this saved plan
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    notify: NotifyFlags,
+    #[command(flatten)]
+    pass: PassFlags,
+}
+
+impl Collect {
+    pub async fn run(self, context: &Context) -> Result<Status, Failure> {
+        self.check()?;
+        self.notify.warn_unsent();
+        let (pass, proposal) = unless_stopped(&context.stop, self.propose(context)).await?;
+        if self.only_plans() {
+            return self.show_and_save(context, &proposal);
+        }
+        let plan = proposal.report();
+        let is_refused = plan
+            .refusals
+            .iter()
+            .any(|refusal| refusal.account.is_none());
+        let has_work = !plan.steps.is_empty() && !is_refused;
+        if has_work {
+            self.announce(context, plan)?;
+        }
+        if has_work && !self.yes && !unless_stopped(&context.stop, confirm()).await? {
+            context.tell("Nothing was changed.");
+            let status = Status::of_collection(plan, &pass.policy);
+            return Ok(self
+                .output
+                .print(context, plan.clone(), status, |_, _| String::new()));
+        }
+        let run = Run {
+            timeout: self.run.timeout.unsigned_abs(),
+            stop: context.stop.clone(),
+            progress: progress::display(context.log_format),
+        };
+        let report = pass.collect(proposal, run).await?;
+        let status = Status::of_collection(&report, &pass.policy);
+        Ok(self
+            .output
+            .print(context, report, status, |screen, report| match has_work {
+                true => format!("\n{}", screen.outcome(report)),
+                false => screen.plan(report),
+            }))
+    }
+
+    fn only_plans(&self) -> bool {
+        self.dry_run || self.save_plan.is_some()
+    }
+
+    fn is_unattended(&self) -> bool {
+        self.yes && self.plan.is_none()
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let at_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+        let from_dump = !self.pass.owners.manifests.is_empty();
+        let mistake = if self.yes && self.pass.account.is_empty() {
+            "--yes needs --account ID, so that the wrong credentials cannot empty the wrong account"
+        } else if self.only_plans() {
+            return Ok(());
+        } else if !self.yes && !at_terminal {
+            "there is no terminal to ask on: pass --yes with --account ID to delete, or --dry-run to see the plan"
+        } else if self.is_unattended() && from_dump && self.stacks.names().is_empty() {
+            "a dump can be stale, so --yes with --manifests needs a stack named by --claim or --cluster"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::usage(mistake))
+    }
+
+    async fn propose(&self, context: &Context) -> Result<(Pass, Proposal), Failure> {
+        let saved = self.plan.as_deref().map(read_plan).transpose()?;
+        let mut pass = self.pass.connect(context).await?;
+        pass.policy.release_finalizers = self.run.release_finalizers;
+        let request = Request {
+            names: self.stacks.names(),
+            attended: !self.is_unattended(),
+            saved,
+        };
+        let proposal = pass.propose(request).await?;
+        Ok((pass, proposal))
+    }
+
+    fn show_and_save(&self, context: &Context, proposal: &Proposal) -> Result<Status, Failure> {
+        let report = proposal.report().clone();
+        let status = Status::of(&report);
+        let status = self.output.print(context, report, status, Screen::plan);
+        if let Some(path) = &self.save_plan {
+            let name = path.display().to_string();
+            let json = serde_json::to_string_pretty(&proposal.saved_plan())? + "\n";
+            fs::write(path, json).map_err(|cause| Failure {
+                status: status.max(Status::Failed),
+                message: format!("cannot save the plan as {name}: {cause}"),
+            })?;
+            let release = if self.run.release_finalizers {
+                " --release-finalizers"
+            } else {
+                ""
+            };
+            let next =
+                context.complete(&format!("unmoor collect --plan {}{release}", quote(&name)));
+            context.tell(&format!("Saved. To do no more than this plan: {next}"));
+        }
+        Ok(status)
+    }
+
+    /// Shows the plan where whoever confirms it will see it, and never inside a document.
+    fn announce(&self, context: &Context, plan: &Report) -> Result<(), Failure> {
+        if self.output.is_table() && (self.yes || io::stdout().is_terminal()) {
+            return output::print(&(Screen::stdout().plan(plan) + "\n"));
+        }
+        if !self.yes || context.log_format == LogFormat::Text {
+            print_diagnostic(&(Screen::stderr().plan(plan) + "\n"));
+        }
+        Ok(())
+    }
+}
+
+fn read_plan(path: &Path) -> Result<SavedPlan, Failure> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Failure::usage(format!("cannot use the plan {}: {cause}", path.display()))
+    };
+    let text = input::read_text(path, PLAN_LIMIT_MIB).map_err(|cause| refuse(&cause))?;
+    SavedPlan::parse(text.as_bytes()).map_err(|cause| refuse(&cause))
+}
+
+async fn confirm() -> Result<bool, Failure> {
+    print_diagnostic("This cannot be undone. Only 'yes' goes ahead.\nDelete? ");
+    let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().transpose()).await??;
+    print_diagnostic("\n");
+    Ok(answer.is_some_and(|answer| answer.trim() == "yes"))
+}

@@ -1,0 +1,65 @@
+//! `unmoor history`
+
+use clap::Args;
+
+use crate::cli::flags::LedgerAccessFlags;
+use crate::cli::output;
+use crate::cli::{Failure, Status, values};
+use crate::report::{History, Screen, export};
+
+const EXAMPLES: &str = "\
+Examples:
+  unmoor history
+  unmoor history default/shop
+  unmoor history -o csv > deletions.csv";
+
+/// Show what was deleted, when, by whom and on what evidence
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct ShowHistory {
+    /// Only this resource or stack
+    #[arg(value_parser = values::name)]
+    id: Option<String>,
+    /// The format of the history
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "table",
+        help_heading = "Output"
+    )]
+    output: HistoryFormat,
+    #[command(flatten)]
+    access: LedgerAccessFlags,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum HistoryFormat {
+    Table,
+    Json,
+    Yaml,
+    Csv,
+}
+
+impl ShowHistory {
+    pub async fn run(self) -> Result<Status, Failure> {
+        let (ledger, gaps) = self.access.open().await?.view().await?;
+        let mut history = History::of(&ledger);
+        if let Some(id) = &self.id {
+            history.steps.retain(|entry| entry.concerns(id));
+        }
+        output::emit(|out| match self.output {
+            HistoryFormat::Table => out.write_all(Screen::stdout().history(&history).as_bytes()),
+            HistoryFormat::Json => export::json(&history, out),
+            HistoryFormat::Yaml => export::yaml(&history, out),
+            HistoryFormat::Csv => export::history_csv(&history, out),
+        })?;
+        match gaps.first() {
+            Some(gap) => Err(Failure::new(format!(
+                "the history may be incomplete: {}",
+                gap.message
+            ))),
+            None => Ok(Status::Done),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The commands, in the order that `--help` lists them.
+
+mod approve;
+mod collect;
+mod completions;
+mod explain;
+mod history;
+mod hold;
+mod iam_policy;
+mod keep;
+mod man;
+mod scan;
+mod schema;
+
+use clap::Subcommand;
+
+use super::interrupt::unless_stopped;
+use super::{Context, Failure, Status};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    Scan(scan::Scan),
+    Explain(explain::Explain),
+    Collect(collect::Collect),
+    Approve(approve::Approve),
+    Keep(keep::Keep),
+    Hold(hold::Hold),
+    History(history::ShowHistory),
+    IamPolicy(iam_policy::IamPolicy),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
+    Man(man::Man),
+}
+
+impl Command {
+    /// A command that changes AWS watches for a signal itself. Any other is simply dropped.
+    pub async fn run(self, context: &Context) -> Result<Status, Failure> {
+        let stop = &context.stop;
+        match self {
+            Self::Scan(command) => unless_stopped(stop, command.run(context)).await,
+            Self::Explain(command) => unless_stopped(stop, command.run(context)).await,
+            Self::Collect(command) => command.run(context).await,
+            Self::Approve(command) => unless_stopped(stop, command.run(context)).await,
+            Self::Keep(command) => unless_stopped(stop, command.run()).await,
+            Self::Hold(command) => unless_stopped(stop, command.run(context)).await,
+            Self::History(command) => unless_stopped(stop, command.run()).await,
+            Self::IamPolicy(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}

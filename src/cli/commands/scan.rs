@@ -1,0 +1,78 @@
+//! `unmoor scan`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use unmoor_core::Verdict;
+
+use crate::cli::flags::{NotifyFlags, PassFlags, StackFlags};
+use crate::cli::output::OutputFlags;
+use crate::cli::{Context, Failure, Status, input};
+use crate::report::{Baseline, Screen};
+
+/// The report of 100,000 resources is about a tenth of this.
+const REPORT_LIMIT_MIB: u64 = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  unmoor scan
+  unmoor scan --region all --context management -o html > report.html
+  unmoor scan --manifests owners.yaml
+  unmoor scan --since last-week.json
+  unmoor scan --fail-on orphaned -o junit > unmoor.xml";
+
+/// Report what was left behind
+///
+/// Changes nothing in AWS, and nothing in Kubernetes but unmoor's own ledger.
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct Scan {
+    #[command(flatten)]
+    stacks: StackFlags,
+    /// Make `scan` exit with 3 if anything has this verdict. `suspect` includes `orphaned`
+    #[arg(long, value_name = "VERDICT")]
+    fail_on: Option<Threshold>,
+    /// Also say what is new and what is resolved since this earlier output of `scan -o json`
+    #[arg(long, value_name = "REPORT", conflicts_with_all = ["claim", "cluster"])]
+    since: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    notify: NotifyFlags,
+    #[command(flatten)]
+    pass: PassFlags,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Threshold {
+    Orphaned,
+    Suspect,
+}
+
+impl Scan {
+    pub async fn run(self, context: &Context) -> Result<Status, Failure> {
+        self.notify.warn_unsent();
+        let baseline = self.since.as_deref().map(read_baseline).transpose()?;
+        let pass = self.pass.connect(context).await?;
+        let mut report = pass.scan(&self.stacks.names()).await?;
+        report.changes = baseline.map(|baseline| baseline.compare(&report));
+        let failing: &[Verdict] = match self.fail_on {
+            None => &[],
+            Some(Threshold::Orphaned) => &[Verdict::Orphaned],
+            Some(Threshold::Suspect) => &[Verdict::Orphaned, Verdict::Suspect],
+        };
+        let matched = report
+            .resources
+            .iter()
+            .any(|resource| failing.contains(&resource.verdict));
+        let status = Status::of(&report).or_findings(matched);
+        Ok(self.output.print(context, report, status, Screen::findings))
+    }
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+    let text = input::read_text(path, REPORT_LIMIT_MIB).map_err(|cause| cause.to_string());
+    let baseline = text.and_then(|text| Baseline::parse(&text));
+    baseline
+        .map_err(|cause| Failure::usage(format!("cannot compare with {}: {cause}", path.display())))
+}

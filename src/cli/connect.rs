@@ -1,0 +1,235 @@
+//! From validated flags to a connected pass.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{env, fs};
+
+use etcetera::BaseStrategy;
+use unmoor_aws::{Regions, Shard};
+use unmoor_core::ledger::Word;
+use unmoor_core::{Name, Owners, Policy, Region, Search};
+use unmoor_kubernetes::{Access, Cluster};
+
+use super::flags::{
+    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags, StackFlags,
+};
+use super::{Context, Failure, input};
+use crate::clock::Clock;
+use crate::cost::Prices;
+use crate::ledger::{self, Ledgers, Location};
+use crate::pass::{Clusters, Fixed, OwnerSource, Pass};
+
+/// Every price that AWS has for these kinds would fit several times over.
+const PRICES_LIMIT_MIB: u64 = 16;
+
+impl PassFlags {
+    /// Reads the local files, so that a mistake in one shows at once, and then signs in to AWS.
+    pub async fn connect(&self, context: &Context) -> Result<Pass, Failure> {
+        let settings = self.aws.settings()?;
+        let prices = read_prices(self.prices.as_deref())?;
+        let clusters = self.owners.connect().await?;
+        let owners = self.owners.source(&clusters).await?;
+        let ledger = self.ledger.open(&clusters, &settings).await?;
+        let aws = unmoor_aws::connect(&settings)
+            .await
+            .map_err(|error| match error {
+                unmoor_aws::Error::NoRegion | unmoor_aws::Error::Setting(_) => {
+                    Failure::usage(error)
+                }
+                other => other.into(),
+            })?;
+        let policy = self.policy(context);
+        Ok(Pass {
+            aws,
+            owners,
+            ledger,
+            clock: Clock::system(),
+            policy,
+            prices,
+            operator: operator(),
+        })
+    }
+
+    /// The policy that the flags and the config file give. It releases no finalizer.
+    pub fn policy(&self, context: &Context) -> Policy {
+        Policy {
+            rules: (&self.rules).into(),
+            by_account: context.rules_by_account.clone(),
+            accounts: self.account.iter().cloned().collect(),
+            retired_clusters: self
+                .retired_cluster
+                .iter()
+                .map(|uid| uid.as_str().into())
+                .collect(),
+            release_finalizers: false,
+        }
+    }
+}
+
+impl AwsFlags {
+    /// The same for the AWS provider.
+    pub fn settings(&self) -> Result<unmoor_aws::Settings, Failure> {
+        Ok(unmoor_aws::Settings {
+            profile: self.profile.clone(),
+            regions: self.regions()?,
+            assume_roles: self.assume_role.clone(),
+            organization_role: self.organization_role.clone(),
+            shard: self.shard.map(|(index, count)| Shard { index, count }),
+            rate_share: self.rate_share,
+            endpoint: None,
+        })
+    }
+
+    fn regions(&self) -> Result<Regions, Failure> {
+        let regions = |names: &[String]| {
+            names
+                .iter()
+                .map(|name| Region::from(name.as_str()))
+                .collect()
+        };
+        match &self.region[..] {
+            [] => Ok(Regions::Default),
+            [only] if only == "all" => Ok(Regions::All {
+                except: regions(&self.exclude_region),
+            }),
+            several if several.iter().any(|name| name == "all") => Err(Failure::usage(
+                "--region all stands alone; leave regions out of it with --exclude-region",
+            )),
+            named => Ok(Regions::Named(regions(named))),
+        }
+    }
+}
+
+impl ClusterFlags {
+    /// A client for each cluster, made without a network call. There may be none.
+    pub async fn connect(&self) -> Result<Vec<Cluster>, Failure> {
+        if self.no_kubernetes {
+            return Ok(Vec::new());
+        }
+        let access = Access {
+            kubeconfig: self.kubeconfig.clone(),
+            contexts: self.context.clone(),
+        };
+        Ok(unmoor_kubernetes::connect(&access).await?)
+    }
+}
+
+impl OwnerFlags {
+    /// The management clusters. With a dump, whatever the kubeconfig points at is not one.
+    pub async fn connect(&self) -> Result<Vec<Cluster>, Failure> {
+        match self.manifests[..] {
+            [] => self.clusters.connect().await,
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    async fn source(&self, clusters: &[Cluster]) -> Result<Arc<dyn OwnerSource>, Failure> {
+        if !clusters.is_empty() {
+            return Ok(Arc::new(Clusters(clusters.to_vec())));
+        }
+        let owners = if self.manifests.is_empty() {
+            let search = if self.clusters.no_kubernetes {
+                Search::Made
+            } else {
+                Search::NotMade
+            };
+            Owners {
+                search,
+                ..Owners::default()
+            }
+        } else {
+            // Off this thread, a wait for standard input can be interrupted.
+            let (paths, now) = (self.manifests.clone(), Clock::system().now());
+            tokio::task::spawn_blocking(move || unmoor_kubernetes::read_manifests(&paths, now))
+                .await??
+        };
+        Ok(Arc::new(Fixed(owners)))
+    }
+}
+
+impl LedgerFlags {
+    /// The chosen ledger, beside those of these clusters.
+    pub async fn open(
+        &self,
+        clusters: &[Cluster],
+        aws: &unmoor_aws::Settings,
+    ) -> Result<Ledgers, Failure> {
+        let location = self.ledger.clone().map_or_else(default_ledger, Ok)?;
+        let of_pod = env::var("POD_NAMESPACE")
+            .ok()
+            .filter(|name| !name.is_empty());
+        let namespace = self.ledger_namespace.clone().or(of_pod);
+        let opened = Ledgers::open(&location, clusters, namespace.as_deref(), aws).await;
+        opened.map_err(|error| match error {
+            ledger::Error::NoCluster => Failure::usage(error),
+            other => other.into(),
+        })
+    }
+}
+
+impl LedgerAccessFlags {
+    /// The ledgers, with no call to AWS unless one is in S3.
+    pub async fn open(&self) -> Result<Ledgers, Failure> {
+        let aws = unmoor_aws::Settings {
+            profile: self.profile.clone(),
+            ..Default::default()
+        };
+        self.ledger
+            .open(&self.clusters.connect().await?, &aws)
+            .await
+    }
+}
+
+impl StackFlags {
+    /// The stacks that were named.
+    pub fn names(&self) -> Vec<Name> {
+        let claims = self.claim.iter().cloned().map(Name::Claim);
+        claims
+            .chain(self.cluster.iter().cloned().map(Name::Cluster))
+            .collect()
+    }
+}
+
+fn default_ledger() -> Result<Location, Failure> {
+    let folders = etcetera::choose_base_strategy().map_err(|_| {
+        Failure::usage("there is no home directory to keep the ledger in; pass --ledger")
+    })?;
+    let state = folders.state_dir().unwrap_or_else(|| folders.data_dir());
+    Ok(Location::File(state.join("unmoor").join("ledger.json")))
+}
+
+fn read_prices(path: Option<&Path>) -> Result<Prices, Failure> {
+    let Some(path) = path else {
+        return Ok(Prices::default());
+    };
+    let text = input::read_text(path, PRICES_LIMIT_MIB).map_err(|cause| cause.to_string());
+    let prices = text.and_then(|text| Prices::overridden(&text).map_err(|cause| cause.to_string()));
+    prices.map_err(|cause| {
+        Failure::usage(format!(
+            "cannot use the prices in {}: {cause}",
+            path.display()
+        ))
+    })
+}
+
+/// Who runs unmoor, as far as the machine says. In a pod that is the pod's name.
+pub fn operator() -> String {
+    let user = env::var("USER").or_else(|_| env::var("LOGNAME")).ok();
+    let host = env::var("HOSTNAME")
+        .or_else(|_| fs::read_to_string("/etc/hostname"))
+        .ok();
+    let known: Vec<_> = user.iter().chain(&host).map(|name| name.trim()).collect();
+    if known.is_empty() {
+        "unknown".to_owned()
+    } else {
+        known.join("@")
+    }
+}
+
+/// The operator's word, given now.
+pub fn word() -> Word {
+    Word {
+        by: operator(),
+        at: Clock::system().now(),
+    }
+}

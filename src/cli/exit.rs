@@ -1,0 +1,114 @@
+//! How a command ends.
+
+use std::fmt;
+use std::process::ExitCode;
+
+use unmoor_core::{Outcome, Policy, Verdict};
+
+use crate::report::Report;
+
+/// An exit status. Where several apply, the greatest is the one to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// 0: all is done.
+    Done,
+    /// 3: orphans remain after `collect`, or `--fail-on` matched.
+    Findings,
+    /// 1: the command, a read or a step failed.
+    Failed,
+    /// 4: a brake refused the run.
+    Refused,
+    /// 2: the flags or the settings are wrong.
+    Usage,
+}
+
+impl Status {
+    /// The number that the process ends with.
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Failed => 1,
+            Self::Usage => 2,
+            Self::Findings => 3,
+            Self::Refused => 4,
+        }
+    }
+
+    /// The status of a run, whatever it found.
+    pub fn of(report: &Report) -> Self {
+        let step_failed = report
+            .unfinished_steps()
+            .any(|step| step.outcome == Outcome::Failed);
+        if !report.refusals.is_empty() {
+            Self::Refused
+        } else if step_failed || !report.gaps.is_empty() {
+            Self::Failed
+        } else {
+            Self::Done
+        }
+    }
+
+    /// The status of a run that was to leave no orphan in the accounts that it may change.
+    pub fn of_collection(report: &Report, policy: &Policy) -> Self {
+        let changeable = |account| policy.accounts.is_empty() || policy.accounts.contains(account);
+        let mut remaining = report.remaining();
+        Self::of(report).or_findings(
+            remaining.any(|r| r.verdict == Verdict::Orphaned && changeable(&r.account)),
+        )
+    }
+
+    /// This status, raised to [`Status::Findings`] if there are any.
+    pub fn or_findings(self, found: bool) -> Self {
+        if found {
+            self.max(Self::Findings)
+        } else {
+            self
+        }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        status.code().into()
+    }
+}
+
+/// Why a command ended early. `?` turns any error into one of [`Status::Failed`].
+#[derive(Debug)]
+pub struct Failure {
+    /// The status to end with.
+    pub status: Status,
+    /// The thing, the cause and the next step.
+    pub message: String,
+}
+
+impl Failure {
+    /// The flags or the settings are wrong.
+    pub fn usage(message: impl fmt::Display) -> Self {
+        Self {
+            status: Status::Usage,
+            message: message.to_string(),
+        }
+    }
+
+    /// The command could not do its work.
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self {
+            status: Status::Failed,
+            message: message.to_string(),
+        }
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let mut message = error.to_string();
+        for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+            let cause = cause.to_string();
+            if !message.contains(&cause) {
+                message = format!("{message}: {cause}");
+            }
+        }
+        Self::new(message)
+    }
+}

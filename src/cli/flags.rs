@@ -1,0 +1,206 @@
+//! The flags that several commands share.
+//!
+//! A flag's definition is its only one: the config file, the environment, the schema, the man page
+//! and the reference all follow from it.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use jiff::SignedDuration;
+use unmoor_core::{AccountId, Rules};
+
+use super::values::{self, SecretUrl, SecretUrlParser};
+use crate::ledger::Location;
+
+/// All that it takes to make a pass.
+#[derive(Args, Clone, Debug)]
+pub struct PassFlags {
+    /// Which accounts and regions to read.
+    #[command(flatten)]
+    pub aws: AwsFlags,
+    /// Where the owners are.
+    #[command(flatten)]
+    pub owners: OwnerFlags,
+    /// Where the ledger is.
+    #[command(flatten)]
+    pub ledger: LedgerFlags,
+    /// The rules of accounts that have none of their own.
+    #[command(flatten)]
+    pub rules: RuleFlags,
+    /// An account that may be changed. Any other is only reported
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = values::account)]
+    pub account: Vec<AccountId>,
+    /// Declare a management cluster gone, by the UID of its kube-system namespace, so that its
+    /// records in the ledger count as proof
+    #[arg(long, value_name = "UID", value_parser = values::name)]
+    pub retired_cluster: Vec<String>,
+    /// A price table whose entries replace the built-in ones
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub prices: Option<PathBuf>,
+}
+
+/// Which accounts and regions to read, and how fast.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "AWS")]
+pub struct AwsFlags {
+    /// A region to read, or `all` for every enabled one [default: the AWS SDK's]
+    #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
+    pub region: Vec<String>,
+    /// A region to leave out of `--region all`
+    #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
+    pub exclude_region: Vec<String>,
+    /// The profile to take credentials from [default: the AWS SDK's]
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Also cover the account of this role
+    #[arg(long, value_name = "ARN", value_parser = values::name)]
+    pub assume_role: Vec<String>,
+    /// Also cover every account of the organization, through the role of this name in each
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    pub organization_role: Option<String>,
+    /// Cover only the Ith of N shares of the accounts, counting from 0
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
+    pub shard: Option<(u32, u32)>,
+    /// The share of each of AWS's request rates to use: up to 1, or `unlimited`
+    #[arg(long, value_name = "SHARE", default_value = "0.5", value_parser = values::rate_share)]
+    pub rate_share: f64,
+}
+
+/// Which Kubernetes clusters to talk to.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Kubernetes")]
+pub struct ClusterFlags {
+    /// The kubeconfig to use [default: KUBECONFIG, then ~/.kube/config, then the pod's own account]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// A context to use. Several are one set of owners [default: the current one]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    pub context: Vec<String>,
+    /// There is no management cluster, so whatever bears an owner's marks is suspect
+    #[arg(long, conflicts_with_all = ["kubeconfig", "context"])]
+    pub no_kubernetes: bool,
+}
+
+/// Where the owners are.
+#[derive(Args, Clone, Debug)]
+pub struct OwnerFlags {
+    /// The management clusters.
+    #[command(flatten)]
+    pub clusters: ClusterFlags,
+    /// Read owners from the output of `kubectl get -o yaml` or `-o json` in place of a cluster: a
+    /// file, a folder, or `-` for standard input
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["kubeconfig", "context", "no_kubernetes"])]
+    pub manifests: Vec<PathBuf>,
+}
+
+/// Where the ledger is.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Ledger")]
+pub struct LedgerFlags {
+    /// Where to remember owners and deletions: a file, `cluster`, `none` or `s3://BUCKET/KEY`. The
+    /// cluster's ledger is also read wherever it exists [default: $XDG_STATE_HOME/unmoor/ledger.json]
+    #[arg(long, value_name = "PLACE", value_hint = ValueHint::FilePath, value_parser = values::ledger)]
+    pub ledger: Option<Location>,
+    /// The namespace of the cluster's ledger [default: POD_NAMESPACE]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    pub ledger_namespace: Option<String>,
+}
+
+/// All that it takes to reach the ledger alone.
+#[derive(Args, Clone, Debug)]
+pub struct LedgerAccessFlags {
+    /// The clusters that may have one.
+    #[command(flatten)]
+    pub clusters: ClusterFlags,
+    /// Where it is.
+    #[command(flatten)]
+    pub ledger: LedgerFlags,
+    /// The AWS profile for a ledger in S3
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+}
+
+/// The settings that a config file can also give for each account.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleFlags {
+    /// How long a controller is left to finish a deletion by itself
+    #[arg(long, value_name = "DURATION", default_value = "30m", value_parser = values::duration)]
+    grace: SignedDuration,
+    /// How long an unattended run leaves a stack alone after it was first reported
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = values::duration)]
+    notice: SignedDuration,
+    /// Refuse an unattended run that would delete more resources than this in one account
+    #[arg(long, value_name = "N", default_value_t = Rules::default().max_deletions)]
+    max_deletions: usize,
+    /// Refuse an unattended run that would delete more clusters than this in one account
+    #[arg(long, value_name = "N", default_value_t = Rules::default().max_clusters)]
+    max_clusters: usize,
+    /// Let volumes, snapshots and log groups go too. A volume is snapshotted first
+    #[arg(long)]
+    delete_data: bool,
+    /// Let what has been suspect this long go without proof. Only for throwaway accounts
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    expire_suspects: Option<SignedDuration>,
+}
+
+impl From<&RuleFlags> for Rules {
+    fn from(flags: &RuleFlags) -> Self {
+        let RuleFlags {
+            grace,
+            notice,
+            max_deletions,
+            max_clusters,
+            delete_data,
+            expire_suspects,
+        } = *flags;
+        Self {
+            grace,
+            notice,
+            max_deletions,
+            max_clusters,
+            delete_data,
+            expire_suspects,
+        }
+    }
+}
+
+/// The stacks that a run is limited to.
+#[derive(Args, Clone, Debug)]
+pub struct StackFlags {
+    /// Only the stack of this claim. In `collect`, naming a stack also vouches for its suspects
+    #[arg(long, value_name = "[NS/]NAME", value_parser = values::name)]
+    pub claim: Vec<String>,
+    /// Only the stack of this cluster. In `collect`, naming a stack also vouches for its suspects
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    pub cluster: Vec<String>,
+}
+
+/// How a plan is run.
+#[derive(Args, Clone, Debug)]
+pub struct RunFlags {
+    /// Stop after this long. The next run goes on from there
+    #[arg(long, value_name = "DURATION", default_value = "45m", value_parser = values::duration)]
+    pub timeout: SignedDuration,
+    /// Remove the controller's finalizer from an owner whose resource is confirmed gone
+    #[arg(long)]
+    pub release_finalizers: bool,
+}
+
+/// Whom to tell of findings and collections.
+#[derive(Args, Clone, Debug)]
+pub struct NotifyFlags {
+    /// Post what is found and collected to this Slack-compatible URL. It is never printed; prefer
+    /// UNMOOR_WEBHOOK, since other users can read a process's flags
+    #[arg(long, value_name = "URL", value_parser = SecretUrlParser, help_heading = "Output")]
+    pub webhook: Option<SecretUrl>,
+}
+
+impl NotifyFlags {
+    /// Says so if a webhook is set for a command that posts nothing.
+    pub fn warn_unsent(&self) {
+        if self.webhook.is_some() {
+            tracing::warn!("a webhook is set, but this command does not post to it");
+        }
+    }
+}

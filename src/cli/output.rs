@@ -1,0 +1,118 @@
+//! Results, on standard output.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use clap::{Args, ValueEnum};
+
+use super::{Context, Failure, Status, logging};
+use crate::report::text::inert;
+use crate::report::{Report, Screen, export};
+
+/// A way to write a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// Text for a terminal
+    Table,
+    /// The whole report
+    Json,
+    /// The whole report
+    Yaml,
+    /// A row for each resource
+    Csv,
+    /// The findings, for a ticket or a job summary
+    Markdown,
+    /// One page with search, filters and graphs, which works offline
+    Html,
+    /// A test for each stack, for CI
+    Junit,
+}
+
+/// How to write the report.
+#[derive(Args, Clone, Copy, Debug)]
+pub struct OutputFlags {
+    /// The format of the report
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "table",
+        help_heading = "Output"
+    )]
+    output: Format,
+}
+
+impl OutputFlags {
+    /// Whether standard output is for a person, and so may hold more than one document.
+    pub fn is_table(self) -> bool {
+        self.output == Format::Table
+    }
+
+    /// Prints the report and gives `status`, which is raised if the report cannot be written.
+    ///
+    /// `table` is the command's own view for a terminal.
+    pub fn print(
+        self,
+        context: &Context,
+        mut report: Report,
+        status: Status,
+        table: impl FnOnce(Screen, &Report) -> String,
+    ) -> Status {
+        // Programs get each command bare; people get one that they can paste.
+        if !matches!(self.output, Format::Json | Format::Yaml) {
+            for next in report
+                .stacks
+                .iter_mut()
+                .filter_map(|stack| stack.next.as_mut())
+            {
+                *next = context.complete(next);
+            }
+        }
+        // These formats go to files, where nobody would see why the status is not 0.
+        if !self.is_table() {
+            for gap in &report.gaps {
+                tracing::warn!("could not read {}: {}", gap.source, gap.message);
+            }
+            for refusal in &report.refusals {
+                tracing::warn!("refused: {}", refusal.note.message);
+            }
+        }
+        let written = emit(|out| match self.output {
+            Format::Table => out.write_all(table(Screen::stdout(), &report).as_bytes()),
+            Format::Json => export::json(&report, out),
+            Format::Yaml => export::yaml(&report, out),
+            Format::Csv => export::csv(&report, out),
+            Format::Markdown => export::markdown(&report, out),
+            Format::Html => export::html(&report, out),
+            Format::Junit => export::junit(&report, out),
+        });
+        written.map_or_else(
+            |failure| status.max(logging::fail(context.log_format, failure)),
+            |()| status,
+        )
+    }
+}
+
+/// Writes to standard output. A reader that has left is no failure, so the command's status stands.
+pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Failure::new(format!(
+            "cannot write to standard output: {cause}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Writes text that is already inert to standard output.
+pub fn print(text: &str) -> Result<(), Failure> {
+    emit(|out| out.write_all(text.as_bytes()))
+}
+
+/// Confirms a person's word, and says where it was written.
+pub fn print_word(news: &str, places: &[String]) -> Result<(), Failure> {
+    print(&format!(
+        "{}\nWritten to {}.\n",
+        inert(news),
+        inert(&places.join(" and "))
+    ))
+}

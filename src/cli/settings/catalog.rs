@@ -1,0 +1,154 @@
+//! The keys that a setting can have, taken from the flags of every command.
+
+use std::collections::BTreeMap;
+
+use clap::{Arg, ArgAction, Args, Command, ValueHint};
+
+use super::Setting;
+use crate::cli::flags::RuleFlags;
+
+const NAMES_A_STACK: &str =
+    "naming a stack vouches for its suspects, which a person must do anew for each run";
+
+/// The flags that only the command line may give, and why.
+const TYPED_ONLY: [(&str, &str); 3] = [
+    ("claim", NAMES_A_STACK),
+    ("cluster", NAMES_A_STACK),
+    (
+        "lift",
+        "it would turn every `hold` and `keep` into its opposite",
+    ),
+];
+
+/// Every flag that can be a setting, by its long name, as each command that has it defines it.
+pub struct Catalog<'a>(pub BTreeMap<&'a str, Vec<&'a Arg>>);
+
+impl<'a> Catalog<'a> {
+    /// The catalog of a built command and all its subcommands.
+    pub fn of(root: &'a Command) -> Self {
+        let mut flags: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut commands = std::collections::VecDeque::from([root]);
+        while let Some(command) = commands.pop_front() {
+            commands.extend(command.get_subcommands());
+            for flag in command.get_arguments() {
+                let key = flag
+                    .get_long()
+                    .filter(|key| !matches!(*key, "help" | "version"));
+                if let Some(key) = key.filter(|key| typed_only(key).is_none()) {
+                    flags.entry(key).or_default().push(flag);
+                }
+            }
+        }
+        Self(flags)
+    }
+
+    /// Whether the flag can be given several times.
+    pub fn is_list(&self, key: &str) -> bool {
+        self.0
+            .get(key)
+            .into_iter()
+            .flatten()
+            .any(|flag| is_list(flag))
+    }
+
+    /// Checks that some command accepts the setting, so that a mistake shows on the first run.
+    pub fn check(&self, setting: &Setting) -> Result<(), String> {
+        let flags = self.0.get(&*setting.key).into_iter().flatten();
+        let mut results = flags.map(|flag| words_for(flag, setting).map(drop));
+        let first = results.next().unwrap_or(Ok(()));
+        first.or_else(|refusal| results.find(Result::is_ok).unwrap_or(Err(refusal)))
+    }
+}
+
+pub fn is_list(flag: &Arg) -> bool {
+    matches!(flag.get_action(), ArgAction::Append)
+}
+
+/// Why this flag cannot be a setting, if it cannot.
+pub fn typed_only(key: &str) -> Option<String> {
+    let (_, reason) = TYPED_ONLY.iter().find(|(name, _)| *name == key)?;
+    Some(format!(
+        "--{key} can only be typed on the command line, because {reason}"
+    ))
+}
+
+/// The keys that can differ between accounts.
+pub fn rule_keys() -> Vec<String> {
+    let rules = RuleFlags::augment_args(Command::new("rules"));
+    rules
+        .get_arguments()
+        .filter_map(Arg::get_long)
+        .map(str::to_owned)
+        .collect()
+}
+
+/// The known key that an unknown one was probably meant to be.
+pub fn closest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    // Below this, words share little but their first letters.
+    const ALIKE: f64 = 0.8;
+    let key = key.trim_start_matches('-').to_lowercase().replace('_', "-");
+    let scored = known.map(|candidate| (strsim::jaro_winkler(&key, candidate), candidate));
+    let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(score, _)| *score >= ALIKE)
+        .map(|(_, candidate)| candidate)
+}
+
+/// The words of a command line that say the same as a setting. A switch that is off has none.
+pub fn words_for(flag: &Arg, setting: &Setting) -> Result<Vec<String>, String> {
+    let (name, origin) = (format!("--{}", setting.key), &setting.origin);
+    let mut words = Vec::new();
+    for value in &setting.values {
+        if flag.get_action().takes_values() {
+            let word = format!("{name}={}", expand_home(flag, value));
+            parse_alone(flag, &word).map_err(|cause| format!("{origin}: {cause}"))?;
+            words.push(word);
+        } else {
+            let times = times(flag, value)
+                .ok_or_else(|| format!("{origin}: expected true or false, not '{value}'"))?;
+            words.extend(std::iter::repeat_n(name.clone(), times.into()));
+        }
+    }
+    Ok(words)
+}
+
+fn times(switch: &Arg, value: &str) -> Option<u8> {
+    match &*value.to_lowercase() {
+        "true" | "yes" | "on" | "1" => Some(1),
+        "false" | "no" | "off" | "0" => Some(0),
+        number => number
+            .parse()
+            .ok()
+            .filter(|_| matches!(switch.get_action(), ArgAction::Count)),
+    }
+}
+
+/// Does for a setting what the shell does for a flag.
+fn expand_home(flag: &Arg, value: &str) -> String {
+    let is_path = matches!(
+        flag.get_value_hint(),
+        ValueHint::AnyPath | ValueHint::FilePath
+    );
+    match (value.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) if is_path => home.join(rest).display().to_string(),
+        _ => value.to_owned(),
+    }
+}
+
+fn parse_alone(flag: &Arg, word: &str) -> Result<(), String> {
+    let alone = Arg::new("value")
+        .long(flag.get_long().unwrap_or_default().to_owned())
+        .value_names(flag.get_value_names().unwrap_or_default().to_vec())
+        .value_delimiter(flag.get_value_delimiter())
+        .value_parser(flag.get_value_parser().clone());
+    let command = Command::new("unmoor").disable_help_flag(true).arg(alone);
+    command
+        .try_get_matches_from(["unmoor", word])
+        .map(drop)
+        .map_err(|error| {
+            let text = error.to_string();
+            text.trim_start_matches("error: ")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+}

@@ -1,0 +1,228 @@
+//! Flags, the environment and the config file, merged into one parsed command line.
+//!
+//! A setting becomes the flag that it stands for, unless a stronger source has given that flag or
+//! one that excludes it. So clap parses and checks every value, wherever it comes from.
+
+mod catalog;
+mod environment;
+mod file;
+mod schema;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command, FromArgMatches};
+use unmoor_core::{AccountId, Rules};
+
+use self::catalog::Catalog;
+use self::file::ConfigFile;
+pub use self::schema::config_schema;
+use super::flags::RuleFlags;
+use super::{Failure, Status};
+
+/// One value or list of values, with the place that it came from.
+#[derive(Clone, Debug)]
+struct Setting {
+    key: String,
+    values: Vec<String>,
+    origin: String,
+}
+
+/// Why there is nothing to run.
+#[derive(Debug)]
+pub enum Error {
+    /// The command line is wrong, or asks for help.
+    Flags(clap::Error),
+    /// A variable or the config file is wrong.
+    Setting(String),
+}
+
+impl Error {
+    /// Prints it, and gives the status to end with.
+    pub fn report(self) -> Status {
+        match self {
+            Self::Flags(error) => {
+                // This is help or a usage error: with the stream closed, the status says it all.
+                let _ = error.print();
+                if error.use_stderr() {
+                    Status::Usage
+                } else {
+                    Status::Done
+                }
+            }
+            Self::Setting(message) => {
+                super::logging::fail(super::LogFormat::Text, Failure::usage(message))
+            }
+        }
+    }
+}
+
+/// The outcome of the merge.
+#[derive(Debug)]
+pub struct Settings {
+    /// The command line, as if every setting had been typed.
+    pub matches: ArgMatches,
+    /// The rules of the accounts that the config file names.
+    pub rules_by_account: BTreeMap<AccountId, Rules>,
+    /// The flags that were really typed, by name, each with its values.
+    pub typed: Vec<(String, Vec<String>)>,
+    /// What to say of variables that mean nothing to unmoor.
+    pub warnings: Vec<String>,
+}
+
+/// Merges a command line with these variables and with the config file that either names.
+pub fn resolve(
+    mut command: Command,
+    words: &[OsString],
+    variables: impl Iterator<Item = (OsString, OsString)>,
+) -> Result<Settings, Error> {
+    // A setting may yet supply what the command line lacks, so errors wait for the second parse.
+    let typed = command
+        .clone()
+        .ignore_errors(true)
+        .try_get_matches_from(words)
+        .map_err(Error::Flags)?;
+    command.build();
+    let catalog = Catalog::of(&command);
+    let (leaf, typed) = leaf(&command, &typed);
+    let is_typed = |flag: &&Arg| {
+        let id = flag.get_id().as_str();
+        typed.try_contains_id(id).is_ok()
+            && typed.value_source(id) == Some(ValueSource::CommandLine)
+    };
+    let typed_flags = leaf.get_arguments().filter(is_typed).collect();
+    let merge = Merge {
+        command: &command,
+        leaf,
+        typed: typed_flags,
+        words,
+    };
+
+    let (variables, warnings) = environment::read(&catalog, variables).map_err(Error::Setting)?;
+    let named = variables.iter().find(|setting| setting.key == "config");
+    let named = named
+        .and_then(|setting| setting.values.first())
+        .map(PathBuf::from);
+    let file = match typed
+        .try_get_one::<PathBuf>("config")
+        .ok()
+        .flatten()
+        .or(named.as_ref())
+    {
+        Some(path) => ConfigFile::read(path, &catalog).map_err(Error::Setting)?,
+        None => ConfigFile::default(),
+    };
+
+    let matches = merge.parse(&[&variables, &file.settings])?;
+    let mut rules_by_account = BTreeMap::new();
+    for (account, own) in &file.accounts {
+        let matches = merge.parse(&[&variables, own, &file.settings])?;
+        if catalog::rule_keys()
+            .iter()
+            .all(|key| flag_named(leaf, key).is_some())
+        {
+            let flags = RuleFlags::from_arg_matches(self::leaf(&command, &matches).1);
+            rules_by_account.insert(account.clone(), Rules::from(&flags.map_err(Error::Flags)?));
+        }
+    }
+    let typed = merge
+        .typed
+        .iter()
+        .filter_map(|flag| as_typed(flag, typed))
+        .collect();
+    Ok(Settings {
+        matches,
+        rules_by_account,
+        typed,
+        warnings,
+    })
+}
+
+/// The flag of this command that has this long name.
+pub fn flag_named<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
+    command
+        .get_arguments()
+        .find(|flag| flag.get_long() == Some(name))
+}
+
+/// The innermost subcommand that was named.
+fn leaf<'a, 'm>(command: &'a Command, matches: &'m ArgMatches) -> (&'a Command, &'m ArgMatches) {
+    let inner = matches
+        .subcommand()
+        .and_then(|(name, inner)| Some((command.find_subcommand(name)?, inner)));
+    inner.map_or((command, matches), |(command, matches)| {
+        leaf(command, matches)
+    })
+}
+
+fn as_typed(flag: &Arg, matches: &ArgMatches) -> Option<(String, Vec<String>)> {
+    let raw = matches
+        .get_raw(flag.get_id().as_str())
+        .filter(|_| flag.get_action().takes_values());
+    let values = raw
+        .into_iter()
+        .flatten()
+        .map(|value| value.to_string_lossy().into_owned());
+    Some((flag.get_long()?.to_owned(), values.collect()))
+}
+
+struct Merge<'a> {
+    command: &'a Command,
+    leaf: &'a Command,
+    typed: Vec<&'a Arg>,
+    words: &'a [OsString],
+}
+
+impl Merge<'_> {
+    /// Parses the command line with these sources under it, the strongest first.
+    fn parse(&self, sources: &[&[Setting]]) -> Result<ArgMatches, Error> {
+        let (mut decided, mut given) = (self.typed.clone(), self.typed.clone());
+        let mut added = Vec::new();
+        for source in sources {
+            let mut peers: Vec<(&Arg, &Setting)> = Vec::new();
+            for setting in *source {
+                let Some(flag) = flag_named(self.leaf, &setting.key) else {
+                    continue;
+                };
+                if decided.contains(&flag) || given.iter().any(|other| self.conflict(flag, other)) {
+                    continue;
+                }
+                decided.push(flag);
+                let words = catalog::words_for(flag, setting).map_err(Error::Setting)?;
+                if words.is_empty() {
+                    continue;
+                }
+                if let Some((_, other)) = peers.iter().find(|(other, _)| self.conflict(flag, other))
+                {
+                    let message = format!(
+                        "{} cannot be used with {}: remove one",
+                        setting.origin, other.origin
+                    );
+                    return Err(Error::Setting(message));
+                }
+                peers.push((flag, setting));
+                added.extend(words.into_iter().map(OsString::from));
+            }
+            given.extend(peers.into_iter().map(|(flag, _)| flag));
+        }
+        let end_of_flags = self.words.iter().position(|word| word == "--");
+        let (flags, rest) = self
+            .words
+            .split_at(end_of_flags.unwrap_or(self.words.len()));
+        let words = flags.iter().chain(&added).chain(rest);
+        self.command
+            .clone()
+            .try_get_matches_from(words)
+            .map_err(Error::Flags)
+    }
+
+    fn conflict(&self, one: &Arg, other: &Arg) -> bool {
+        let excludes = |one, other| self.leaf.get_arg_conflicts_with(one).contains(&other);
+        excludes(one, other) || excludes(other, one)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,56 @@
+//! What a person's word covers.
+
+use unmoor_core::Verdict;
+
+use super::Screen;
+use super::page::{BAD, BOLD, NORMAL, Page};
+use crate::report::Report;
+use crate::report::text::count;
+
+impl Screen {
+    /// Every resource of the named stacks that may now go, and the ledgers that say so.
+    pub fn approval(self, report: &Report, written_to: &[String]) -> String {
+        let mut page = Page::new(self);
+        let orphans = || {
+            report
+                .remaining()
+                .filter(|r| r.verdict == Verdict::Orphaned)
+        };
+        for stack in report
+            .stacks
+            .iter()
+            .filter(|s| s.verdict == Verdict::Orphaned)
+        {
+            page.heading(&format!("{} ({})", stack.name, stack.id));
+            for resource in orphans().filter(|r| r.stack_id.as_ref() == Some(&stack.id)) {
+                page.paragraph(
+                    2,
+                    &format!("{} {}", resource.kind, resource.title()),
+                    &NORMAL,
+                );
+            }
+        }
+        for section in [report.blockers(), report.kept()] {
+            page.section(&section, &NORMAL);
+        }
+        for section in report.warnings() {
+            page.section(&section, &BAD);
+        }
+        page.gap();
+        if written_to.is_empty() {
+            page.paragraph(0, "Nothing was approved.", &BOLD);
+        } else {
+            let size = count(orphans().count(), "resource");
+            page.paragraph(
+                0,
+                &format!("Approved. The next collection may delete {size}."),
+                &BOLD,
+            );
+            page.row(&[(
+                &format!("Written to {}.", written_to.join(" and ")),
+                &NORMAL,
+            )]);
+        }
+        page.finish()
+    }
+}

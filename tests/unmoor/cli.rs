@@ -1,0 +1,174 @@
+//! The binary as a user runs it, against the simulator.
+
+mod collect;
+mod generated;
+mod scan;
+mod usage;
+
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use unmoor_simulator::blueprints::{Platform, VANISHED_INSTANCE};
+use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, Server, Simulator, tags};
+
+/// A simulated account, and a home with nothing in it.
+struct Desk {
+    aws: Simulator,
+    server: Server,
+    home: TempDir,
+    _runtime: Runtime,
+}
+
+/// How a command ended.
+struct Ran {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let (aws, runtime) = (Simulator::new(1), Runtime::new().unwrap());
+        aws.set_time_scale(0.0);
+        aws.set_rate_limits(false);
+        let server = runtime.block_on(aws.serve()).unwrap();
+        Self {
+            aws,
+            server,
+            home: TempDir::new().unwrap(),
+            _runtime: runtime,
+        }
+    }
+
+    /// What the claim of this name left: a whole platform, known only by its tags.
+    fn suspect(&self, claim: &str) -> Platform {
+        let marks = |kind: &str, key: &str| {
+            // Kubernetes draws its suffixes from consonants.
+            let letter = |n: u32| char::from(b"bcdfghjklmnpqrst"[n as usize % 16]);
+            let hash = format!("{kind}{key}")
+                .bytes()
+                .fold(7_u32, |h, b| h.wrapping_mul(31) ^ u32::from(b));
+            let suffix: String = (0..5).map(|place| letter(hash >> (4 * place))).collect();
+            let kind = format!("{}.ec2.aws.upbound.io", kind.replace('-', ""));
+            tags([
+                ("crossplane-kind", &*kind),
+                ("crossplane-name", &*format!("{claim}-f4gwx-{suffix}")),
+            ])
+        };
+        self.aws.builder().platform(claim, &marks)
+    }
+
+    /// An interface whose machine is gone, which is an orphan on AWS's word alone.
+    fn orphan(&self, platform: &Platform) -> String {
+        self.aws
+            .builder()
+            .cni_interface(platform, VANISHED_INSTANCE)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: &str) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Gives a program this desk's account and home, and nothing of the user's own.
+    fn aim(&self, mut command: Command) -> Command {
+        command
+            .current_dir(self.home.path())
+            .stdin(Stdio::null())
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("HOME", self.home.path())
+            .env("USER", "tester")
+            .env("AWS_ENDPOINT_URL", self.server.url())
+            .env("AWS_REGION", DEFAULT_REGION)
+            .env("AWS_ACCESS_KEY_ID", "testing")
+            .env("AWS_SECRET_ACCESS_KEY", "testing")
+            .env("AWS_EC2_METADATA_DISABLED", "true")
+            .env("UNMOOR_RATE_SHARE", "unlimited");
+        command
+    }
+
+    /// unmoor with these words, in which `ACCOUNT` stands for the account's id.
+    fn command(&self, line: &str) -> Command {
+        let mut command = self.aim(Command::new(env!("CARGO_BIN_EXE_unmoor")));
+        command.args(line.replace("ACCOUNT", DEFAULT_ACCOUNT).split(' '));
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str, status: i32) -> Ran {
+        Ran::from(self.command(line).output().unwrap()).with_status(status)
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code(),
+            stdout,
+            stderr,
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    fn with_status(self, status: i32) -> Self {
+        assert_eq!(
+            self.status,
+            Some(status),
+            "{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    /// Asserts that standard output has these words, however they are wrapped.
+    #[track_caller]
+    fn prints(self, words: &str) -> Self {
+        let unwrapped: Vec<_> = self.stdout.split_whitespace().collect();
+        assert!(
+            unwrapped.join(" ").contains(words),
+            "no `{words}` in:\n{}",
+            self.stdout
+        );
+        self
+    }
+
+    #[track_caller]
+    fn logs(self, words: &str) -> Self {
+        assert!(
+            self.stderr.contains(words),
+            "no `{words}` in:\n{}",
+            self.stderr
+        );
+        self
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn verdict_of(&self, id: &str) -> String {
+        let report = self.json();
+        let resource = report["resources"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|r| r["id"] == id);
+        resource.expect("the resource is listed")["verdict"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+}
