@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use serde_json::Value;
-use unmoor_simulator::{Fault, FaultEffect, tags};
+use unmoor_simulator::{DEFAULT_REGION, Fault, FaultEffect, tags};
 
 use super::{Desk, Ran};
 
@@ -155,13 +155,14 @@ fn explain_shows_one_resource_or_says_where_it_looked() {
     assert_eq!(report["resources"].as_array().unwrap().len(), 1);
     desk.run("explain vpc-0000 --no-kubernetes", 1)
         .logs("found no resource or stack `vpc-0000`")
-        .logs("us-west-2");
+        .logs(DEFAULT_REGION);
 }
 
 #[test]
 fn a_hostile_tag_reaches_neither_the_terminal_nor_the_logs() {
     let desk = Desk::new();
-    let name = "a\x1b[2J\n\u{202e}b";
+    // EC2's XML cannot carry an escape, but it can carry the one-character form of `ESC [`.
+    let name = "a\u{9b}2J\n\u{202e}b";
     let marks = tags([
         ("crossplane-kind", "vpc.ec2.aws.upbound.io"),
         ("crossplane-name", name),
@@ -170,10 +171,10 @@ fn a_hostile_tag_reaches_neither_the_terminal_nor_the_logs() {
     desk.aws.builder().tagged(marks).vpc();
     let ran = desk
         .run("scan --no-kubernetes -vv", 0)
-        .prints(r"a\u001b[2J\u000a\u202eb");
-    assert!(!(ran.stdout + &ran.stderr).contains(['\x1b', '\u{202e}']));
+        .prints(r"a\u009b2J\u000a\u202eb");
+    assert!(!(ran.stdout + &ran.stderr).contains(['\u{9b}', '\u{202e}']));
     let ran = desk.run(&format!("explain {name}x --no-kubernetes"), 1);
-    assert!(!ran.stderr.contains(['\x1b', '\u{202e}']));
+    assert!(!ran.stderr.contains(['\u{9b}', '\u{202e}']));
 }
 
 #[test]
