@@ -170,8 +170,12 @@ impl LedgerFlags {
 impl LedgerAccessFlags {
     /// The ledgers, with no call to AWS unless one is in S3.
     pub async fn open(&self) -> Result<Ledgers, Failure> {
+        let named = self.region.iter().find(|name| *name != "all");
         let aws = unmoor_aws::Settings {
             profile: self.profile.clone(),
+            regions: named.map_or(Regions::Default, |name| {
+                Regions::Named(vec![name.as_str().into()])
+            }),
             ..Default::default()
         };
         self.ledger

@@ -52,13 +52,13 @@ pub struct AwsFlags {
     /// The profile to take credentials from [default: the AWS SDK's]
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Also cover the account of this role
+    /// Read the account of this role, in place of the credentials' own
     #[arg(long, value_name = "ARN", value_parser = values::name)]
     pub assume_role: Vec<String>,
-    /// Also cover every account of the organization, through the role of this name in each
+    /// Read every account of the organization, through the role of this name in each
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub organization_role: Option<String>,
-    /// Cover only the Ith of N shares of the accounts, counting from 0
+    /// Read only the Ith of N shares of the accounts, counting from 0
     #[arg(long, value_name = "I/N", value_parser = values::shard)]
     pub shard: Option<(u32, u32)>,
     /// The share of each of AWS's request rates to use: up to 1, or `unlimited`
@@ -118,6 +118,9 @@ pub struct LedgerAccessFlags {
     /// The AWS profile for a ledger in S3
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
+    /// The region in which to look for a ledger in S3 first
+    #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
+    pub region: Vec<String>,
 }
 
 /// The settings that a config file can also give for each account.
@@ -168,7 +171,7 @@ impl From<&RuleFlags> for Rules {
 /// The stacks that a run is limited to.
 #[derive(Args, Clone, Debug)]
 pub struct StackFlags {
-    /// Only the stack of this claim. In `collect`, naming a stack also vouches for its suspects
+    /// Only the stack of this claim, or with this id. In `collect`, naming a stack also vouches for its suspects
     #[arg(long, value_name = "[NS/]NAME", value_parser = values::name)]
     pub claim: Vec<String>,
     /// Only the stack of this cluster. In `collect`, naming a stack also vouches for its suspects
