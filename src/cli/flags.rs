@@ -52,7 +52,7 @@ pub struct AwsFlags {
     /// The profile to take credentials from [default: the AWS SDK's]
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Read the account of this role, in place of the credentials' own
+    /// Also read the account of this role
     #[arg(long, value_name = "ARN", value_parser = values::name)]
     pub assume_role: Vec<String>,
     /// Read every account of the organization, through the role of this name in each
