@@ -6,9 +6,12 @@ use std::collections::{HashMap, HashSet};
 use thiserror::Error;
 
 use crate::{
-    AccountId, Action, Activity, Basis, Content, Judgement, Ledger, Mark, Observation, Plan,
-    Policy, Relation, Resource, State, Step, Target, Verdict, Work,
+    AccountId, Action, Activity, Basis, Content, Finding, Judgement, Ledger, Mark, Observation,
+    Plan, Policy, Relation, Resource, State, Step, Target, Verdict, Work,
 };
+
+/// Deeper than any real chain of parts. The bound ends a cycle.
+const GENERATIONS: usize = 10;
 
 /// A safety rule that a plan breaks. Such a plan is never run.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -24,6 +27,9 @@ pub struct Violation {
 
 type Key<'a> = (&'a AccountId, &'a str);
 
+/// The place of a step, and the rule that it breaks.
+type Fault = (usize, String);
+
 /// Every safety rule that the plan breaks.
 pub fn check(
     plan: &Plan,
@@ -32,202 +38,220 @@ pub fn check(
     ledger: &Ledger,
     policy: &Policy,
 ) -> Vec<Violation> {
-    let review = Review::new(plan, seen);
-    let mut violations = Vec::new();
-    let mut flag = |step: &Step, rule: String| {
-        let subject = step.target.id.to_string();
-        violations.push(Violation {
-            action: step.action(),
-            subject,
-            rule,
-        });
+    let review = Review {
+        plan,
+        seen,
+        ledger,
+        policy,
+        resources: seen.aws.resources.iter().map(|r| (key(r), r)).collect(),
+        steps: plan.steps.iter().map(Step::key).zip(0..).collect(),
+        claimed: live_claims(seen),
     };
-    for (place, step) in plan.steps.iter().enumerate() {
-        if step.after.iter().any(|&earlier| earlier >= place) {
-            flag(step, "it waits for a step that comes after it".into());
-        }
-        let account = &step.target.scope.account;
-        if !policy.accounts.is_empty() && !policy.accounts.contains(account) {
-            flag(step, format!("account {account} may not be changed"));
-        }
-        if let Some(rule) = review.fault_in(step, policy) {
-            flag(step, rule.into());
-        }
-    }
-    let claimed = live_claims(seen);
-    for (resource, finding) in seen.aws.resources.iter().zip(&judgement.findings) {
-        let Some(step) = review.deletion_of(resource).map(|place| &plan.steps[place]) else {
-            continue;
-        };
-        let faults = [
-            (finding.verdict != Verdict::Orphaned, "is not orphaned"),
-            (
-                finding.whole.is_none() && finding.proof().is_none(),
-                "has no proof",
-            ),
-            (
-                claimed.contains(resource.id.as_str()),
-                "is named by a live owner",
-            ),
-            (resource.marks.contains(&Mark::Keep), "has the keep tag"),
-            (
-                ledger.header.keeps.contains_key(resource.id.as_str()),
-                "is kept",
-            ),
-            (resource.protection.is_some(), "is protected"),
-            (
-                seen.kubernetes.footing.resources.contains(&resource.id),
-                "is unmoor's own",
-            ),
-        ];
-        for (_, fault) in faults.iter().filter(|(holds, _)| *holds) {
-            flag(step, format!("{} {fault}", resource.id));
-        }
-    }
-    for (place, rule) in review
-        .broken_holds()
-        .into_iter()
-        .chain(review.unmet_needs())
-    {
-        flag(&plan.steps[place], rule);
-    }
-    violations
+    let faults = [
+        review.faulty_steps(),
+        review.wanted_losses(&judgement.findings),
+        review.broken_holds(),
+        review.unmet_needs(),
+    ];
+    let violation = |(place, rule): Fault| Violation {
+        action: plan.steps[place].action(),
+        subject: plan.steps[place].target.id.to_string(),
+        rule,
+    };
+    faults.into_iter().flatten().map(violation).collect()
 }
 
-/// The ids that live owners name as their own.
+/// The ids that live owners name.
 fn live_claims(seen: &Observation) -> HashSet<&str> {
-    let owners = seen
-        .kubernetes
-        .listings
-        .iter()
-        .flat_map(|listing| &listing.owners);
-    let claims = owners
-        .filter(|owner| owner.deleted_at.is_none())
-        .flat_map(|owner| &owner.claims);
-    let ids = claims.filter_map(|claim| match (&claim.target, claim.basis) {
-        (_, Basis::Hosted) => None,
-        (Target::Id { id, .. }, _) => Some(id.as_str()),
+    let owners = seen.kubernetes.listings.iter().flat_map(|it| &it.owners);
+    let live = owners.filter(|owner| owner.deleted_at.is_none());
+    let claims = live.flat_map(|owner| &owner.claims);
+    let ids = claims.filter_map(|claim| match &claim.target {
+        Target::Id { id, .. } if claim.basis != Basis::Hosted => Some(id.as_str()),
         _ => None,
     });
     ids.collect()
-}
-
-struct Review<'a> {
-    plan: &'a Plan,
-    all: &'a [Resource],
-    resources: HashMap<Key<'a>, &'a Resource>,
-    steps: HashMap<(Action, &'a AccountId, &'a str), usize>,
 }
 
 fn key(resource: &Resource) -> Key<'_> {
     (&resource.scope.account, resource.id.as_str())
 }
 
-impl<'a> Review<'a> {
-    fn new(plan: &'a Plan, seen: &'a Observation) -> Self {
-        Self {
-            plan,
-            all: &seen.aws.resources,
-            resources: seen.aws.resources.iter().map(|r| (key(r), r)).collect(),
-            steps: plan.steps.iter().map(Step::key).zip(0..).collect(),
-        }
-    }
+struct Review<'a> {
+    plan: &'a Plan,
+    seen: &'a Observation,
+    ledger: &'a Ledger,
+    policy: &'a Policy,
+    resources: HashMap<Key<'a>, &'a Resource>,
+    steps: HashMap<(Action, &'a AccountId, &'a str), usize>,
+    claimed: HashSet<&'a str>,
+}
 
+impl<'a> Review<'a> {
     fn linked(&self, from: &'a Resource, relation: Relation) -> impl Iterator<Item = &'a Resource> {
         let account = &from.scope.account;
         from.linked(relation)
             .filter_map(move |id| self.resources.get(&(account, id.as_str())).copied())
     }
 
-    /// The step of this action on a resource, or on one that it is a part of.
+    /// A resource, and then those that it is a part of.
+    fn line(&self, resource: &'a Resource) -> impl Iterator<Item = &'a Resource> {
+        let parent = |part: &&'a Resource| self.linked(part, Relation::PartOf).next();
+        std::iter::successors(Some(resource), parent).take(GENERATIONS)
+    }
+
     fn step_on(&self, action: Action, resource: &'a Resource) -> Option<usize> {
-        const GENERATIONS: usize = 10;
-        let line = std::iter::successors(Some(resource), |part| {
-            self.linked(part, Relation::PartOf).next()
-        });
-        line.take(GENERATIONS).find_map(|r| {
-            self.steps
-                .get(&(action, &r.scope.account, r.id.as_str()))
-                .copied()
-        })
+        let (account, id) = key(resource);
+        self.steps.get(&(action, account, id)).copied()
     }
 
     fn deletion_of(&self, resource: &'a Resource) -> Option<usize> {
-        self.step_on(Action::Delete, resource)
+        self.line(resource)
+            .find_map(|it| self.step_on(Action::Delete, it))
     }
 
     fn removal_of(&self, resource: &'a Resource) -> Option<usize> {
-        self.deletion_of(resource)
-            .or_else(|| self.step_on(Action::Await, resource))
+        let wait = || {
+            self.line(resource)
+                .find_map(|it| self.step_on(Action::Await, it))
+        };
+        self.deletion_of(resource).or_else(wait)
     }
 
-    fn fault_in(&self, step: &'a Step, policy: &Policy) -> Option<&'static str> {
-        let account = &step.target.scope.account;
+    /// Steps that are wrong in themselves.
+    fn faulty_steps(&self) -> Vec<Fault> {
+        let steps = self.plan.steps.iter().enumerate();
+        let faults = steps.filter_map(|(place, step)| {
+            let rule = self
+                .fault_in_place(place, step)
+                .or_else(|| self.fault_in_work(step))?;
+            Some((place, rule.to_owned()))
+        });
+        faults.collect()
+    }
+
+    fn fault_in_place(&self, place: usize, step: &Step) -> Option<&'static str> {
+        let accounts = &self.policy.accounts;
+        if self.ledger.header.hold.is_some() {
+            Some("all changes are on hold")
+        } else if !accounts.is_empty() && !accounts.contains(&step.target.scope.account) {
+            Some("its account may not be changed")
+        } else if step.after.iter().any(|&earlier| earlier >= place) {
+            Some("it waits for a step that comes after it")
+        } else {
+            None
+        }
+    }
+
+    fn fault_in_work(&self, step: &'a Step) -> Option<&'static str> {
         if let Work::Release(_, owner) = &step.work {
-            let allowed = policy.release_finalizers && owner.deleted_at.is_some();
+            let allowed = self.policy.release_finalizers && owner.deleted_at.is_some();
             return (!allowed).then_some("it is live, or releases were not asked for");
         }
+        let account = &step.target.scope.account;
         let Some(&resource) = self.resources.get(&(account, step.target.id.as_str())) else {
             return Some("it was not observed");
         };
-        let copied = self
-            .step_on(Action::Snapshot, resource)
-            .is_some_and(|s| step.after.contains(&s));
+        let keeps_data = !self.policy.rules_of(account).delete_data;
+        let snapshot = self.step_on(Action::Snapshot, resource);
+        let is_copied = snapshot.is_some_and(|snapshot| step.after.contains(&snapshot));
         match (&step.work, resource.content) {
+            _ if step.identity != resource.identity => Some("a namesake has taken its place"),
             (Work::Revoke(_), _) if self.deletion_of(resource).is_none() => {
                 Some("that group stays")
             }
             (Work::Await, _) if resource.state != State::Vanishing => {
                 Some("AWS is not removing it")
             }
-            (Work::Delete, Content::Data | Content::Volume)
-                if !policy.rules_of(account).delete_data =>
-            {
-                Some("it holds data")
-            }
-            (Work::Delete, Content::Volume) if !copied => Some("no snapshot comes first"),
+            (Work::Delete, Content::Data | Content::Volume) if keeps_data => Some("it holds data"),
+            (Work::Delete, Content::Volume) if !is_copied => Some("no snapshot comes first"),
             _ => None,
         }
     }
 
+    /// Deletions that would take something that nobody let go, be it only as a part.
+    fn wanted_losses(&self, findings: &[Finding]) -> Vec<Fault> {
+        let mut losses = Vec::new();
+        for (resource, finding) in self.seen.aws.resources.iter().zip(findings) {
+            if let Some(place) = self.deletion_of(resource) {
+                let reasons = self.reasons_to_spare(resource, finding);
+                losses.extend(reasons.map(|reason| (place, format!("{} {reason}", resource.id))));
+            }
+        }
+        losses
+    }
+
+    fn reasons_to_spare(
+        &self,
+        resource: &Resource,
+        finding: &Finding,
+    ) -> impl Iterator<Item = &'static str> {
+        let id = resource.id.as_str();
+        let lacks_proof = finding.whole.is_none() && finding.proof().is_none();
+        let footing = &self.seen.kubernetes.footing;
+        let reasons = [
+            (finding.verdict != Verdict::Orphaned, "is not orphaned"),
+            (lacks_proof, "has no proof"),
+            (self.claimed.contains(id), "is named by a live owner"),
+            (resource.marks.contains(&Mark::Keep), "has the keep tag"),
+            (self.ledger.header.keeps.contains_key(id), "is kept"),
+            (resource.protection.is_some(), "is protected"),
+            (footing.resources.contains(id), "is unmoor's own"),
+        ];
+        reasons
+            .into_iter()
+            .filter_map(|(holds, reason)| holds.then_some(reason))
+    }
+
     /// Deletions that AWS would refuse, or that would need an edit of something that stays.
-    fn broken_holds(&self) -> Vec<(usize, String)> {
+    fn broken_holds(&self) -> Vec<Fault> {
         let mut broken = Vec::new();
-        for holder in self.all {
-            let own = self.removal_of(holder);
-            let revocation =
-                self.steps
-                    .get(&(Action::Revoke, &holder.scope.account, holder.id.as_str()));
-            for (relation, way_out) in [
-                (Relation::Holds, None),
-                (Relation::Names, revocation.copied()),
-            ] {
-                for place in self
-                    .linked(holder, relation)
-                    .filter_map(|held| self.deletion_of(held))
+        for holder in &self.seen.aws.resources {
+            let removal = self.removal_of(holder);
+            let (revocation, revoked) = self.revocation_in(holder).unzip();
+            let held = self.linked(holder, Relation::Holds).map(|it| (it, None));
+            let named = self.linked(holder, Relation::Names).map(|it| {
+                let is_revoked = revoked
+                    .as_ref()
+                    .is_some_and(|ids| ids.contains(it.id.as_str()));
+                (it, revocation.filter(|_| is_revoked))
+            });
+            for (held, way_out) in held.chain(named) {
+                if let Some(place) = self.deletion_of(held)
+                    && !removal
+                        .into_iter()
+                        .chain(way_out)
+                        .any(|first| self.is_done_by(first, place))
                 {
-                    let precedes = |first: usize| {
-                        first == place || self.plan.steps[place].after.binary_search(&first).is_ok()
-                    };
-                    if !own.into_iter().chain(way_out).any(precedes) {
-                        broken.push((place, format!("{} would still hold it", holder.id)));
-                    }
+                    broken.push((place, format!("{} would still hold it", holder.id)));
                 }
             }
         }
         broken
     }
 
+    /// The step that revokes rules in a group, and the groups that those rules name.
+    fn revocation_in(&self, group: &'a Resource) -> Option<(usize, HashSet<&'a str>)> {
+        let place = self.step_on(Action::Revoke, group)?;
+        match &self.plan.steps[place].work {
+            Work::Revoke(ids) => Some((place, ids.iter().map(|id| id.as_str()).collect())),
+            _ => None,
+        }
+    }
+
+    fn is_done_by(&self, first: usize, place: usize) -> bool {
+        first == place || self.plan.steps[place].after.binary_search(&first).is_ok()
+    }
+
     /// Deletions of what something that stays in use needs.
-    fn unmet_needs(&self) -> Vec<(usize, String)> {
-        let in_use = self.all.iter().filter(|r| {
-            let parent_vanishes = self
-                .linked(r, Relation::PartOf)
-                .any(|p| p.state == State::Vanishing);
-            r.activity != Activity::Passive && r.state != State::Vanishing && !parent_vanishes
-        });
-        let staying = in_use.filter(|resource| self.removal_of(resource).is_none());
-        let mut pending: Vec<_> = staying.map(|user| (user, user)).collect();
+    fn unmet_needs(&self) -> Vec<Fault> {
+        let stays_in_use = |resource: &&'a Resource| {
+            resource.activity != Activity::Passive
+                && self.line(resource).all(|it| it.state != State::Vanishing)
+                && self.removal_of(resource).is_none()
+        };
+        let users = self.seen.aws.resources.iter().filter(stays_in_use);
+        let mut pending: Vec<_> = users.map(|user| (user, user)).collect();
         let (mut visited, mut unmet) = (HashSet::new(), Vec::new());
         while let Some((resource, user)) = pending.pop() {
             if !visited.insert(key(resource)) {

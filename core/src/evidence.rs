@@ -85,16 +85,6 @@ pub enum Doubt {
     IdleHolder(ResourceId),
 }
 
-impl Doubt {
-    /// Whether there is a sign that someone wants the resource, so that only a person's word helps.
-    pub(crate) fn is_dispute(&self) -> bool {
-        matches!(
-            self,
-            Self::Unobserved(_) | Self::Rescued(_) | Self::Voided | Self::StillWanted(_)
-        )
-    }
-}
-
 /// What was not read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unread {
@@ -108,7 +98,23 @@ pub enum Unread {
     Makers,
 }
 
+impl From<Proof> for Evidence {
+    fn from(proof: Proof) -> Self {
+        Self::Proof(Box::new(proof))
+    }
+}
+
 impl Evidence {
+    /// Whether it is a sign that someone wants the resource, so that only a person's word helps.
+    pub(crate) fn is_dispute(&self) -> bool {
+        matches!(
+            self,
+            Self::Doubt(
+                Doubt::Unobserved(_) | Doubt::Rescued(_) | Doubt::Voided | Doubt::StillWanted(_)
+            )
+        )
+    }
+
     /// The form that reports and the journal keep.
     pub fn note(&self) -> Note {
         Note::new(self.code(), self)

@@ -1,6 +1,7 @@
 //! The resources of an inventory with their relations resolved.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 
 use crate::{AccountId, Activity, Relation, Resource};
 
@@ -11,6 +12,7 @@ const MAX_PART_DEPTH: usize = 8;
 pub(crate) struct Graph<'a> {
     pub resources: &'a [Resource],
     places: HashMap<(&'a AccountId, &'a str), usize>,
+    /// The edges are sorted, so that one relation is found without a walk through the others.
     outgoing: Vec<Vec<(Relation, usize)>>,
     incoming: Vec<Vec<(Relation, usize)>>,
     wholes: Vec<usize>,
@@ -37,6 +39,9 @@ impl<'a> Graph<'a> {
                 }
             }
         }
+        for edges in graph.outgoing.iter_mut().chain(&mut graph.incoming) {
+            edges.sort_by_key(|&(relation, _)| relation);
+        }
         graph.wholes = graph.places().map(|at| graph.outermost(at)).collect();
         for (part, &whole) in graph.wholes.iter().enumerate() {
             if part != whole {
@@ -57,7 +62,7 @@ impl<'a> Graph<'a> {
         start
     }
 
-    pub fn places(&self) -> std::ops::Range<usize> {
+    pub fn places(&self) -> Range<usize> {
         0..self.resources.len()
     }
 
@@ -97,13 +102,8 @@ impl<'a> Graph<'a> {
     /// Something that works needs its parts. A VPC does not need its main route table: only the
     /// subnets that use it do.
     pub fn needs(&self, at: usize) -> impl Iterator<Item = usize> {
-        let used = self.outgoing[at].iter().filter_map(|&(relation, to)| {
-            matches!(
-                relation,
-                Relation::Holds | Relation::Needs | Relation::PartOf
-            )
-            .then_some(to)
-        });
+        let relations = [Relation::PartOf, Relation::Holds, Relation::Needs].into_iter();
+        let used = relations.flat_map(move |relation| self.targets(at, relation));
         let parts = (!self.is_passive(at)).then(|| self.sources(at, Relation::PartOf));
         used.chain(parts.into_iter().flatten())
     }
@@ -123,8 +123,7 @@ impl<'a> Graph<'a> {
 }
 
 fn related(edges: &[(Relation, usize)], wanted: Relation) -> impl Iterator<Item = usize> {
-    let matching = edges
-        .iter()
-        .filter(move |(relation, _)| *relation == wanted);
-    matching.map(|&(_, other)| other)
+    let start = edges.partition_point(|&(relation, _)| relation < wanted);
+    let end = edges.partition_point(|&(relation, _)| relation <= wanted);
+    edges[start..end].iter().map(|&(_, other)| other)
 }

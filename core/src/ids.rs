@@ -75,6 +75,18 @@ identifier! {
     StackId
 }
 
+impl ResourceId {
+    /// Whether it is an ARN, which a later resource of the same name may have too.
+    pub(crate) fn is_arn(&self) -> bool {
+        self.0.starts_with("arn:")
+    }
+
+    /// The account in an ARN. AWS's own policies have `aws` there.
+    pub(crate) fn account(&self) -> Option<&str> {
+        self.0.strip_prefix("arn:")?.split(':').nth(3)
+    }
+}
+
 impl StackId {
     /// The id of the stack that these words describe.
     pub fn derive(words: &[&str]) -> Self {

@@ -28,14 +28,21 @@ pub use judge::{Finding, Judgement, OwnerFinding, Releasable, Stack, StackKind, 
 pub use ledger::Ledger;
 pub use marks::{KEEP, Mark, name_before_suffix};
 pub use note::{Moment, Note};
-pub use observation::*;
-pub use owner::*;
+pub use observation::{
+    Extent, Footing, Gap, Inventory, Observation, OwnerListing, Owners, Search, Shadow, TrailEvent,
+    TrailOutcome,
+};
+pub use owner::{
+    Basis, Claim, ObjectName, OwnedCluster, Owner, OwnerBrake, Parent, Role, StackName, Target,
+};
 pub use plan::{
     Block, Blocker, Blocks, Plan, Refusal, Remit, Step, Supervision, Work, blocks, plan,
 };
 pub use policy::{Policy, Rules};
 pub use proof::{Ground, Proof};
-pub use resource::*;
+pub use resource::{
+    Activity, ClusterFacts, Content, Link, Locator, Meter, Origin, Relation, Resource, State,
+};
 pub use select::{Name, select};
 pub use step::{Action, Outcome};
 pub use verdict::Verdict;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{AccountId, ClusterUid, Kind, Owner, Resource, ResourceId, Scope, Uid};
+use crate::{AccountId, ClusterUid, Kind, OwnedCluster, Owner, Resource, ResourceId, Scope, Uid};
 
 /// Both sides of the comparison.
 #[derive(Clone, Debug, Default)]
@@ -202,7 +202,7 @@ pub enum TrailOutcome {
         /// The cluster's ARN.
         id: ResourceId,
         /// What the reply said of it.
-        cluster: crate::OwnedCluster,
+        cluster: OwnedCluster,
     },
     /// It began to delete a nodegroup.
     Deleted,

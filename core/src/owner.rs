@@ -7,7 +7,9 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{AccountId, ClusterFacts, ClusterUid, Kind, Mark, Region, ResourceId, StackId, Uid};
+use crate::{
+    AccountId, ClusterFacts, ClusterUid, KEEP, Kind, Mark, Region, ResourceId, StackId, Uid,
+};
 
 /// One object, reduced to what the judge needs. It holds nothing that changes on a mere resync.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -189,6 +191,24 @@ pub enum Target {
     AllMarked(Mark),
 }
 
+impl Target {
+    /// The kind of the resource, if it is named by id or by name.
+    pub(crate) fn named_kind(&self) -> Option<&Kind> {
+        match self {
+            Self::Id { kind, .. } | Self::Name { kind, .. } => Some(kind),
+            Self::OneMarked { .. } | Self::AllMarked(_) => None,
+        }
+    }
+
+    /// The id of the resource, if it is named by that.
+    pub(crate) fn id(&self) -> Option<&ResourceId> {
+        match self {
+            Self::Id { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+}
+
 /// How far a claim counts. While its owner is live, all but `Hosted` protect what they name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -205,6 +225,13 @@ pub enum Basis {
     Part,
     /// The owner manages something inside this cluster, which is gone once the cluster is.
     Hosted,
+}
+
+impl Basis {
+    /// Whether the owner says that the resource is its own.
+    pub(crate) fn is_ownership(self) -> bool {
+        matches!(self, Self::Status | Self::Spec | Self::IfMarked)
+    }
 }
 
 /// A reason not to finish an owner's deletion.
@@ -241,7 +268,7 @@ impl fmt::Display for OwnerBrake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Policy(setting) => write!(f, "keeps it by {setting}"),
-            Self::Keep => write!(f, "has the annotation {}", crate::KEEP),
+            Self::Keep => write!(f, "has the annotation {KEEP}"),
             Self::Moving => f.write_str("is being moved to another cluster by clusterctl"),
             Self::Paused => f.write_str("is paused"),
             Self::DefinitionTerminating => f.write_str("has a CRD that is being deleted"),

@@ -59,11 +59,16 @@ impl Proof {
 
     /// When the controller's time to finish by itself runs out.
     pub fn due(&self, grace: SignedDuration) -> Timestamp {
-        match self.ground {
-            // A suspect has no controller to wait for.
-            Ground::Word(_) | Ground::Age => Timestamp::MIN,
-            _ => self.at.checked_add(grace).unwrap_or(Timestamp::MAX),
+        // A suspect has no controller to wait for.
+        if self.is_promotion() {
+            return Timestamp::MIN;
         }
+        self.at.checked_add(grace).unwrap_or(Timestamp::MAX)
+    }
+
+    /// Whether it lets a suspect go, and shows no request for its deletion.
+    pub(crate) fn is_promotion(&self) -> bool {
+        matches!(self.ground, Ground::Word(_) | Ground::Age)
     }
 
     pub(crate) fn code(&self) -> &'static str {

@@ -223,6 +223,13 @@ pub enum Origin {
     ForNetwork,
 }
 
+impl Origin {
+    /// Whether it follows one machine or network, whatever cluster its marks name.
+    pub(crate) fn has_own_maker(&self) -> bool {
+        matches!(self, Self::ForMachine(_) | Self::ForNetwork)
+    }
+}
+
 /// What links a Kubernetes cluster to its debris and to the clients that talk to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClusterFacts {

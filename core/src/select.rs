@@ -65,37 +65,36 @@ fn bare(name: &str) -> &str {
 ///
 /// A name that fits the suspects of several stacks is refused, since it would vouch for them all.
 pub fn select(judgement: &Judgement, names: &[Name]) -> Result<BTreeSet<StackId>, Refusal> {
-    let has_suspects = |stack: &Stack| {
-        (stack.members.iter()).any(|&at| judgement.findings[at].verdict == Verdict::Suspect)
-    };
     let mut selected = BTreeSet::new();
     for name in names {
-        if let Some((id, _)) = judgement.stacks.get_key_value(name.text()) {
-            selected.insert(id.clone());
-            continue;
-        }
-        let mut fitting: Vec<_> = judgement
-            .stacks
-            .iter()
-            .filter(|(_, s)| name.fits(s))
-            .collect();
-        let suspected: Vec<_> = fitting.iter().filter(|(_, s)| has_suspects(s)).collect();
-        if suspected.len() > 1 {
-            return Err(Refusal::Ambiguous {
-                name: name.to_string(),
-                stacks: suspected
-                    .iter()
-                    .map(|(id, s)| ((*id).clone(), s.name.clone()))
-                    .collect(),
-            });
-        }
-        // A person who names a deletion that unmoor knows of does not also vouch for a namesake
-        // that only tags tell of: that may be live in another management cluster.
-        let ended = StackKind::Owners { intact: false };
-        if fitting.iter().any(|(_, stack)| stack.kind == ended) {
-            fitting.retain(|(_, stack)| matches!(stack.kind, StackKind::Owners { .. }));
-        }
-        selected.extend(fitting.into_iter().map(|(id, _)| id.clone()));
+        selected.extend(meant_by(name, judgement)?.into_iter().cloned());
     }
     Ok(selected)
+}
+
+fn meant_by<'a>(name: &Name, judgement: &'a Judgement) -> Result<Vec<&'a StackId>, Refusal> {
+    if let Some((id, _)) = judgement.stacks.get_key_value(name.text()) {
+        return Ok(vec![id]);
+    }
+    let stacks = judgement.stacks.iter();
+    let mut fitting: Vec<_> = stacks.filter(|(_, stack)| name.fits(stack)).collect();
+    let is_suspect = |&at: &usize| judgement.findings[at].verdict == Verdict::Suspect;
+    let suspected: Vec<_> = fitting
+        .iter()
+        .filter(|(_, stack)| stack.members.iter().any(is_suspect))
+        .map(|&(id, stack)| (id.clone(), stack.name.clone()))
+        .collect();
+    if suspected.len() > 1 {
+        return Err(Refusal::Ambiguous {
+            name: name.to_string(),
+            stacks: suspected,
+        });
+    }
+    // A person who names a deletion that unmoor knows of does not also vouch for a namesake that
+    // only tags tell of: that may be live in another management cluster.
+    let ended = StackKind::Owners { intact: false };
+    if fitting.iter().any(|(_, stack)| stack.kind == ended) {
+        fitting.retain(|(_, stack)| matches!(stack.kind, StackKind::Owners { .. }));
+    }
+    Ok(fitting.into_iter().map(|(id, _)| id).collect())
 }

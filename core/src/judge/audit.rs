@@ -1,14 +1,17 @@
 //! The other direction: what the inventory says about each owner.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use jiff::Timestamp;
+
+use super::remains::{Holdings, Remains};
 use super::roster::{Member, Presence};
 use super::ties::{Reach, bears_mark};
 use super::{Court, Judgement, Match};
+use crate::ledger::Identities;
 use crate::note::Moment;
 use crate::{
-    AccountId, Basis, Claim, ClusterUid, Extent, Kind, Note, Owner, OwnerBrake, Role, Scope,
-    Shadow, StackId, Target,
+    AccountId, Basis, ClusterUid, Extent, Note, Owner, OwnerBrake, Role, Shadow, StackId, Target,
 };
 
 /// Something amiss with an owner.
@@ -39,258 +42,209 @@ pub struct Releasable {
     pub after_any: Vec<Vec<usize>>,
 }
 
-/// The resources of each owner, by the owner's place in the roster.
-struct Holdings<'a> {
-    held: Vec<BTreeSet<usize>>,
-    duplicates: Vec<BTreeSet<usize>>,
-    by_name: HashMap<(&'a AccountId, &'a Kind, &'a str), Vec<usize>>,
+/// One owner with what it has in AWS.
+struct Estate<'e, 'a> {
+    place: usize,
+    member: &'a Member<'a>,
+    held: &'e BTreeSet<usize>,
+    duplicates: &'e BTreeSet<usize>,
+    remains: Remains,
+}
+
+impl Estate<'_, '_> {
+    /// Whether it is certain that nothing is left.
+    fn is_clear(&self) -> bool {
+        self.remains.iter().any(Vec::is_empty)
+    }
+
+    /// Whether the owner is no more, and no verdict can depend on it.
+    fn is_forgettable(&self) -> bool {
+        let owner = self.member.owner();
+        let keeps = owner.brakes.iter().any(OwnerBrake::outlasts_owner) && !owner.claims.is_empty();
+        !self.member.exists() && self.held.is_empty() && (self.is_clear() || !keeps)
+    }
 }
 
 impl<'a> Court<'a> {
     pub(super) fn audit(&self, judgement: &mut Judgement) {
-        let holdings = self.holdings();
+        let holdings = Holdings::new(self);
         for (place, member) in self.roster.members.iter().enumerate() {
-            let held = &holdings.held[place];
-            let remains = self.remains(member, held, &holdings);
-            let is_clear = remains
-                .as_ref()
-                .is_some_and(|any| any.iter().any(Vec::is_empty));
-            let mut report = |code, message: String, resources: &BTreeSet<usize>| {
-                judgement.owners.push(OwnerFinding {
-                    owner: member.name(),
-                    stack: member.stack.clone(),
-                    note: Note::new(code, message),
-                    resources: resources
-                        .iter()
-                        .map(|&at| self.resource(at).id.to_string())
-                        .collect(),
-                });
+            let estate = Estate {
+                place,
+                member,
+                held: &holdings.held[place],
+                duplicates: &holdings.duplicates[place],
+                remains: holdings.remains(place),
             };
-            if member.exists() && !holdings.duplicates[place].is_empty() {
-                let message = "other resources bear its tags, as after an interrupted create";
-                report("duplicate", message.into(), &holdings.duplicates[place]);
+            let amiss = [
+                self.duplicated(&estate),
+                self.missing(&estate),
+                self.shared(&estate),
+                self.stuck(&estate),
+            ];
+            judgement.owners.extend(amiss.into_iter().flatten());
+            judgement.releasable.extend(self.releasable(&estate));
+            judgement.matches.extend(self.new_match(&estate));
+            if estate.is_forgettable() {
+                judgement.forgettable.insert(member.owner().uid.clone());
             }
-            match member.presence {
-                Presence::Live => {
-                    let was_made = member.owner().claims.iter().any(|claim| {
-                        claim.basis == Basis::Status && matches!(claim.target, Target::Id { .. })
-                    });
-                    if is_clear && was_made && self.is_past_grace(member, member.owner().created) {
-                        report(
-                            "resource-missing",
-                            "it is live, but its resource is not in AWS".into(),
-                            held,
-                        );
-                    }
-                    if let Some((at, rival)) = held
-                        .iter()
-                        .find_map(|&at| Some((at, self.rival(place, at)?)))
-                    {
-                        let message = format!(
-                            "{} claims the same resource, and either may delete it",
-                            rival.name()
-                        );
-                        report("shared-resource", message, &BTreeSet::from([at]));
-                    }
-                }
-                Presence::Terminating if self.is_past_grace(member, member.owner().deleted_at) => {
-                    report("stuck", self.why_stuck(member, held, is_clear), held);
-                    judgement
-                        .releasable
-                        .extend(self.releasable(member, remains));
-                }
-                Presence::Gone | Presence::Unobserved if held.is_empty() => {
-                    let keeps = member.owner().brakes.iter().any(OwnerBrake::outlasts_owner);
-                    if is_clear || !keeps || member.owner().claims.is_empty() {
-                        judgement.forgettable.insert(member.owner().uid.clone());
-                    }
-                }
-                _ => {}
-            }
-            judgement.matches.extend(self.new_match(member, held));
         }
     }
 
-    fn holdings(&self) -> Holdings<'a> {
-        let none = vec![BTreeSet::new(); self.roster.members.len()];
-        let mut holdings = Holdings {
-            held: none.clone(),
-            duplicates: none,
-            by_name: HashMap::new(),
-        };
-        for (at, resource) in self.graph.resources.iter().enumerate() {
-            for tie in &self.ties[at] {
-                match tie.reach {
-                    Reach::Named | Reach::Marked => holdings.held[tie.member].insert(at),
-                    Reach::Duplicate => holdings.duplicates[tie.member].insert(at),
-                    Reach::Loose | Reach::Referred | Reach::Part => false,
-                };
-            }
-            if let Some(name) = &resource.name {
-                let key = (&resource.scope.account, &resource.kind, name.as_str());
-                holdings.by_name.entry(key).or_default().push(at);
-            }
+    fn report(&self, member: &Member, note: Note, resources: &BTreeSet<usize>) -> OwnerFinding {
+        let ids = resources.iter().map(|&at| self.resource(at).id.to_string());
+        OwnerFinding {
+            owner: member.name(),
+            stack: member.stack.clone(),
+            note,
+            resources: ids.collect(),
         }
-        holdings
     }
 
-    /// What must go before the owner has nothing left, if its own account was read well enough to
-    /// tell: all of any one of these sets.
-    fn remains(
-        &self,
-        member: &Member,
-        held: &BTreeSet<usize>,
-        holdings: &Holdings,
-    ) -> Option<Vec<Vec<usize>>> {
-        let owner = member.owner();
-        let scope = Scope {
-            account: member.account?.clone(),
-            region: owner.region.clone(),
-        };
-        let find = |claim: &Claim| -> Option<Vec<usize>> {
-            let (kind, found) = match &claim.target {
-                Target::Id { kind, id, .. } => (
-                    kind,
-                    Vec::from_iter(self.graph.find(&scope.account, id.as_str())),
-                ),
-                Target::Name { kind, name } => {
-                    let all = holdings.by_name.get(&(&scope.account, kind, name.as_str()));
-                    let here = |at: &usize| self.resource(*at).scope.overlaps(&scope);
-                    (
-                        kind,
-                        all.into_iter().flatten().copied().filter(here).collect(),
-                    )
-                }
-                Target::OneMarked { kind } => (kind, Vec::new()),
-                Target::AllMarked(_) => return self.seen.aws.gaps.is_empty().then(Vec::new),
-            };
-            self.seen.aws.has_listed(&scope, kind).then_some(found)
-        };
-        let with = |bases: &'static [Basis]| {
-            owner
-                .claims
-                .iter()
-                .filter(move |c| bases.contains(&c.basis))
-        };
-
-        let own: Vec<_> = with(&[Basis::Status, Basis::Spec, Basis::IfMarked]).collect();
-        if own.is_empty() {
-            let parents = with(&[Basis::Part, Basis::Hosted]).filter_map(find);
-            return Some(parents.collect());
-        }
-        // An owner that never learnt its resource's id may yet have made one.
-        let names_any = own
-            .iter()
-            .any(|c| matches!(c.target, Target::Id { .. } | Target::Name { .. }));
-        let all_read = own.into_iter().all(|claim| find(claim).is_some());
-        (names_any && all_read).then(|| vec![held.iter().copied().collect()])
+    fn duplicated(&self, estate: &Estate) -> Option<OwnerFinding> {
+        let message = "other resources bear its tags, as after an interrupted create";
+        (estate.member.exists() && !estate.duplicates.is_empty()).then(|| {
+            self.report(
+                estate.member,
+                Note::new("duplicate", message),
+                estate.duplicates,
+            )
+        })
     }
 
-    fn is_past_grace(&self, member: &Member, since: Option<jiff::Timestamp>) -> bool {
-        let rules = member
-            .account
-            .map_or(&self.policy.rules, |a| self.policy.rules_of(a));
-        since.is_some_and(|since| self.now.duration_since(since) >= rules.grace)
+    fn missing(&self, estate: &Estate) -> Option<OwnerFinding> {
+        let (member, owner) = (estate.member, estate.member.owner());
+        let mut claims = owner.claims.iter();
+        let was_made = claims.any(|it| it.basis == Basis::Status && it.target.id().is_some());
+        let is_settled = member.is_live() && self.is_past_grace(member, owner.created);
+        (was_made && is_settled && estate.is_clear()).then(|| {
+            let message = "it is live, but its resource is not in AWS";
+            self.report(member, Note::new("resource-missing", message), estate.held)
+        })
+    }
+
+    fn shared(&self, estate: &Estate) -> Option<OwnerFinding> {
+        let mut held = estate.held.iter();
+        let (at, rival) = held.find_map(|&at| Some((at, self.rival(estate, at)?.name())))?;
+        let message = format!("{rival} claims the same resource, and either may delete it");
+        let note = Note::new("shared-resource", message);
+        Some(self.report(estate.member, note, &BTreeSet::from([at])))
     }
 
     /// Another live owner that manages the same resource. One that only observes it is none.
-    fn rival(&self, place: usize, at: usize) -> Option<&Member<'a>> {
+    fn rival(&self, estate: &Estate, at: usize) -> Option<&Member<'a>> {
         let managing = self.ties[at].iter().filter(|tie| {
             let member = self.of(tie);
             tie.reach == Reach::Named && member.is_live() && member.owner().brake().is_none()
         });
-        let (own, others): (Vec<&super::Tie>, Vec<_>) =
-            managing.partition(|tie| tie.member == place);
-        let stack = self.roster.members[place].stack;
-        let mut rivals = others.into_iter().map(|tie| self.of(tie));
+        managing.clone().find(|tie| tie.member == estate.place)?;
+        let others = managing.filter(|tie| tie.member != estate.place);
+        let own = estate.member;
         // A pool and its machine both name one instance by design.
-        let rival = rivals.find(|rival| {
-            rival.stack != stack
-                || rival.owner().object.kind == self.roster.members[place].owner().object.kind
-        });
-        rival.filter(|_| !own.is_empty())
+        others.map(|tie| self.of(tie)).find(|other| {
+            other.stack != own.stack || other.owner().object.kind == own.owner().object.kind
+        })
     }
 
-    fn why_stuck(&self, member: &Member, held: &BTreeSet<usize>, is_clear: bool) -> String {
-        let owner = member.owner();
-        let since = owner
-            .deleted_at
-            .map(Moment)
-            .map_or_else(String::new, |at| format!(" since {at}"));
-        let brake = member
-            .brakes
-            .iter()
-            .find(|(_, brake)| !brake.outlasts_owner());
-        let why = match brake {
-            Some((holder, brake)) => format!("{} {brake}", holder.object),
-            None if owner.role == Role::Group => "it waits for the objects under it".into(),
-            None if is_clear => {
-                "its resource is gone, so --release-finalizers can let it go".into()
-            }
-            None if held.is_empty() => "its controller has not removed its finalizer".into(),
-            None => "its resource is still in AWS".into(),
-        };
+    fn is_overdue(&self, member: &Member) -> bool {
+        member.presence == Presence::Terminating
+            && self.is_past_grace(member, member.owner().deleted_at)
+    }
+
+    fn is_past_grace(&self, member: &Member, since: Option<Timestamp>) -> bool {
+        let own_rules = member.account.map(|account| self.policy.rules_of(account));
+        let grace = own_rules.unwrap_or(&self.policy.rules).grace;
+        since.is_some_and(|since| self.now.duration_since(since) >= grace)
+    }
+
+    fn stuck(&self, estate: &Estate) -> Option<OwnerFinding> {
+        let (member, owner) = (estate.member, estate.member.owner());
+        let since = Moment(owner.deleted_at.filter(|_| self.is_overdue(member))?);
+        let mut message = format!("it has hung since {since}: {}", why_stuck(estate));
         let mut listings = self.seen.kubernetes.listings.iter();
-        match listings.find_map(|listing| listing.complaints.get(&owner.uid)) {
-            Some(complaint) => {
-                format!("it has hung{since}: {why}; its controller says: {complaint}")
-            }
-            None => format!("it has hung{since}: {why}"),
+        if let Some(complaint) = listings.find_map(|listing| listing.complaints.get(&owner.uid)) {
+            message = format!("{message}; its controller says: {complaint}");
         }
+        Some(self.report(member, Note::new("stuck", message), estate.held))
     }
 
-    fn releasable(&self, member: &Member, remains: Option<Vec<Vec<usize>>>) -> Option<Releasable> {
-        let kubernetes = &self.seen.kubernetes;
-        let listing = kubernetes
-            .listings
-            .iter()
-            .find(|l| l.cluster == *member.source)?;
-        let well_read = listing.extent != Extent::Dump
-            && kubernetes
-                .gaps
-                .iter()
-                .all(|gap| gap.shadow == Shadow::Nothing);
-        let on_hold = (member.brakes.iter())
-            .any(|(_, brake)| !matches!(brake, OwnerBrake::Policy(_) | OwnerBrake::DebrisOptOut));
-        let is_kept = self.ledger.header.keeps.contains_key(member.stack.as_str());
-        let eligible = member.owner().role == Role::Manager && member.holds_finalizer;
-        (well_read && eligible && !on_hold && !is_kept).then_some(())?;
+    fn releasable(&self, estate: &Estate) -> Option<Releasable> {
+        let member = estate.member;
+        let mut brakes = member.brakes.iter().map(|&(_, brake)| brake);
+        let may_go = self.is_overdue(member)
+            && member.owner().role == Role::Manager
+            && member.holds_finalizer
+            && brakes.all(|it| matches!(it, OwnerBrake::Policy(_) | OwnerBrake::DebrisOptOut))
+            && !self.ledger.header.keeps.contains_key(member.stack.as_str())
+            && !estate.remains.is_empty()
+            && self.is_well_read(member.source);
+        let account = member.account.filter(|_| may_go)?;
         Some(Releasable {
             owner: member.owner().clone(),
             source: member.source.clone(),
             stack: member.stack.clone(),
-            account: member.account?.clone(),
-            after_any: remains?,
+            account: account.clone(),
+            after_any: estate.remains.clone(),
         })
     }
 
+    /// Whether this management cluster itself answered, and no read that matters failed.
+    fn is_well_read(&self, source: &ClusterUid) -> bool {
+        let seen = &self.seen.kubernetes;
+        let mut listings = seen.listings.iter();
+        listings.any(|listing| listing.cluster == *source && listing.extent != Extent::Dump)
+            && seen.gaps.iter().all(|gap| gap.shadow == Shadow::Nothing)
+    }
+
     /// What an owner's resources tell that its record lacks.
-    fn new_match(&self, member: &Member, held: &BTreeSet<usize>) -> Option<Match> {
-        let resources = || held.iter().map(|&at| self.resource(at));
-        let own = || resources().filter(|r| member.is_live() && bears_mark(r, member.owner()));
-        let accounts: BTreeSet<_> = own().map(|resource| &resource.scope.account).collect();
-        let by_name = accounts.first().copied().filter(|_| accounts.len() == 1);
-        let is_known = member.owner().account.is_some() || member.record.matched_in.is_some();
-        let account = member.account.or(by_name).filter(|_| !is_known).cloned();
-        let in_status = member.owner().claims.iter().any(|claim| {
-            matches!(
-                claim.target,
-                Target::Id {
-                    identity: Some(_),
-                    ..
-                }
-            )
-        });
-        let identities: crate::ledger::Identities = resources()
-            .filter(|r| member.exists() && !in_status && r.identity.is_some())
-            .filter(|r| member.record.matched.get(&r.id) != Some(&r.identity))
-            .map(|r| (r.id.clone(), r.identity.clone()))
-            .collect();
+    fn new_match(&self, estate: &Estate) -> Option<Match> {
+        let (account, identities) = (self.new_account(estate), self.new_identities(estate));
         (account.is_some() || !identities.is_empty()).then(|| Match {
-            stack: member.stack.clone(),
-            owner: member.owner().uid.clone(),
+            stack: estate.member.stack.clone(),
+            owner: estate.member.owner().uid.clone(),
             account,
             identities,
         })
     }
+
+    fn new_account(&self, estate: &Estate) -> Option<AccountId> {
+        let member = estate.member;
+        if member.owner().account.is_some() || member.record.matched_in.is_some() {
+            return None;
+        }
+        let held = estate.held.iter().map(|&at| self.resource(at));
+        let own = held.filter(|it| member.is_live() && bears_mark(it, member.owner()));
+        let accounts: BTreeSet<_> = own.map(|resource| &resource.scope.account).collect();
+        let only = accounts.first().copied().filter(|_| accounts.len() == 1);
+        member.account.or(only).cloned()
+    }
+
+    fn new_identities(&self, estate: &Estate) -> Identities {
+        let member = estate.member;
+        let mut targets = member.owner().claims.iter().map(|claim| &claim.target);
+        let in_status =
+            targets.any(|it| matches!(it, Target::Id { identity, .. } if identity.is_some()));
+        let held = estate.held.iter().map(|&at| self.resource(at));
+        held.filter(|it| member.exists() && !in_status && it.identity.is_some())
+            .filter(|it| member.record.matched.get(&it.id) != Some(&it.identity))
+            .map(|it| (it.id.clone(), it.identity.clone()))
+            .collect()
+    }
+}
+
+fn why_stuck(estate: &Estate) -> String {
+    let mut brakes = estate.member.brakes.iter();
+    if let Some((holder, brake)) = brakes.find(|(_, brake)| !brake.outlasts_owner()) {
+        return format!("{} {brake}", holder.object);
+    }
+    let why = if estate.member.owner().role == Role::Group {
+        "it waits for the objects under it"
+    } else if estate.is_clear() {
+        "its resource is gone, so --release-finalizers can let it go"
+    } else if estate.held.is_empty() {
+        "its controller has not removed its finalizer"
+    } else {
+        "its resource is still in AWS"
+    };
+    why.to_owned()
 }

@@ -9,6 +9,8 @@ pub(super) struct Case {
     pub presumption: Verdict,
     pub evidence: Vec<Evidence>,
     pub proofs: Vec<Proof>,
+    /// The approval that stands for it.
+    pub word: Option<Proof>,
     pub brake: Option<Brake>,
     pub stack: Option<StackId>,
     pub leader: Option<usize>,
@@ -22,6 +24,7 @@ impl Case {
             presumption: Verdict::Unmanaged,
             evidence: Vec::new(),
             proofs: Vec::new(),
+            word: None,
             brake: None,
             stack: None,
             leader: None,
@@ -48,7 +51,26 @@ impl Case {
 
     /// Whether there is a sign that someone still wants the resource.
     pub fn is_disputed(&self) -> bool {
-        (self.evidence.iter()).any(|e| matches!(e, Evidence::Doubt(doubt) if doubt.is_dispute()))
+        self.evidence.iter().any(Evidence::is_dispute)
+    }
+
+    /// Whether it would be `deleting`, `orphaned` or `suspect` if nothing held it.
+    pub fn is_leftover(&self) -> bool {
+        self.presumption == Verdict::Suspect || !self.proofs.is_empty()
+    }
+
+    pub fn earliest_proof(&self) -> Option<&Proof> {
+        self.proofs.iter().min_by_key(|proof| proof.at)
+    }
+
+    /// Drops the proofs that were voided. What loses its last is a suspect.
+    pub fn retain_proofs(&mut self, stands: impl Fn(&Proof) -> bool) {
+        let had_proof = !self.proofs.is_empty();
+        self.proofs.retain(stands);
+        if had_proof && self.proofs.is_empty() && self.presumption != Verdict::Owned {
+            self.presumption = Verdict::Suspect;
+            self.evidence.insert(0, Evidence::Doubt(Doubt::Voided));
+        }
     }
 
     /// Takes another's verdict, with its reasons.

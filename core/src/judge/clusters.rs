@@ -4,39 +4,64 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::shields::{self, Shield};
+use super::absent::{self, Absent};
+use super::case::Case;
+use super::shields::Shield;
 use super::ties::{Reach, Tie, is_located, is_namesake, is_taken_up, works_where};
 use super::{Court, Docket, Finding};
 use crate::ids::agree;
 use crate::{
-    AccountId, Activity, Brake, ClusterFacts, Evidence, Kind, Mark, OwnerBrake, Resource,
-    ResourceId, Scope, State, TrailOutcome, Verdict,
+    AccountId, Activity, Brake, ClusterFacts, Doubt, Mark, OwnerBrake, Proof, Region, Resource,
+    ResourceId, Uid, Verdict,
 };
 
 /// One cluster, and the verdict that its debris takes.
 pub(super) struct Cluster {
     pub facts: ClusterFacts,
-    pub scope: Scope,
-    pub network: Option<ResourceId>,
     pub life: Life,
     pub finding: Finding,
-    /// Set if its owner opted out of having its debris collected.
-    pub opt_out: Option<Brake>,
+    /// Set if this owner opted out of having its debris collected.
+    pub opt_out: Option<(Uid, Brake)>,
+    region: Option<Region>,
+    network: Option<ResourceId>,
 }
 
 /// Whether a cluster still runs, from the least to the most certain sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Life {
-    /// It is no more, if it is known since when.
-    Gone(Option<Timestamp>),
+    /// It has been no more since this time.
+    Gone(Timestamp),
     /// It is not in EKS, but a live owner runs it or is making it again.
     Wanted,
-    /// It is not in EKS, but the machine at this place bears its name and is someone's.
+    /// It is not in EKS, but the machine at this place bears its name and may be someone's.
     Machine(usize),
     /// It is at this place in the inventory.
     Listed(usize),
 }
 
+impl Cluster {
+    fn new(place: &Resource, facts: ClusterFacts, life: Life, finding: Finding) -> Self {
+        Self {
+            facts,
+            life,
+            finding,
+            opt_out: None,
+            region: place.scope.region.clone(),
+            network: place.network.clone(),
+        }
+    }
+
+    /// False if the resource is known to lie outside its VPC, or to be younger than its end.
+    pub fn could_have_made(&self, resource: &Resource) -> bool {
+        let made_later = match (self.life, resource.created) {
+            (Life::Gone(gone), Some(made)) => made.as_second() > gone.as_second(),
+            _ => false,
+        };
+        agree(&self.network, &resource.network) && !made_later
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Clusters {
     all: Vec<Cluster>,
     by_mark: HashMap<(AccountId, Mark), Vec<usize>>,
@@ -44,277 +69,144 @@ pub(super) struct Clusters {
 
 impl Clusters {
     pub fn new<'a>(court: &Court<'a>, docket: &mut Docket<'a>) -> Self {
-        let mut clusters = Self {
-            all: Vec::new(),
-            by_mark: HashMap::new(),
-        };
+        let mut clusters = Self::default();
         for at in court.graph.wholes() {
-            if let (Some(facts), Some(finding)) =
-                (&court.resource(at).cluster, &docket.findings[at])
-            {
-                let opt_out = opt_out(court, &court.ties[at]);
-                let resource = court.resource(at);
-                clusters.add(resource, facts, Life::Listed(at), finding.clone(), opt_out);
-            }
+            clusters.add_listed(court, at, docket);
         }
-        for at in court.graph.places() {
-            clusters.add_by_machine(court, at, docket);
+        // A machine that is someone's outranks a cluster that is gone. A suspect one only shows a
+        // cluster where none is known.
+        clusters.add_by_machines(court, docket, |finding| !finding.verdict.is_leftover());
+        for absent in absent::clusters(court) {
+            clusters.add_absent(court, &absent, docket);
         }
-        for (absent, gone_at) in absent_clusters(court) {
-            clusters.add_absent(court, &absent, gone_at, docket);
-        }
+        clusters.add_by_machines(court, docket, is_unproven);
         clusters
     }
 
     /// The clusters that a mark could mean in a resource's account and region.
     pub fn marked(&self, mark: &Mark, resource: &Resource) -> impl Iterator<Item = &Cluster> {
-        let places = self
-            .by_mark
-            .get(&(resource.scope.account.clone(), mark.clone()));
+        let key = (resource.scope.account.clone(), mark.clone());
         let region = resource.scope.region.clone().or(resource.used_in.clone());
-        let clusters = places.into_iter().flatten().map(|&place| &self.all[place]);
-        clusters.filter(move |cluster| agree(&cluster.scope.region, &region))
+        let places = self.by_mark.get(&key).into_iter().flatten();
+        let clusters = places.map(|&place| &self.all[place]);
+        clusters.filter(move |cluster| agree(&cluster.region, &region))
     }
 
-    fn add(
-        &mut self,
-        at: &Resource,
-        facts: &ClusterFacts,
-        life: Life,
-        finding: Finding,
-        opt_out: Option<Brake>,
-    ) {
-        let marks = [
-            Some(Mark::Cluster(facts.name.clone())),
-            facts.issuer.clone().map(Mark::Issuer),
-        ];
-        for mark in marks.into_iter().flatten() {
-            let key = (at.scope.account.clone(), mark);
+    fn add(&mut self, account: &AccountId, cluster: Cluster) {
+        let name = Mark::Cluster(cluster.facts.name.clone());
+        let issuer = cluster.facts.issuer.clone().map(Mark::Issuer);
+        for mark in issuer.into_iter().chain([name]) {
+            let key = (account.clone(), mark);
             self.by_mark.entry(key).or_default().push(self.all.len());
         }
-        let (facts, scope, network) = (facts.clone(), at.scope.clone(), at.network.clone());
-        self.all.push(Cluster {
-            facts,
-            scope,
-            network,
-            life,
-            finding,
-            opt_out,
-        });
+        self.all.push(cluster);
+    }
+
+    fn add_listed(&mut self, court: &Court, at: usize, docket: &Docket) {
+        let resource = court.resource(at);
+        if let (Some(facts), Some(finding)) = (&resource.cluster, &docket.findings[at]) {
+            let cluster = Cluster {
+                opt_out: opt_out(court, &court.ties[at]),
+                ..Cluster::new(resource, facts.clone(), Life::Listed(at), finding.clone())
+            };
+            self.add(&resource.scope.account, cluster);
+        }
     }
 
     /// kOps and Cluster API run clusters that EKS does not list. Their machines show them.
-    fn add_by_machine(&mut self, court: &Court, at: usize, docket: &Docket) {
-        let (machine, whole) = (court.resource(at), court.graph.whole(at));
-        if machine.activity < Activity::Machine {
-            return;
-        }
-        let finding = match (&docket.findings[whole], machine.manager()) {
-            (Some(finding), _) if matches!(finding.verdict, Verdict::Owned | Verdict::Retained) => {
-                finding.clone()
+    fn add_by_machines(&mut self, court: &Court, docket: &Docket, counts: fn(&Finding) -> bool) {
+        let is_machine = |&at: &usize| court.resource(at).activity >= Activity::Machine;
+        for at in court.graph.places().filter(is_machine) {
+            let (machine, whole) = (court.resource(at), court.graph.whole(at));
+            let managed = || {
+                machine.manager()?;
+                Some(court.settle(machine, Case::new(), Shield::default()))
+            };
+            let finding = docket.findings[whole].clone().or_else(managed);
+            if let Some(finding) = finding.filter(counts) {
+                self.add_by_machine(machine, whole, &finding);
             }
-            (None, Some(_)) => court.settle(machine, super::Case::new(), Shield::default()),
-            _ => return,
-        };
+        }
+    }
+
+    fn add_by_machine(&mut self, machine: &Resource, whole: usize, finding: &Finding) {
         for mark in &machine.marks {
             let Mark::Cluster(name) = mark else { continue };
-            if !self
-                .marked(mark, machine)
-                .any(|known| agree(&known.network, &machine.network))
-            {
+            let is_its_cluster = |known: &Cluster| known.could_have_made(machine);
+            if !self.marked(mark, machine).any(is_its_cluster) {
                 let facts = ClusterFacts {
                     name: name.clone(),
                     ..ClusterFacts::default()
                 };
-                self.add(machine, &facts, Life::Machine(whole), finding.clone(), None);
+                let cluster = Cluster::new(machine, facts, Life::Machine(whole), finding.clone());
+                self.add(&machine.scope.account, cluster);
             }
         }
     }
 
-    fn add_absent<'a>(
-        &mut self,
-        court: &Court<'a>,
-        absent: &Resource,
-        gone_at: Option<Timestamp>,
-        docket: &mut Docket<'a>,
-    ) {
-        let Some(facts) = &absent.cluster else { return };
-        let mut ties = court.claims.ties(absent);
-        ties.extend(runners(court, absent, facts));
-        let mut case = court.open(absent, &ties, &mut docket.stacks);
-        // A policy keeps a cluster, and not the debris of one that someone deleted all the same.
-        case.brake.take_if(|brake| {
-            matches!(brake, Brake::Owner(_, OwnerBrake::Policy(_))) && gone_at.is_some()
-        });
-        if !case.is_decided() {
-            case.suspect(crate::Doubt::MarkOnly(Mark::Cluster(facts.name.clone())));
-        }
-        case.stack
-            .get_or_insert_with(|| docket.stacks.by_marks(absent));
-        let unread_owners = shields::unread_owners(court, absent);
-        let mut finding = court.settle(
-            absent,
-            case,
-            Shield {
-                unread_owners,
-                ..Shield::default()
-            },
-        );
-        finding
-            .evidence
-            .retain(|evidence| !matches!(evidence, Evidence::Grace(_)));
-        let life = if finding.verdict == Verdict::Owned {
-            Life::Wanted
-        } else {
-            Life::Gone(gone_at)
+    fn add_absent<'a>(&mut self, court: &Court<'a>, absent: &Absent, docket: &mut Docket<'a>) {
+        let stand_in = &absent.stand_in;
+        let Some(facts) = &stand_in.cluster else {
+            return;
         };
-        self.add(absent, facts, life, finding, opt_out(court, &ties));
+        let mut ties = court.claims.ties(stand_in);
+        ties.extend(runners(court, stand_in, facts));
+        let mut case = court.open(stand_in, &ties, &mut docket.stacks);
+        // A policy keeps a cluster, and not the debris of one that someone deleted all the same.
+        if absent.was_in_eks && matches!(case.brake, Some(Brake::Owner(_, OwnerBrake::Policy(_)))) {
+            case.brake = None;
+        }
+        if !case.is_decided() {
+            case.suspect(Doubt::MarkOnly(Mark::Cluster(facts.name.clone())));
+        }
+        if case.stack.is_none() {
+            case.stack = Some(docket.stacks.by_marks(stand_in));
+        }
+        let shield = Shield {
+            unread_owners: court.shadows.unread_owners(stand_in),
+            ..Shield::default()
+        };
+        let finding = court.settle(stand_in, case, shield);
+        let life = match finding.verdict {
+            Verdict::Owned => Life::Wanted,
+            _ => Life::Gone(absent.ended),
+        };
+        let cluster = Cluster {
+            opt_out: opt_out(court, &ties),
+            ..Cluster::new(stand_in, facts.clone(), life, finding)
+        };
+        self.add(&stand_in.scope.account, cluster);
     }
 }
 
-fn opt_out(court: &Court, ties: &[Tie]) -> Option<Brake> {
+/// Whether it is a suspect, be it one that has since been let go.
+fn is_unproven(finding: &Finding) -> bool {
+    finding.verdict == Verdict::Suspect || finding.proof().is_some_and(Proof::is_promotion)
+}
+
+fn opt_out(court: &Court, ties: &[Tie]) -> Option<(Uid, Brake)> {
     let own = ties.iter().filter(|tie| tie.reach == Reach::Named);
     let mut brakes = own.flat_map(|tie| &court.of(tie).brakes);
-    let (holder, brake) = brakes.find(|(_, brake)| **brake == OwnerBrake::DebrisOptOut)?;
-    Some(Brake::Owner(holder.object.to_string(), (*brake).clone()))
+    let (holder, _) = brakes.find(|(_, brake)| **brake == OwnerBrake::DebrisOptOut)?;
+    let brake = Brake::Owner(holder.object.to_string(), OwnerBrake::DebrisOptOut);
+    Some((holder.uid.clone(), brake))
 }
 
 /// The owners that say that they run this cluster.
 fn runners(court: &Court, absent: &Resource, facts: &ClusterFacts) -> Vec<Tie> {
-    let members = court
-        .roster
-        .runners
-        .get(facts.name.as_str())
-        .into_iter()
-        .flatten();
-    let ties = members.filter_map(|&place| {
+    let places = court.roster.runners.get(facts.name.as_str());
+    let ties = places.into_iter().flatten().filter_map(|&place| {
         let member = &court.roster.members[place];
         let own = member.owner().cluster.as_ref()?;
         let same = works_where(member, absent)
             && agree(&own.network, &absent.network)
             && agree(&own.facts.issuer, &facts.issuer)
             && (member.is_live() || !is_namesake(member, absent));
-        let proves = is_taken_up(member) && is_located(member, absent);
         same.then_some(Tie {
             member: place,
             reach: Reach::Named,
-            proves,
+            proves: is_taken_up(member) && is_located(member, absent),
         })
     });
     ties.collect()
-}
-
-/// The clusters that the ledger, CloudTrail or an owner knows of and EKS does not list, each with
-/// the time since which it has been gone.
-fn absent_clusters(court: &Court) -> Vec<(Resource, Option<Timestamp>)> {
-    let mut absent: Vec<(Resource, Option<Timestamp>)> = Vec::new();
-    for (id, record) in court
-        .ledger
-        .stacks
-        .values()
-        .flat_map(|stack| &stack.resources)
-    {
-        let Some(known) = &record.cluster else {
-            continue;
-        };
-        let mut cluster = stand_in(id.clone(), &record.scope, &known.facts, &known.network);
-        cluster.identity.clone_from(&record.identity);
-        cluster.marks.clone_from(&known.marks);
-        cluster.created = known.created;
-        if record.deleting_since.is_some() {
-            cluster.state = State::Deleting;
-        }
-        absent.push((cluster, Some(known.gone_at.unwrap_or(court.now))));
-    }
-    for event in court.trail.events() {
-        let TrailOutcome::ClusterDeleted { id, cluster } = &event.outcome else {
-            continue;
-        };
-        let mut known = absent
-            .iter_mut()
-            .filter(|(known, _)| known.id == *id)
-            .peekable();
-        if known.peek().is_none() {
-            let cluster = stand_in(id.clone(), &event.scope, &cluster.facts, &cluster.network);
-            absent.push((cluster, Some(event.at)));
-            continue;
-        }
-        for (known, gone_at) in known.filter(|(known, _)| known.created < Some(event.at)) {
-            // Of several events alone, the last tells when the name was last given up.
-            let choose = if known.created.is_some() {
-                Ord::min
-            } else {
-                Ord::max
-            };
-            *gone_at = choose(*gone_at, Some(event.at));
-        }
-    }
-    for member in &court.roster.members {
-        let owner = member.owner();
-        let (Some(own), Some(account)) = (&owner.cluster, member.account) else {
-            continue;
-        };
-        let scope = Scope {
-            account: account.clone(),
-            region: owner.region.clone(),
-        };
-        let id = format!("cluster/{}", own.facts.name).into();
-        let cluster = stand_in(id, &scope, &own.facts, &own.network);
-        match absent
-            .iter_mut()
-            .find(|(known, _)| is_same(known, &cluster))
-        {
-            Some((known, _)) => {
-                known.network = known.network.take().or(cluster.network);
-                if let Some(facts) = &mut known.cluster {
-                    facts.issuer = facts.issuer.take().or(own.facts.issuer.clone());
-                }
-            }
-            None => absent.push((cluster, None)),
-        }
-    }
-
-    let mut listed: HashMap<_, Vec<_>> = HashMap::new();
-    for resource in court.graph.resources.iter().filter(|r| r.cluster.is_some()) {
-        listed
-            .entry((&resource.scope, &resource.name))
-            .or_default()
-            .push(resource);
-    }
-    let is_absent = |cluster: &Resource| {
-        let mut namesakes = listed
-            .get(&(&cluster.scope, &cluster.name))
-            .into_iter()
-            .flatten();
-        court.seen.aws.has_listed(&cluster.scope, &Kind::CLUSTER)
-            && !namesakes.any(|namesake| is_same(namesake, cluster))
-    };
-    absent
-        .into_iter()
-        .filter(|(cluster, _)| is_absent(cluster))
-        .collect()
-}
-
-fn stand_in(
-    id: ResourceId,
-    scope: &Scope,
-    facts: &ClusterFacts,
-    network: &Option<ResourceId>,
-) -> Resource {
-    Resource {
-        name: Some(facts.name.clone()),
-        network: network.clone(),
-        cluster: Some(facts.clone()),
-        state: State::Vanishing,
-        ..Resource::new(Kind::CLUSTER, id, scope.clone())
-    }
-}
-
-fn is_same(one: &Resource, other: &Resource) -> bool {
-    let issuer = |cluster: &Resource| cluster.cluster.as_ref()?.issuer.clone();
-    one.name == other.name
-        && one.scope == other.scope
-        && agree(&one.network, &other.network)
-        && agree(&one.identity, &other.identity)
-        && agree(&issuer(one), &issuer(other))
 }

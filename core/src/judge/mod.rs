@@ -1,14 +1,20 @@
 //! Gives every resource a verdict, with its evidence.
 
+mod absent;
 mod accounts;
 mod audit;
 mod case;
 mod clusters;
+mod debris;
 mod followers;
+mod idle;
+mod kin;
 mod owned;
 mod proofs;
+mod remains;
 mod roster;
 mod settle;
+mod shadows;
 mod shields;
 mod stacks;
 mod ties;
@@ -23,13 +29,14 @@ pub use stacks::{Stack, StackKind};
 use crate::graph::Graph;
 use crate::ledger::{Identities, Recall};
 use crate::{
-    AccountId, Evidence, Ledger, Observation, Origin, Policy, Proof, Resource, StackId, TrailEvent,
-    Uid, Verdict,
+    AccountId, Evidence, Ledger, Observation, Policy, Proof, Relation, Resource, StackId,
+    TrailEvent, Uid, Verdict,
 };
 use case::Case;
 use clusters::Clusters;
 use proofs::Trail;
 use roster::Roster;
+use shadows::Shadows;
 use shields::Shields;
 use stacks::Stacks;
 use ties::{Claims, Tie};
@@ -111,6 +118,7 @@ pub fn judge(seen: &Observation, ledger: &Ledger, policy: &Policy, now: Timestam
         now,
         recall: Recall::new(ledger, now),
         trail: Trail::new(seen, ledger),
+        shadows: Shadows::new(seen),
         ties: graph.resources.iter().map(|r| claims.ties(r)).collect(),
         roster: &roster,
         claims: &claims,
@@ -135,6 +143,7 @@ struct Court<'a> {
     graph: Graph<'a>,
     recall: Recall<'a>,
     trail: Trail<'a>,
+    shadows: Shadows<'a>,
     roster: &'a Roster<'a>,
     claims: &'a Claims<'a>,
     /// The owners tied to each resource.
@@ -158,13 +167,8 @@ impl<'a> Court<'a> {
         let mut unowned = self.settle_owned(&mut docket);
         let clusters = Clusters::new(self, &mut docket);
         unowned.retain(|&at| !self.settle_debris(at, &clusters, &mut docket));
-        let made_for = |at: &usize| {
-            matches!(
-                self.resource(*at).origin,
-                Origin::ForMachine(_) | Origin::ForNetwork
-            )
-        };
-        let (followers, unmarked): (Vec<_>, Vec<_>) = unowned.into_iter().partition(made_for);
+        let follows = |&at: &usize| self.resource(at).origin.has_own_maker();
+        let (followers, unmarked): (Vec<_>, Vec<_>) = unowned.into_iter().partition(follows);
         self.settle_unmarked(&unmarked, &mut docket);
         for at in followers {
             self.settle_follower(at, &clusters, &mut docket);
@@ -219,11 +223,9 @@ impl<'a> Court<'a> {
 
     /// The stack of the cluster that a resource is in, or else the one that its marks give.
     fn nearest_stack(&self, at: usize, docket: &mut Docket<'a>) -> StackId {
-        let mut held = self.graph.targets(at, crate::Relation::Holds);
-        match held.find(|&held| self.resource(held).cluster.is_some()) {
-            Some(cluster) => (self.reopen(cluster, docket).stack)
-                .unwrap_or_else(|| docket.stacks.by_marks(self.resource(cluster))),
-            None => docket.stacks.by_marks(self.resource(at)),
-        }
+        let mut held = self.graph.targets(at, Relation::Holds);
+        let cluster = held.find(|&held| self.resource(held).cluster.is_some());
+        let owned = cluster.and_then(|cluster| self.reopen(cluster, docket).stack);
+        owned.unwrap_or_else(|| docket.stacks.by_marks(self.resource(cluster.unwrap_or(at))))
     }
 }

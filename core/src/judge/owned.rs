@@ -2,10 +2,10 @@
 
 use super::Court;
 use super::case::Case;
-use super::roster::Member;
+use super::roster::{Member, Presence};
 use super::stacks::Stacks;
 use super::ties::{Reach, Tie, bears_mark};
-use crate::{Brake, Doubt, Evidence, OwnerBrake, Proof, Resource, Verdict};
+use crate::{Brake, Doubt, Evidence, OwnerBrake, Proof, Relation, Resource, Verdict};
 
 impl<'a> Court<'a> {
     /// Opens a resource's case with what its owners, their marks and AWS say.
@@ -17,11 +17,8 @@ impl<'a> Court<'a> {
         let ended = self.without_superseded(&ended);
 
         self.hear_ended(resource, &ended, &mut case);
-        if let Some(tie) = live
-            .iter()
-            .find(|tie| tie.reach == Reach::Named)
-            .or(live.first())
-        {
+        let naming = live.iter().find(|tie| tie.reach == Reach::Named);
+        if let Some(tie) = naming.or(live.first()) {
             let member = self.of(tie);
             let evidence = if tie.reach == Reach::Named {
                 Evidence::Claimed
@@ -57,10 +54,9 @@ impl<'a> Court<'a> {
 
     /// The ties that have a say. An id outranks a mark, so the nearest owner decides.
     fn deciding(&self, ties: &[Tie]) -> Vec<Tie> {
-        let nearest = ties
-            .iter()
-            .find(|tie| tie.reach == Reach::Named && tie.proves);
-        let inside = ties.iter().any(|tie| tie.proves);
+        let proving = || ties.iter().filter(|tie| tie.proves);
+        let nearest = proving().find(|tie| tie.reach == Reach::Named);
+        let inside = proving().next().is_some();
         let has_say = |tie: &&Tie| match (tie.reach, nearest) {
             (Reach::Named, _) | (Reach::Marked, None) => true,
             // A live owner elsewhere may be about to adopt what bears its mark.
@@ -77,62 +73,59 @@ impl<'a> Court<'a> {
 
     /// Drops the owners that were gone before a later one, which took the resource over, ended.
     fn without_superseded(&self, ties: &[Tie]) -> Vec<Tie> {
-        let succeeds = |later: &Member, earlier: &Member| {
-            let ended = later.owner().deleted_at.unwrap_or(later.record.seen_at);
-            !earlier.exists()
-                && later.owner().created >= earlier.owner().created
-                && later.record.seen_at > earlier.record.seen_at
-                && ended.as_second() >= earlier.record.seen_at.as_second()
+        let is_superseded = |earlier: &Tie| {
+            let mut proving = ties.iter().filter(|later| later.proves);
+            proving.any(|later| succeeds(self.of(later), self.of(earlier)))
         };
-        let stands = |tie: &&Tie| {
-            !ties
-                .iter()
-                .any(|t| t.proves && succeeds(self.of(t), self.of(tie)))
-        };
-        ties.iter().filter(stands).copied().collect()
+        ties.iter().copied().filter(|t| !is_superseded(t)).collect()
     }
 
-    /// Hears the owners that are not live. There is proof only if every one of them gives it.
+    /// Hears the owners that are not live.
     fn hear_ended(&self, resource: &Resource, ties: &[Tie], case: &mut Case) {
-        let lifted = self.recall.record(resource).map(|record| &record.lifted);
-        let mut latest: Option<&Proof> = None;
-        let mut unanimous = true;
-        for tie in ties {
-            let member = self.of(tie);
-            let is_lifted = lifted.is_some_and(|lifted| lifted.contains(&member.owner().uid));
-            let brake = member
-                .brakes
-                .iter()
-                .find(|(_, brake)| **brake != OwnerBrake::DebrisOptOut);
-            if let Some((holder, brake)) = brake.filter(|_| !is_lifted) {
-                case.brake = Some(Brake::Owner(holder.object.to_string(), (*brake).clone()));
-            }
-            if !tie.proves {
-                continue;
-            }
-            case.stack = Some(member.stack.clone());
-            case.presumption = Verdict::Suspect;
-            match &member.outcome {
-                Some(Ok(proof)) => latest = latest.filter(|p| p.at >= proof.at).or(Some(proof)),
-                Some(Err(doubt)) => {
-                    unanimous = false;
-                    if !case.evidence.contains(&Evidence::Doubt(doubt.clone())) {
-                        case.suspect(doubt.clone());
-                    }
-                }
-                None => {}
-            }
-        }
-        case.proofs.extend(latest.filter(|_| unanimous).cloned());
-
-        let mut marking = ties.iter().map(|tie| self.of(tie));
-        if case.presumption == Verdict::Unmanaged
-            && let Some(member) = marking.find(|member| bears_mark(resource, member.owner()))
-        {
+        let mut members = ties.iter().map(|tie| self.of(tie));
+        case.brake = members.clone().find_map(|m| self.brake_of(m, resource));
+        if ties.iter().any(|tie| tie.proves) {
+            self.hear_proving(ties, case);
+        } else if let Some(member) = members.find(|member| bears_mark(resource, member.owner())) {
             case.stack = Some(member.stack.clone());
             let doubt = member.outcome.clone().and_then(Result::err);
             case.suspect(doubt.unwrap_or_else(|| Doubt::WeakClaim(member.name())));
         }
+    }
+
+    fn brake_of(&self, member: &Member, resource: &Resource) -> Option<Brake> {
+        let mut brakes = member.brakes.iter();
+        let &(holder, brake) = brakes.find(|(_, brake)| **brake != OwnerBrake::DebrisOptOut)?;
+        let is_lifted = self.recall.is_lifted(resource, &member.owner().uid);
+        (!is_lifted).then(|| Brake::Owner(holder.object.to_string(), brake.clone()))
+    }
+
+    /// There is proof only if every owner that could give it does.
+    fn hear_proving(&self, ties: &[Tie], case: &mut Case) {
+        let (mut proofs, mut doubts) = (Vec::new(), Vec::new());
+        for member in ties.iter().filter(|tie| tie.proves).map(|tie| self.of(tie)) {
+            case.stack = Some(member.stack.clone());
+            match &member.outcome {
+                Some(Ok(proof)) => proofs.push(proof),
+                Some(Err(doubt)) if !doubts.contains(doubt) => doubts.push(doubt.clone()),
+                _ => {}
+            }
+        }
+        let latest = proofs.into_iter().max_by_key(|proof| proof.at);
+        if latest.is_some_and(|proof| self.was_claimed_since(proof, ties)) {
+            doubts.push(Doubt::Voided);
+        }
+        case.presumption = Verdict::Suspect;
+        if doubts.is_empty() {
+            case.proofs.extend(latest.cloned());
+        }
+        doubts.into_iter().for_each(|doubt| case.suspect(doubt));
+    }
+
+    /// A later claim voids a proof, even if only the watcher saw it and no controller took it up.
+    fn was_claimed_since(&self, proof: &Proof, ties: &[Tie]) -> bool {
+        let mut naming = ties.iter().filter(|t| t.reach == Reach::Named && !t.proves);
+        naming.any(|tie| self.of(tie).owner().created > Some(proof.at))
     }
 
     /// With no owner to speak for it, a resource's marks make it at most a suspect.
@@ -147,7 +140,7 @@ impl<'a> Court<'a> {
             return;
         };
         // AWS copies an owner's tags to some of the things that it makes for the owner's resource.
-        if resource.linked(crate::Relation::SweptBy).next().is_some() {
+        if resource.linked(Relation::SweptBy).next().is_some() {
             return;
         }
         match ties.iter().find(|tie| tie.reach == Reach::Duplicate) {
@@ -161,4 +154,14 @@ impl<'a> Court<'a> {
             }
         }
     }
+}
+
+fn succeeds(later: &Member, earlier: &Member) -> bool {
+    // An owner in a cluster that is not being read may well be there still.
+    let is_gone = earlier.presence == Presence::Gone || earlier.record.gone_at.is_some();
+    let ended = later.owner().deleted_at.unwrap_or(later.record.seen_at);
+    is_gone
+        && later.owner().created >= earlier.owner().created
+        && later.record.seen_at > earlier.record.seen_at
+        && ended.as_second() >= earlier.record.seen_at.as_second()
 }

@@ -6,8 +6,8 @@ use super::case::Case;
 use super::ties::Tie;
 use super::{Court, Finding};
 use crate::{
-    Ground, Kind, Ledger, Mark, Observation, Proof, Resource, Scope, StackId, State, TrailEvent,
-    TrailOutcome,
+    Evidence, Ground, Kind, Ledger, Mark, Observation, Proof, Resource, Scope, StackId, State,
+    TrailEvent, TrailOutcome,
 };
 
 /// The CloudTrail events of this pass and of earlier ones.
@@ -18,11 +18,8 @@ pub(super) struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     pub fn new(seen: &'a Observation, ledger: &'a Ledger) -> Self {
-        let events = ledger
-            .stacks
-            .values()
-            .flat_map(|stack| &stack.trail)
-            .chain(&seen.trail);
+        let remembered = ledger.stacks.values().flat_map(|stack| &stack.trail);
+        let events = remembered.chain(&seen.trail);
         let by_key: BTreeMap<_, _> = events.map(|event| (key(event), event)).collect();
         let mut by_target: HashMap<_, Vec<_>> = HashMap::new();
         for &event in by_key.values() {
@@ -38,13 +35,21 @@ impl<'a> Trail<'a> {
 
     /// The requests to delete this resource, and not an earlier one of its name.
     fn about(&self, resource: &Resource) -> Vec<&'a TrailEvent> {
-        let names = [Some(resource.id.as_str()), resource.name.as_deref()]
-            .into_iter()
-            .flatten();
-        let events =
-            names.filter_map(|name| self.by_target.get(&(&resource.scope, &resource.kind, name)));
-        let later = |event: &&TrailEvent| resource.created.is_none_or(|made| made < event.at);
-        events.flatten().copied().filter(later).collect()
+        let names = resource.name.as_deref().into_iter();
+        let mut events: Vec<_> = names
+            .chain([resource.id.as_str()])
+            .filter_map(|name| self.by_target.get(&(&resource.scope, &resource.kind, name)))
+            .flatten()
+            .copied()
+            .filter(|event| resource.created.is_none_or(|made| made < event.at))
+            .collect();
+        // With no time of creation, any deletion but the last may have been a namesake's.
+        if resource.created.is_none() {
+            let is_held = |event: &&TrailEvent| event.outcome == TrailOutcome::Held;
+            let last = events.iter().filter(|e| !is_held(e)).map(|e| e.at).max();
+            events.retain(|event| is_held(event) || Some(event.at) == last);
+        }
+        events
     }
 
     /// The events that the ledger must keep, since CloudTrail is not asked again.
@@ -52,7 +57,7 @@ impl<'a> Trail<'a> {
         let mut used = BTreeMap::new();
         for finding in findings {
             for evidence in &finding.evidence {
-                if let (crate::Evidence::Proof(proof), Some(stack)) = (evidence, &finding.stack)
+                if let (Evidence::Proof(proof), Some(stack)) = (evidence, &finding.stack)
                     && let Some(event) = self.by_key.get(&proof.key)
                 {
                     used.insert((stack, &proof.key), *event);
@@ -72,32 +77,15 @@ fn key(event: &TrailEvent) -> String {
 impl Court<'_> {
     /// Adds what AWS says. `ended` are the resource's owners that are not live.
     pub(super) fn add_aws_proofs(&self, resource: &Resource, ended: &[Tie], case: &mut Case) {
-        let being_deleted = matches!(resource.state, State::Deleting | State::DeleteFailed(_));
-        if being_deleted {
-            let failure = match &resource.state {
-                State::DeleteFailed(reason) => Some(reason.clone()),
-                _ => None,
-            };
-            let since = self
-                .recall
-                .record(resource)
-                .and_then(|record| record.deleting_since);
-            let ground = Ground::AwsDeleting(failure);
-            case.proofs
-                .push(Proof::new(ground, since.unwrap_or(self.now), "aws-status"));
-        }
+        case.proofs.extend(self.proof_by_status(resource));
         for event in self.trail.about(resource) {
             let held = event.outcome == TrailOutcome::Held;
             let counts = if held {
-                let claimed_since = ended
-                    .iter()
-                    .map(|tie| self.of(tie).record)
-                    .any(|record| record.owner.deleted_at.unwrap_or(record.seen_at) > event.at);
                 let marked = resource.marks.iter().any(Mark::names_an_owner);
-                marked && !claimed_since && !case.is_disputed()
+                marked && !self.was_live_after(event, ended) && !case.is_disputed()
             } else {
                 // Something that AWS shows at work again was not the one deleted.
-                being_deleted || resource.state == State::Vanishing
+                resource.state != State::Present
             };
             if counts {
                 let (call, caller) = (event.call.clone(), event.caller.clone());
@@ -105,5 +93,25 @@ impl Court<'_> {
                 case.proofs.push(Proof::new(ground, event.at, key(event)));
             }
         }
+    }
+
+    fn proof_by_status(&self, resource: &Resource) -> Option<Proof> {
+        let failure = match &resource.state {
+            State::Present | State::Vanishing => return None,
+            State::Deleting => None,
+            State::DeleteFailed(reason) => Some(reason.clone()),
+        };
+        let record = self.recall.record(resource);
+        let since = record.and_then(|r| r.deleting_since).unwrap_or(self.now);
+        Some(Proof::new(
+            Ground::AwsDeleting(failure),
+            since,
+            "aws-status",
+        ))
+    }
+
+    fn was_live_after(&self, event: &TrailEvent, owners: &[Tie]) -> bool {
+        let mut records = owners.iter().map(|tie| self.of(tie).record);
+        records.any(|record| record.owner.deleted_at.unwrap_or(record.seen_at) > event.at)
     }
 }

@@ -1,11 +1,12 @@
 //! The brakes and gaps that reach beyond one resource, to all that it needs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::ties::Reach;
 use super::{Court, Judgement};
 use crate::{
-    Brake, Footing, Ledger, Mark, Origin, OwnerBrake, Relation, Resource, Scope, Shadow, Unread,
+    Brake, ClusterFacts, Footing, Ledger, Mark, Origin, OwnerBrake, Relation, Resource, Scope,
+    Unread,
 };
 
 /// What protects one resource, whatever its own case.
@@ -43,7 +44,7 @@ impl<T> Spread<T> {
 
 pub(super) struct Shields {
     kept: Spread<Brake>,
-    footing: Spread<()>,
+    footing: Spread<Brake>,
     unread_owners: Spread<Unread>,
     unread_users: Spread<Unread>,
 }
@@ -51,38 +52,25 @@ pub(super) struct Shields {
 impl Shields {
     pub fn new(court: &Court, kept_stacks: &BTreeMap<usize, String>) -> Self {
         let own_clusters = own_clusters(court);
-        let uninspected: HashMap<_, _> = (court.seen.gaps())
-            .filter_map(|gap| match &gap.shadow {
-                Shadow::Resources(ids) => Some(ids.iter().map(|id| (id, &gap.source))),
-                _ => None,
-            })
-            .flatten()
-            .collect();
+        let with_its_stack = |at| kept_stacks.get(&at).cloned().map(Brake::KeptBy);
+        let footing = |at| is_footing(court, at, &own_clusters).then_some(Brake::Footing);
+        let shadows = &court.shadows;
         Self {
-            kept: Spread::new(court, |at| {
-                keep(court, at).or_else(|| kept_stacks.get(&at).cloned().map(Brake::KeptBy))
-            }),
-            footing: Spread::new(court, |at| {
-                is_footing(court, at, &own_clusters).then_some(())
-            }),
-            unread_owners: Spread::new(court, |at| unread_owners(court, court.resource(at))),
-            unread_users: Spread::new(court, |at| {
-                let resource = court.resource(at);
-                let own = uninspected
-                    .get(&resource.id)
-                    .map(|s| Unread::Gap((*s).clone()));
-                own.or_else(|| unread_users(court, resource))
-            }),
+            kept: Spread::new(court, |at| keep(court, at).or_else(|| with_its_stack(at))),
+            footing: Spread::new(court, footing),
+            unread_owners: Spread::new(court, |at| shadows.unread_owners(court.resource(at))),
+            unread_users: Spread::new(court, |at| shadows.unread_users(court.resource(at))),
         }
     }
 
     pub fn on(&self, court: &Court, at: usize) -> Shield {
-        let kept = self.kept.on(at).map(|(root, brake)| match root == at {
-            true => brake.clone(),
-            false => Brake::NeededByKept(court.resource(root).id.clone()),
-        });
+        let brake = match self.kept.on(at) {
+            Some((root, brake)) if root == at => Some(brake.clone()),
+            Some((root, _)) => Some(Brake::NeededByKept(court.resource(root).id.clone())),
+            None => self.footing.on(at).map(|(_, brake)| brake.clone()),
+        };
         Shield {
-            brake: kept.or(self.footing.on(at).map(|_| Brake::Footing)),
+            brake,
             unread_owners: self.unread_owners.on(at).map(|(_, unread)| unread.clone()),
             unread_users: self.unread_users.on(at).map(|(_, unread)| unread.clone()),
         }
@@ -91,11 +79,13 @@ impl Shields {
 
 /// The members of the stacks that a person keeps, each with that person.
 pub(super) fn in_kept_stacks(judgement: &Judgement, ledger: &Ledger) -> BTreeMap<usize, String> {
-    let stacks = judgement.stacks.iter();
-    let kept =
-        stacks.filter_map(|(id, stack)| Some((stack, ledger.header.keeps.get(id.as_str())?)));
-    kept.flat_map(|(stack, word)| stack.members.iter().map(|&at| (at, word.by.clone())))
-        .collect()
+    let mut kept = BTreeMap::new();
+    for (id, word) in &ledger.header.keeps {
+        if let Some(stack) = judgement.stacks.get(id.as_str()) {
+            kept.extend(stack.members.iter().map(|&at| (at, word.by.clone())));
+        }
+    }
+    kept
 }
 
 fn keep(court: &Court, at: usize) -> Option<Brake> {
@@ -106,46 +96,14 @@ fn keep(court: &Court, at: usize) -> Option<Brake> {
     if let Some(word) = court.ledger.header.keeps.get(resource.id.as_str()) {
         return Some(Brake::KeptBy(word.by.clone()));
     }
-    let ties = court.ties[at].iter();
-    let own = ties.filter(|tie| matches!(tie.reach, Reach::Named | Reach::Marked | Reach::Part));
-    own.map(|tie| court.of(tie)).find_map(|member| {
-        let (holder, _) = member
-            .brakes
-            .iter()
-            .find(|(_, brake)| **brake == OwnerBrake::Keep)?;
-        let record = court.recall.record(resource);
-        let lifted = record.is_some_and(|record| record.lifted.contains(&member.owner().uid));
-        (!lifted).then(|| Brake::Owner(holder.object.to_string(), OwnerBrake::Keep))
-    })
-}
-
-pub(super) fn unread_owners(court: &Court, resource: &Resource) -> Option<Unread> {
-    let mut gaps = court.seen.gaps();
-    let gap = gaps.find(|gap| match &gap.shadow {
-        Shadow::Everything => gap
-            .account
-            .as_ref()
-            .is_none_or(|a| *a == resource.scope.account),
-        Shadow::Claimants(kinds) => kinds.contains(&resource.kind),
-        Shadow::Nothing | Shadow::Resources(_) | Shadow::Users { .. } => false,
-    })?;
-    Some(Unread::Gap(gap.source.clone()))
-}
-
-fn unread_users(court: &Court, resource: &Resource) -> Option<Unread> {
-    let gap = court.seen.gaps().find(|gap| {
-        matches!(&gap.shadow, Shadow::Users { scope, of }
-            if scope.overlaps(&resource.scope) && of.contains(&resource.kind))
-    });
-    if let Some(gap) = gap {
-        return Some(Unread::Gap(gap.source.clone()));
-    }
-    let region = resource.used_in.clone()?;
-    let scope = Scope {
-        account: resource.scope.account.clone(),
-        region: Some(region.clone()),
-    };
-    (!court.seen.aws.listed.contains_key(&scope)).then_some(Unread::Region(region))
+    let (holder, _) = court.ties[at]
+        .iter()
+        .filter(|tie| matches!(tie.reach, Reach::Named | Reach::Marked | Reach::Part))
+        .map(|tie| court.of(tie))
+        .filter(|member| !court.recall.is_lifted(resource, &member.owner().uid))
+        .flat_map(|member| &member.brakes)
+        .find(|(_, brake)| **brake == OwnerBrake::Keep)?;
+    Some(Brake::Owner(holder.object.to_string(), OwnerBrake::Keep))
 }
 
 /// The clusters that unmoor runs in or reads, by scope and name.
@@ -153,10 +111,8 @@ fn own_clusters<'a>(court: &Court<'a>) -> BTreeSet<(&'a Scope, &'a str)> {
     let footing = &court.seen.kubernetes.footing;
     let mut clusters = BTreeSet::new();
     for resource in court.graph.resources {
-        if let Some(facts) = resource
-            .cluster
-            .as_ref()
-            .filter(|facts| answers_at(facts, footing))
+        if let Some(facts) = &resource.cluster
+            && answers_at(facts, footing)
         {
             clusters.insert((&resource.scope, facts.name.as_str()));
         }
@@ -168,48 +124,29 @@ fn own_clusters<'a>(court: &Court<'a>) -> BTreeSet<(&'a Scope, &'a str)> {
     clusters
 }
 
-fn answers_at(facts: &crate::ClusterFacts, footing: &Footing) -> bool {
-    let host = |url: &str| {
-        url.trim_end_matches('/')
-            .trim_end_matches(":443")
-            .to_lowercase()
+fn answers_at(facts: &ClusterFacts, footing: &Footing) -> bool {
+    let plain = |url: &String| {
+        let url = url.trim_end_matches('/');
+        url.trim_end_matches(":443").to_lowercase()
     };
-    let endpoint = facts.endpoint.as_deref().map(host);
-    footing
-        .endpoints
-        .iter()
-        .any(|url| Some(host(url)) == endpoint)
-        || facts
-            .issuer
-            .as_ref()
-            .is_some_and(|issuer| footing.issuers.contains(issuer))
+    let is_own_endpoint = |url| footing.endpoints.iter().any(|own| plain(own) == plain(url));
+    let is_own_issuer = |issuer| footing.issuers.contains(issuer);
+    facts.endpoint.iter().any(is_own_endpoint) || facts.issuer.iter().any(is_own_issuer)
 }
 
 fn is_footing(court: &Court, at: usize, own_clusters: &BTreeSet<(&Scope, &str)>) -> bool {
-    let resource = court.resource(at);
+    let (resource, footing) = (court.resource(at), &court.seen.kubernetes.footing);
     let is_own = |name: &str| {
-        own_clusters
-            .iter()
-            .any(|(scope, own)| *own == name && scope.overlaps(&resource.scope))
+        let mut clusters = own_clusters.iter();
+        clusters.any(|(scope, own)| *own == name && scope.overlaps(&resource.scope))
     };
     let is_own_cluster = |r: &Resource| r.cluster.as_ref().is_some_and(|facts| is_own(&facts.name));
+    let mut held = court.graph.targets(at, Relation::Holds);
+    let mut named = resource.marks.iter().filter_map(Mark::cluster_name);
     // A leaked interface is of no use to the cluster, and may be what blocks its next upgrade.
     let is_leaked = matches!(resource.origin, Origin::ForMachine(_));
-    court
-        .seen
-        .kubernetes
-        .footing
-        .resources
-        .contains(&resource.id)
+    footing.resources.contains(&resource.id)
         || is_own_cluster(resource)
-        || court
-            .graph
-            .targets(at, Relation::Holds)
-            .any(|held| is_own_cluster(court.resource(held)))
-        || (!is_leaked
-            && resource
-                .marks
-                .iter()
-                .filter_map(Mark::cluster_name)
-                .any(is_own))
+        || held.any(|held| is_own_cluster(court.resource(held)))
+        || (!is_leaked && named.any(is_own))
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::roster::{Presence, Roster};
+use super::roster::{Member, Presence, Roster};
 use super::{Court, Finding};
 use crate::ids::agree;
 use crate::{
-    AccountId, Mark, Region, Resource, ResourceId, Role, StackId, Verdict, name_before_suffix,
+    AccountId, Evidence, Mark, Region, Resource, ResourceId, Role, StackId, Verdict,
+    name_before_suffix,
 };
 
 /// Everything under one root owner or one cluster.
@@ -68,60 +69,44 @@ impl<'a> Stacks<'a> {
             places: HashMap::new(),
         };
         for member in &court.roster.members {
-            let composites = member.owner().marks.iter().filter_map(composite_in);
-            // A composite with no generated suffix may have a live namesake in another namespace.
-            let telling = |name: &&str| !member.is_live() || name_before_suffix(name).is_some();
-            for composite in composites.filter(telling) {
-                stacks
-                    .composites
-                    .entry(composite)
-                    .or_default()
-                    .insert(member.stack);
-            }
+            stacks.index_owner(member);
         }
         for resource in court.graph.resources {
-            let Some(network) = &resource.network else {
-                continue;
-            };
-            for name in cluster_names(resource) {
-                let places = stacks
-                    .places
-                    .entry((&resource.scope.account, name))
-                    .or_default();
-                places.insert((&resource.scope.region, network));
-                if let Some(capa) = capa_name(resource).filter(|capa| *capa != name) {
-                    stacks.aliases.insert((network, name), capa);
-                }
-            }
+            stacks.index_resource(resource);
         }
         stacks
+    }
+
+    fn index_owner(&mut self, member: &Member<'a>) {
+        for composite in member.owner().marks.iter().filter_map(composite_in) {
+            // A composite with no generated suffix may have a live namesake in another namespace.
+            if !member.is_live() || name_before_suffix(composite).is_some() {
+                let stacks = self.composites.entry(composite).or_default();
+                stacks.insert(member.stack);
+            }
+        }
+    }
+
+    fn index_resource(&mut self, resource: &'a Resource) {
+        let Some(network) = &resource.network else {
+            return;
+        };
+        for name in cluster_names(resource) {
+            let key = (&resource.scope.account, name);
+            let places = self.places.entry(key).or_default();
+            places.insert((&resource.scope.region, network));
+            if let Some(capa) = capa_name(resource).filter(|capa| *capa != name) {
+                self.aliases.insert((network, name), capa);
+            }
+        }
     }
 
     /// By the composite in its tags, else by cluster, else by VPC.
     pub fn by_marks(&mut self, resource: &Resource) -> StackId {
         let account = resource.scope.account.as_str();
-        if let Some((mark, composite)) = resource
-            .marks
-            .iter()
-            .find_map(|m| Some((m, composite_in(m)?)))
-        {
-            let known = self
-                .composites
-                .get(composite)
-                .filter(|stacks| stacks.len() == 1);
-            if let Some(known) = known.and_then(BTreeSet::first) {
-                return (*known).clone();
-            }
-            let is_namespaced =
-                matches!(mark, Mark::Crossplane { kind, .. } if kind.contains(".m."));
-            let claim = name_before_suffix(composite)
-                .filter(|_| !is_namespaced)
-                .map(str::to_owned);
-            return self.form(
-                &["composite", account, composite],
-                composite,
-                StackKind::Composite { claim },
-            );
+        let mut marks = resource.marks.iter();
+        if let Some((mark, composite)) = marks.find_map(|m| Some((m, composite_in(m)?))) {
+            return self.by_composite(account, mark, composite);
         }
         if let Some(name) = cluster_names(resource).next() {
             return self.by_cluster(resource, name);
@@ -133,6 +118,20 @@ impl<'a> Stacks<'a> {
             short_name(resource)
         };
         self.form(&["resource", account, anchor], name, StackKind::Marks)
+    }
+
+    fn by_composite(&mut self, account: &str, mark: &Mark, composite: &str) -> StackId {
+        let known = self.composites.get(composite).filter(|all| all.len() == 1);
+        if let Some(&known) = known.and_then(BTreeSet::first) {
+            return known.clone();
+        }
+        // A namespaced managed resource has no claim above its composite.
+        let is_namespaced = matches!(mark, Mark::Crossplane { kind, .. } if kind.contains(".m."));
+        let claim = name_before_suffix(composite).filter(|_| !is_namespaced);
+        let kind = StackKind::Composite {
+            claim: claim.map(str::to_owned),
+        };
+        self.form(&["composite", account, composite], composite, kind)
     }
 
     fn by_cluster(&mut self, resource: &Resource, name: &str) -> StackId {
@@ -155,29 +154,18 @@ impl<'a> Stacks<'a> {
     }
 
     pub fn alone(&mut self, resource: &Resource) -> StackId {
-        let words = [
-            "duplicate",
-            resource.scope.account.as_str(),
-            resource.id.as_str(),
-        ];
+        let account = resource.scope.account.as_str();
+        let words = ["duplicate", account, resource.id.as_str()];
         self.form(&words, short_name(resource), StackKind::Lookalikes)
     }
 
     pub fn strays(&mut self, resource: &Resource, cluster: &str) -> StackId {
         let region = resource.scope.region.as_ref().map_or("", Region::as_str);
         let network = resource.network.as_ref().map_or("", ResourceId::as_str);
-        let words = [
-            "strays",
-            resource.scope.account.as_str(),
-            region,
-            network,
-            cluster,
-        ];
-        self.form(
-            &words,
-            &format!("{cluster} (strays)"),
-            StackKind::Lookalikes,
-        )
+        let account = resource.scope.account.as_str();
+        let words = ["strays", account, region, network, cluster];
+        let name = format!("{cluster} (strays)");
+        self.form(&words, &name, StackKind::Lookalikes)
     }
 
     fn form(&mut self, words: &[&str], name: &str, kind: StackKind) -> StackId {
@@ -198,59 +186,53 @@ impl<'a> Stacks<'a> {
 
     /// Adds the stacks of owners, and fills in every stack's members.
     pub fn finish(mut self, findings: &[Finding]) -> BTreeMap<StackId, Stack> {
+        self.add_owners();
+        for (at, (finding, resource)) in findings.iter().zip(self.resources).enumerate() {
+            let is_member = finding.whole.is_none() && finding.verdict != Verdict::Unmanaged;
+            let id = finding.stack.as_ref().filter(|_| is_member);
+            if let Some(stack) = id.and_then(|id| self.formed.get_mut(id)) {
+                stack.members.push(at);
+                if stack.kind != StackKind::Lookalikes {
+                    let clusters = clusters_shown(resource, finding);
+                    stack.clusters.extend(clusters.map(str::to_owned));
+                }
+            }
+        }
+        self.formed
+    }
+
+    fn add_owners(&mut self) {
         let roster = self.roster;
-        let is_ending = |m: &&super::roster::Member| {
-            m.presence == Presence::Terminating
-                && m.owner().role == Role::Group
-                && m.owner().parent.is_none()
-        };
-        let ending: BTreeSet<_> = roster
-            .members
-            .iter()
-            .filter(is_ending)
-            .map(|m| m.stack)
-            .collect();
+        let roots = roster.members.iter().filter(|m| is_ending_root(m));
+        let ending: BTreeSet<_> = roots.map(|root| root.stack).collect();
         for member in &roster.members {
-            let name = roster
-                .stacks
-                .get(member.stack)
-                .map_or("", |record| &record.name);
+            let name = roster.stacks.get(member.stack).map_or("", |it| &it.name);
             let stack = self.entry(member.stack, name, StackKind::Owners { intact: true });
-            stack.clusters.extend(
-                member
-                    .owner()
-                    .cluster
-                    .iter()
-                    .map(|own| own.facts.name.clone()),
-            );
+            if let Some(own) = &member.owner().cluster {
+                stack.clusters.insert(own.facts.name.clone());
+            }
             if !member.is_live() {
                 stack.kind = StackKind::Owners { intact: false };
             } else if ending.contains(member.stack) {
                 stack.waiting.push(member.name());
             }
         }
-        for (at, (finding, resource)) in findings.iter().zip(self.resources).enumerate() {
-            let Some(stack) = finding
-                .stack
-                .as_ref()
-                .and_then(|id| self.formed.get_mut(id))
-            else {
-                continue;
-            };
-            if finding.whole.is_none() && finding.verdict != Verdict::Unmanaged {
-                stack.members.push(at);
-                if stack.kind != StackKind::Lookalikes {
-                    stack
-                        .clusters
-                        .extend(resource.cluster.iter().map(|facts| facts.name.clone()));
-                    stack
-                        .clusters
-                        .extend(capa_name(resource).map(str::to_owned));
-                }
-            }
-        }
-        self.formed
     }
+}
+
+fn is_ending_root(member: &Member) -> bool {
+    let owner = member.owner();
+    member.presence == Presence::Terminating && owner.role == Role::Group && owner.parent.is_none()
+}
+
+/// The clusters that a member shows its stack to have, or to have had.
+fn clusters_shown<'a>(member: &'a Resource, finding: &'a Finding) -> impl Iterator<Item = &'a str> {
+    let maker = finding.evidence.iter().find_map(|evidence| match evidence {
+        Evidence::DebrisOf(cluster) => Some(cluster.as_str()),
+        _ => None,
+    });
+    let own = member.cluster.as_ref().map(|facts| facts.name.as_str());
+    [own, capa_name(member), maker].into_iter().flatten()
 }
 
 fn composite_in(mark: &Mark) -> Option<&str> {
@@ -273,10 +255,8 @@ fn cluster_names(resource: &Resource) -> impl Iterator<Item = &str> {
 }
 
 fn short_name(resource: &Resource) -> &str {
-    let is_arn = resource.id.as_str().starts_with("arn:");
-    resource
-        .name
-        .as_deref()
-        .filter(|_| is_arn)
-        .unwrap_or(resource.id.as_str())
+    match &resource.name {
+        Some(name) if resource.id.is_arn() => name,
+        _ => resource.id.as_str(),
+    }
 }

@@ -80,8 +80,7 @@ impl<'a> Claims<'a> {
     }
 
     fn file(&mut self, place: usize, member: &Member<'a>, claim: &'a Claim) {
-        let is_reference = matches!(claim.basis, Basis::Reference | Basis::Hosted);
-        if is_reference && (claim.basis == Basis::Hosted || !member.is_live()) {
+        if claim.basis == Basis::Hosted || (claim.basis == Basis::Reference && !member.is_live()) {
             return;
         }
         let entry = (place, claim);
@@ -105,35 +104,45 @@ impl<'a> Claims<'a> {
 
     /// Every owner that has to do with this resource.
     pub fn ties(&self, resource: &Resource) -> Vec<Tie> {
-        let by_name =
-            (resource.name.as_deref()).and_then(|n| self.by_name.get(&(&resource.kind, n)));
-        let naming = self
-            .by_id
-            .get(resource.id.as_str())
-            .into_iter()
-            .chain(by_name)
-            .flatten();
+        let name = resource.name.as_deref();
+        let by_name = name.and_then(|name| self.by_name.get(&(&resource.kind, name)));
+        let by_id = self.by_id.get(resource.id.as_str());
+        let naming = by_id.into_iter().chain(by_name).flatten();
         let mut ties: Vec<_> = naming
-            .filter_map(|&(m, claim)| self.named(m, claim, resource))
+            .filter_map(|&(member, claim)| self.named(member, claim, resource))
             .collect();
+        let is_named = ties.iter().any(|tie| tie.reach == Reach::Named);
         for mark in &resource.marks {
-            let key = (&resource.kind, mark);
-            for &(member, claim) in self.searching.get(&key).into_iter().flatten() {
-                let is_sole = self.candidates.get(&key) == Some(&1)
-                    && self.searching.get(&key).is_some_and(|all| all.len() == 1)
-                    && !self.provided.contains_key(&key);
-                ties.extend(self.marked_alone(member, claim, is_sole, resource));
-            }
-            for &(member, _) in self.by_shared_mark.get(mark).into_iter().flatten() {
-                ties.extend(self.marked_among_many(member, resource));
-            }
-            if ties.iter().all(|tie| tie.reach != Reach::Named) {
-                let mut fitting = self.provided.get(&key).into_iter().flatten();
-                let original = fitting.find(|&&m| works_where(&self.roster.members[m], resource));
-                ties.extend(original.map(|&member| weak(member, Reach::Duplicate)));
+            ties.extend(self.marked(mark, resource));
+            if !is_named {
+                ties.extend(self.duplicate(mark, resource));
             }
         }
         ties
+    }
+
+    fn marked(&self, mark: &Mark, resource: &Resource) -> Vec<Tie> {
+        let key = (&resource.kind, mark);
+        let searching = self.searching.get(&key).map_or(&[][..], Vec::as_slice);
+        let is_sole = searching.len() == 1
+            && self.candidates.get(&key) == Some(&1)
+            && !self.provided.contains_key(&key);
+        let alone = searching
+            .iter()
+            .filter_map(|&(member, claim)| self.marked_alone(member, claim, is_sole, resource));
+        let sharing = self.by_shared_mark.get(mark).into_iter().flatten();
+        let among_many =
+            sharing.filter_map(|&(member, _)| self.marked_among_many(member, resource));
+        alone.chain(among_many).collect()
+    }
+
+    fn duplicate(&self, mark: &Mark, resource: &Resource) -> Option<Tie> {
+        let mut originals = self.provided.get(&(&resource.kind, mark))?.iter().copied();
+        Some(Tie {
+            member: originals.find(|&place| works_where(&self.roster.members[place], resource))?,
+            reach: Reach::Duplicate,
+            proves: false,
+        })
     }
 
     fn named(&self, place: usize, claim: &Claim, resource: &Resource) -> Option<Tie> {
@@ -169,8 +178,8 @@ impl<'a> Claims<'a> {
         resource: &Resource,
     ) -> Option<Tie> {
         let member = &self.roster.members[place];
-        let predates_owner = (resource.created.zip(member.owner().created))
-            .is_some_and(|(made, owner_made)| made < owner_made);
+        let predates_owner =
+            resource.created.is_some() && resource.created < member.owner().created;
         let proves = sole
             && claim.basis == Basis::Status
             && is_taken_up(member)
@@ -186,20 +195,9 @@ impl<'a> Claims<'a> {
 
     fn marked_among_many(&self, place: usize, resource: &Resource) -> Option<Tie> {
         let member = &self.roster.members[place];
-        let ids = member
-            .owner()
-            .claims
-            .iter()
-            .filter_map(|claim| match &claim.target {
-                Target::Id { id, .. } => Some(id),
-                _ => None,
-            });
-        let ids: Vec<_> = ids.collect();
-        let inside = resource
-            .network
-            .as_ref()
-            .is_some_and(|vpc| ids.contains(&vpc));
-        let reach = if inside || ids.is_empty() {
+        let ids = || member.owner().claims.iter().filter_map(|c| c.target.id());
+        let inside = ids().any(|id| resource.network.as_ref() == Some(id));
+        let reach = if inside || ids().next().is_none() {
             Reach::Marked
         } else {
             Reach::Loose
@@ -210,14 +208,6 @@ impl<'a> Claims<'a> {
             reach,
             proves,
         })
-    }
-}
-
-fn weak(member: usize, reach: Reach) -> Tie {
-    Tie {
-        member,
-        reach,
-        proves: false,
     }
 }
 
@@ -247,36 +237,32 @@ pub(super) fn is_located(member: &Member, resource: &Resource) -> bool {
 }
 
 fn names_one(owner: &Owner, wanted: &Kind) -> bool {
-    let mut own = owner
-        .claims
-        .iter()
-        .filter(|c| matches!(c.basis, Basis::Status | Basis::Spec));
-    own.any(|claim| match &claim.target {
-        Target::Id { kind, .. } | Target::Name { kind, .. } => kind == wanted,
-        Target::OneMarked { .. } | Target::AllMarked(_) => false,
+    owner.claims.iter().any(|claim| {
+        matches!(claim.basis, Basis::Status | Basis::Spec)
+            && claim.target.named_kind() == Some(wanted)
     })
 }
 
 /// Whether the resource only reuses the name of the one that the owner had.
 pub(super) fn is_namesake(member: &Member, resource: &Resource) -> bool {
-    let in_status = member
-        .owner()
-        .claims
-        .iter()
-        .find_map(|claim| match &claim.target {
-            Target::Id { id, identity, .. } if *id == resource.id => identity.as_ref(),
-            _ => None,
-        });
+    let mut claims = member.owner().claims.iter();
+    let in_status = claims.find_map(|claim| match &claim.target {
+        Target::Id { id, identity, .. } if *id == resource.id => identity.as_ref(),
+        _ => None,
+    });
     let remembered = || member.record.matched.get(&resource.id)?.as_ref();
     match (in_status.or_else(remembered), &resource.identity) {
         (Some(own), Some(actual)) => own != actual,
         // EC2 never reuses an id, but an ARN holds a name.
-        _ => resource.id.as_str().starts_with("arn:") && made_after(member, resource),
+        _ => resource.id.is_arn() && made_after(member, resource),
     }
 }
 
 fn made_after(member: &Member, resource: &Resource) -> bool {
-    let ended = member.owner().deleted_at.or(member.record.gone_at);
+    let ended = match &member.outcome {
+        Some(Ok(proof)) => Some(proof.at),
+        _ => member.owner().deleted_at.or(member.record.gone_at),
+    };
     let is_later = |(made, ended): (Timestamp, _)| made.duration_since(ended) > TIMESTAMP_PRECISION;
     resource.created.zip(ended).is_some_and(is_later)
 }

@@ -3,6 +3,7 @@
 //! These types are the stored format. Any change that an older release would misread needs a new
 //! [`Ledger::FORMAT`] and a migration.
 
+mod expire;
 mod family;
 mod merge;
 mod recall;
@@ -20,8 +21,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AccountId, Action, ClusterFacts, ClusterUid, Kind, Note, Outcome, Owner, ResourceId, Scope,
-    StackId, TrailEvent, Uid, Verdict,
+    AccountId, Action, ClusterFacts, ClusterUid, Kind, Mark, Note, Outcome, Owner, ResourceId,
+    Scope, StackId, TrailEvent, Uid, Verdict,
 };
 
 /// Everything that unmoor remembers.
@@ -174,7 +175,7 @@ pub struct ClusterRecord {
     /// Its VPC.
     pub network: Option<ResourceId>,
     /// Its marks.
-    pub marks: Vec<crate::Mark>,
+    pub marks: Vec<Mark>,
     /// When it was made.
     pub created: Option<Timestamp>,
     /// When it was found to be gone.

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::{Ledger, ResourceRecord, Word};
-use crate::Resource;
 use crate::ids::agree;
+use crate::{Ground, Proof, Resource, Uid};
 
 /// An index of the ledger by resource.
 pub(crate) struct Recall<'a> {
@@ -36,11 +36,14 @@ impl<'a> Recall<'a> {
 
     /// The record of this very resource, and not of a namesake.
     pub fn record(&self, resource: &Resource) -> Option<&'a ResourceRecord> {
-        let records = self.records.get(resource.id.as_str())?;
-        records
-            .iter()
-            .copied()
-            .find(|record| record.describes(resource))
+        let mut records = self.records.get(resource.id.as_str())?.iter().copied();
+        records.find(|record| record.describes(resource))
+    }
+
+    /// Whether a person has lifted this owner's wish to keep the resource.
+    pub fn is_lifted(&self, resource: &Resource, owner: &Uid) -> bool {
+        let record = self.record(resource);
+        record.is_some_and(|record| record.lifted.contains(owner))
     }
 
     /// The latest approval that stands for it.
@@ -54,6 +57,14 @@ impl<'a> Recall<'a> {
 }
 
 impl ResourceRecord {
+    /// Whether a rescue has undone this proof.
+    pub(crate) fn voids(&self, proof: &Proof) -> bool {
+        // CloudTrail is asked only once a resource is suspect, and would then bring back the very
+        // deletion from which it was rescued.
+        let is_hindsight = matches!(proof.ground, Ground::Trail { .. }) && !self.voided.is_empty();
+        is_hindsight || self.voided.contains(&proof.key)
+    }
+
     pub(super) fn describes(&self, resource: &Resource) -> bool {
         self.scope == resource.scope && agree(&self.identity, &resource.identity)
     }

@@ -1,18 +1,12 @@
-//! Records what a pass concluded, and forgets what no longer matters.
+//! Records what a pass concluded.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
+use super::expire::MEMORY;
 use super::{ClusterRecord, Ledger, ResourceRecord, StackRecord};
 use crate::{Finding, Inventory, Judgement, Resource, ResourceId, StackId, State, Verdict};
-
-/// How long a gone owner or cluster is remembered once nothing follows from it. Debris in a
-/// region that is scanned only now and then must still find it.
-const MEMORY: SignedDuration = SignedDuration::from_hours(30 * 24);
-
-/// How long a finished stack's journal is kept: as long as CloudTrail keeps its side.
-const HISTORY: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 impl Ledger {
     /// Records what the next pass cannot see again: first sightings, voided proofs, the facts of
@@ -20,6 +14,7 @@ impl Ledger {
     pub fn remember(&mut self, inventory: &Inventory, judgement: &Judgement, now: Timestamp) {
         self.note_absences(inventory, now);
         self.note_findings(inventory, judgement, now);
+        self.note_reports(inventory, judgement, now);
         for found in &judgement.matches {
             let stack = self.stacks.get_mut(&found.stack);
             if let Some(record) = stack.and_then(|stack| stack.owners.get_mut(&found.owner)) {
@@ -33,45 +28,6 @@ impl Ledger {
                 trail.push(event.clone());
             }
         }
-    }
-
-    /// Marks the stacks that have nothing left as finished, and drops what has expired.
-    pub fn expire(&mut self, inventory: &Inventory, judgement: &Judgement, now: Timestamp) {
-        let older = |at: Option<Timestamp>, age| at.is_some_and(|at| now.duration_since(at) > age);
-        self.stacks.retain(|id, stack| {
-            stack.approval.take_if(|approval| !approval.stands_at(now));
-            let remains = judgement
-                .stacks
-                .get(id)
-                .is_some_and(|s| !s.members.is_empty());
-            let mut scopes = stack.summary.iter().flat_map(|summary| &summary.scopes);
-            let seen_whole =
-                inventory.gaps.is_empty() && scopes.all(|s| inventory.listed.contains_key(s));
-            let settled = stack.resources.values().all(|r| r.cluster.is_some());
-            if settled && seen_whole {
-                stack.owners.retain(|uid, record| {
-                    !older(record.gone_at, MEMORY) || !judgement.forgettable.contains(uid)
-                });
-            }
-            let exists =
-                |r: &ResourceRecord| r.cluster.as_ref().is_none_or(|c| c.gone_at.is_none());
-            if remains || stack.resources.values().any(exists) {
-                stack.finished_at = None;
-            } else if seen_whole {
-                stack.summary = None;
-                stack.first_reported = None;
-                stack.finished_at.get_or_insert(now);
-            }
-            let age = if stack.journal.is_empty() {
-                MEMORY
-            } else {
-                HISTORY
-            };
-            stack
-                .journal
-                .retain(|entry| !older(Some(entry.at), HISTORY));
-            !(stack.owners.is_empty() && older(stack.finished_at, age))
-        });
     }
 
     /// The record of a stack, made if it is new.
@@ -114,15 +70,9 @@ impl Ledger {
                 homes.entry(id.clone()).or_default().push(stack_id.clone());
             }
         }
-        let mut condemned = HashSet::new();
-        let mut undecided = HashSet::new();
         for (resource, finding) in inventory.resources.iter().zip(&judgement.findings) {
             if finding.verdict == Verdict::Unknown {
-                undecided.extend(&finding.stack);
                 continue;
-            }
-            if matches!(finding.verdict, Verdict::Deleting | Verdict::Orphaned) {
-                condemned.extend(&finding.stack);
             }
             let known_in = homes.get(&resource.id).map_or(&[][..], Vec::as_slice);
             let (home, known) = take_record(&mut self.stacks, known_in, resource).unzip();
@@ -132,16 +82,25 @@ impl Ledger {
                 stack.resources.insert(resource.id.clone(), record);
             }
         }
+    }
+
+    /// Starts the notice period of each stack that has proof, and ends that of one that has none.
+    fn note_reports(&mut self, inventory: &Inventory, judgement: &Judgement, now: Timestamp) {
+        let stacks_with = |verdicts: &[Verdict]| -> HashSet<_> {
+            let findings = judgement.findings.iter();
+            let fitting = findings.filter(|finding| verdicts.contains(&finding.verdict));
+            fitting.flat_map(|finding| &finding.stack).collect()
+        };
+        let condemned = stacks_with(&[Verdict::Deleting, Verdict::Orphaned]);
+        let undecided = stacks_with(&[Verdict::Unknown]);
+        let was_read = |record: &ResourceRecord| inventory.has_listed(&record.scope, &record.kind);
         for id in judgement.stacks.keys() {
             if condemned.contains(id) {
-                self.stack_mut(id, judgement)
-                    .first_reported
-                    .get_or_insert(now);
-            } else if let Some(stack) = self.stacks.get_mut(id).filter(|_| !undecided.contains(id))
-                && stack
-                    .resources
-                    .values()
-                    .all(|r| inventory.has_listed(&r.scope, &r.kind))
+                let stack = self.stack_mut(id, judgement);
+                stack.first_reported.get_or_insert(now);
+            } else if let Some(stack) = self.stacks.get_mut(id)
+                && !undecided.contains(id)
+                && stack.resources.values().all(was_read)
             {
                 stack.first_reported = None;
             }
@@ -191,23 +150,31 @@ fn updated(
     record.identity = resource.identity.clone().or(record.identity);
     record.missed_at = None;
     record.unowned_since = unowned.then(|| record.unowned_since.unwrap_or(now));
-    if matches!(resource.state, State::Deleting | State::DeleteFailed(_)) {
-        record.deleting_since.get_or_insert(now);
+    match resource.state {
+        State::Deleting | State::DeleteFailed(_) => _ = record.deleting_since.get_or_insert(now),
+        State::Present => record.deleting_since = None,
+        State::Vanishing => {}
     }
     record.voided.extend(finding.voids.iter().cloned());
-    if let Some(mut facts) = resource.cluster.clone() {
-        // EKS stops showing some of these while it deletes the cluster.
-        let before = record.cluster.take();
-        facts.issuer = facts
-            .issuer
-            .or_else(|| before.as_ref()?.facts.issuer.clone());
-        record.cluster = Some(Box::new(ClusterRecord {
-            facts,
-            network: resource.network.clone().or_else(|| before?.network),
-            marks: resource.marks.clone(),
-            created: resource.created,
-            gone_at: None,
-        }));
-    }
+    record.cluster = cluster_record(resource, record.cluster.take());
     Some(record)
+}
+
+fn cluster_record(
+    resource: &Resource,
+    before: Option<Box<ClusterRecord>>,
+) -> Option<Box<ClusterRecord>> {
+    let mut record = ClusterRecord {
+        facts: resource.cluster.clone()?,
+        network: resource.network.clone(),
+        marks: resource.marks.clone(),
+        created: resource.created,
+        gone_at: None,
+    };
+    // EKS stops showing some of these while it deletes the cluster.
+    if let Some(before) = before {
+        record.facts.issuer = record.facts.issuer.or(before.facts.issuer);
+        record.network = record.network.or(before.network);
+    }
+    Some(Box::new(record))
 }

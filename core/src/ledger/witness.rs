@@ -5,9 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Family, Identities, Ledger, OwnerRecord, StackRecord};
-use crate::{
-    Basis, Claim, ClusterUid, Extent, Kind, Owner, OwnerBrake, OwnerListing, StackId, Target, Uid,
-};
+use crate::{Basis, Claim, ClusterUid, Extent, Owner, OwnerBrake, OwnerListing, StackId, Uid};
 
 /// Kubernetes deletes dependents within seconds. One still live this long after its root is gone
 /// was not deleted with it.
@@ -25,10 +23,7 @@ impl Ledger {
         listing.owners.iter().for_each(|owner| sitting.see(owner));
         if listing.extent == Extent::Whole {
             sitting.miss_all_but(&listing.owners);
-            listing
-                .announced
-                .iter()
-                .for_each(|owner| sitting.hear_of(owner));
+            listing.announced.iter().for_each(|it| sitting.hear_of(it));
         }
         sitting.close();
         if listing.extent == Extent::Whole {
@@ -62,7 +57,9 @@ struct Sitting<'a> {
 
 impl<'a> Sitting<'a> {
     fn new(ledger: &'a mut Ledger, cluster: &'a ClusterUid, at: Timestamp) -> Self {
-        let homes = (ledger.stacks.iter())
+        let homes = ledger
+            .stacks
+            .iter()
             .filter(|(_, stack)| stack.source.as_ref() == Some(cluster))
             .flat_map(|(id, stack)| stack.owners.keys().map(|uid| (uid.clone(), id.clone())))
             .collect();
@@ -121,10 +118,8 @@ impl<'a> Sitting<'a> {
     }
 
     fn put(&mut self, record: OwnerRecord) -> &mut StackRecord {
-        let (id, uid) = (
-            record.owner.stack.id(self.cluster),
-            record.owner.uid.clone(),
-        );
+        let id = record.owner.stack.id(self.cluster);
+        let uid = record.owner.uid.clone();
         self.touched.insert(id.clone());
         self.homes.insert(uid.clone(), id.clone());
         let stack = self.ledger.stacks.entry(id).or_insert_with(|| StackRecord {
@@ -204,7 +199,13 @@ impl OwnerRecord {
             // A slow listing arrived after the watcher's newer word.
             return;
         }
-        let next = with_history(seen.clone(), &self.owner);
+        let mut next = with_history(seen.clone(), &self.owner);
+        if at < self.seen_at {
+            // Either state may be the newer, so a brake in either counts.
+            let own = self.owner.brakes.iter();
+            let lacking = own.filter(|brake| !seen.brakes.contains(brake));
+            next.brakes.extend(lacking.cloned());
+        }
         if next != self.owner || self.gone_at.is_some() {
             self.owner = next;
             self.seen_at = self.seen_at.max(at);
@@ -223,10 +224,16 @@ fn with_history(mut seen: Owner, before: &Owner) -> Owner {
         return seen;
     }
     // A claim that was replaced by another of its kind was given up on purpose.
-    let named: BTreeSet<_> = seen.claims.iter().filter_map(named_kind).cloned().collect();
-    let is_lost = |claim: &&Claim| named_kind(claim).is_some_and(|kind| !named.contains(kind));
-    seen.claims
-        .extend(before.claims.iter().filter(is_lost).cloned());
+    let named = seen.claims.iter().filter_map(|c| c.target.named_kind());
+    let named: BTreeSet<_> = named.cloned().collect();
+    let is_lost = |claim: &&Claim| {
+        claim
+            .target
+            .named_kind()
+            .is_some_and(|kind| !named.contains(kind))
+    };
+    let lost = before.claims.iter().filter(is_lost);
+    seen.claims.extend(lost.cloned());
     if seen.marks.is_empty() {
         seen.marks.clone_from(&before.marks);
     }
@@ -240,11 +247,4 @@ fn with_history(mut seen: Owner, before: &Owner) -> Owner {
         seen.spares_dependents |= before.spares_dependents;
     }
     seen
-}
-
-fn named_kind(claim: &Claim) -> Option<&Kind> {
-    match &claim.target {
-        Target::Id { kind, .. } | Target::Name { kind, .. } => Some(kind),
-        Target::OneMarked { .. } | Target::AllMarked(_) => None,
-    }
 }

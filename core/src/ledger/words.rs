@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Approval, Identities, Ledger, Word};
-use crate::{Ground, Inventory, Judgement, StackId, Verdict};
+use super::{Approval, Identities, Ledger, StackRecord, Word};
+use crate::{Ground, Inventory, Judgement, OwnerBrake, ResourceId, Stack, StackId, Uid, Verdict};
 
 impl Judgement {
     /// What a person's word for these stacks would bind to: their suspects as they are now.
@@ -14,30 +14,28 @@ impl Judgement {
         word: &Word,
     ) -> BTreeMap<StackId, Approval> {
         let approval = |id: &StackId| {
-            let (mut resources, mut proven) = (Identities::new(), Identities::new());
-            for &at in &self.stacks.get(id)?.members {
-                let (resource, finding) = (&inventory.resources[at], &self.findings[at]);
-                let shown = match (finding.verdict, finding.proof().map(|proof| &proof.ground)) {
-                    (Verdict::Suspect, _) | (_, Some(Ground::Word(_))) => &mut resources,
-                    (_, Some(_)) => &mut proven,
-                    (_, None) => continue,
-                };
-                shown.insert(resource.id.clone(), resource.identity.clone());
-            }
-            let is_empty = resources.is_empty() && proven.is_empty();
-            let word = word.clone();
-            (!is_empty).then(|| {
-                (
-                    id.clone(),
-                    Approval {
-                        word,
-                        resources,
-                        proven,
-                    },
-                )
-            })
+            let approval = self.approval(inventory, self.stacks.get(id)?, word)?;
+            Some((id.clone(), approval))
         };
         stacks.iter().filter_map(approval).collect()
+    }
+
+    fn approval(&self, inventory: &Inventory, stack: &Stack, word: &Word) -> Option<Approval> {
+        let (mut resources, mut proven) = (Identities::new(), Identities::new());
+        for &at in &stack.members {
+            let (resource, finding) = (&inventory.resources[at], &self.findings[at]);
+            let shown = match (finding.verdict, finding.proof().map(|proof| &proof.ground)) {
+                (Verdict::Suspect, _) | (_, Some(Ground::Word(_))) => &mut resources,
+                (_, Some(_)) => &mut proven,
+                (_, None) => continue,
+            };
+            shown.insert(resource.id.clone(), resource.identity.clone());
+        }
+        (!resources.is_empty() || !proven.is_empty()).then(|| Approval {
+            word: word.clone(),
+            resources,
+            proven,
+        })
     }
 }
 
@@ -47,22 +45,12 @@ impl Ledger {
         for (id, approval) in approvals {
             let stack = self.stack_mut(id, judgement);
             let mut approval = approval.clone();
-            // A cluster that went on an earlier word still speaks for its debris.
-            let earlier = stack
-                .approval
-                .take()
-                .filter(|earlier| earlier.stands_at(approval.word.at));
-            let is_gone_cluster = |id: &crate::ResourceId| {
-                let cluster = stack
-                    .resources
-                    .get(id)
-                    .and_then(|record| record.cluster.as_ref());
-                cluster.is_some_and(|cluster| cluster.gone_at.is_some())
-            };
-            let resources = earlier.into_iter().flat_map(|earlier| earlier.resources);
-            approval
-                .resources
-                .extend(resources.filter(|(id, _)| is_gone_cluster(id)));
+            let earlier = stack.approval.take();
+            if let Some(mut earlier) = earlier.filter(|it| it.stands_at(approval.word.at)) {
+                // A cluster that went on an earlier word still speaks for its debris.
+                earlier.resources.retain(|id, _| stack.has_lost_cluster(id));
+                approval.resources.extend(earlier.resources);
+            }
             stack.approval = Some(approval);
         }
     }
@@ -85,25 +73,32 @@ impl Ledger {
     pub fn lift(&mut self, id: &str) -> bool {
         let mut lifted = self.header.keeps.remove(id).is_some();
         for (stack_id, stack) in &mut self.stacks {
-            let gone = stack
-                .owners
-                .values()
-                .filter(|record| record.gone_at.is_some());
-            let keeps = gone
-                .clone()
-                .any(|record| record.owner.brakes.iter().any(|b| b.outlasts_owner()));
-            let owners: Vec<_> = gone
-                .map(|record| &record.owner.uid)
-                .filter(|_| keeps)
-                .collect();
+            let keepers = stack.gone_keepers();
             for (resource, record) in &mut stack.resources {
                 if stack_id.as_str() == id || resource.as_str() == id {
-                    for owner in &owners {
-                        lifted |= record.lifted.insert((*owner).clone());
+                    for owner in &keepers {
+                        lifted |= record.lifted.insert(owner.clone());
                     }
                 }
             }
         }
         lifted
+    }
+}
+
+impl StackRecord {
+    fn has_lost_cluster(&self, id: &ResourceId) -> bool {
+        let cluster = self.resources.get(id).and_then(|it| it.cluster.as_ref());
+        cluster.is_some_and(|cluster| cluster.gone_at.is_some())
+    }
+
+    /// Its gone owners, if one of them left a wish to keep, which the others may have inherited.
+    fn gone_keepers(&self) -> Vec<Uid> {
+        let gone = || self.owners.values().filter(|it| it.gone_at.is_some());
+        let mut brakes = gone().flat_map(|record| &record.owner.brakes);
+        if !brakes.any(OwnerBrake::outlasts_owner) {
+            return Vec::new();
+        }
+        gone().map(|record| record.owner.uid.clone()).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 
+use super::{is_debris, is_leak};
 use crate::graph::Graph;
 use crate::ledger::Word;
 use crate::note::Moment;
@@ -139,11 +140,7 @@ impl Limits<'_> {
     }
 
     pub fn unlisted(&self, inventory: &Inventory) -> Option<Refusal> {
-        let observed: BTreeSet<_> = inventory
-            .listed
-            .keys()
-            .map(|scope| &scope.account)
-            .collect();
+        let observed: BTreeSet<_> = inventory.listed.keys().map(|s| &s.account).collect();
         let refused = !observed.is_empty() && !observed.iter().any(|a| self.may_change(a));
         refused.then(|| Refusal::Unlisted(observed.into_iter().cloned().collect()))
     }
@@ -159,21 +156,28 @@ impl Limits<'_> {
         else {
             return false;
         };
-        let reported = self
-            .ledger
-            .stacks
-            .get(stack)
-            .and_then(|record| record.first_reported);
         let notice = self.policy.rules_of(&resource.scope.account).notice;
-        let due = reported
-            .unwrap_or(self.now)
-            .checked_add(notice)
-            .unwrap_or(Timestamp::MAX);
+        let reported = self.first_reported(stack, resource, finding);
+        let due = reported.checked_add(notice).unwrap_or(Timestamp::MAX);
         let waits = self.now < due && !notice.is_zero();
         if waits {
-            waiting.insert(stack.clone(), due);
+            let latest = waiting.entry(stack.clone()).or_insert(due);
+            *latest = due.max(*latest);
         }
         waits
+    }
+
+    fn first_reported(&self, stack: &StackId, resource: &Resource, finding: &Finding) -> Timestamp {
+        let Some(record) = self.ledger.stacks.get(stack) else {
+            return self.now;
+        };
+        let reported = record.first_reported.unwrap_or(self.now);
+        // A warning about a live cluster's leaked interfaces is none about the cluster itself.
+        let own = record.resources.get(&resource.id);
+        match own.and_then(|own| own.unowned_since) {
+            Some(unowned) if !is_debris(finding) => reported.max(unowned),
+            _ => reported,
+        }
     }
 
     /// Refuses each account whose share is too large. It is never cut to the first few.
@@ -190,46 +194,38 @@ impl Limits<'_> {
         for &at in going {
             let (resource, finding) = (&graph.resources[at], &judgement.findings[at]);
             let is_named = |stack| named.contains(stack) || self.is_approved(stack, resource);
-            if !super::is_leak(finding) && !finding.stack.as_ref().is_some_and(is_named) {
-                counted
-                    .entry(&resource.scope.account)
-                    .or_default()
-                    .push((resource, finding));
+            if !is_leak(finding) && !finding.stack.as_ref().is_some_and(is_named) {
+                let doomed = counted.entry(&resource.scope.account).or_default();
+                doomed.push((resource, finding));
             }
         }
-        let refusals = counted.into_iter().filter_map(|(account, doomed)| {
-            let rules = self.policy.rules_of(account);
-            let clusters = doomed
-                .iter()
-                .filter(|(resource, _)| resource.cluster.is_some())
-                .count();
-            let counts = [
-                ("clusters", clusters, rules.max_clusters),
-                ("resources", doomed.len(), rules.max_deletions),
-            ];
-            let (what, count, limit) =
-                counts.into_iter().find(|(_, count, limit)| count > limit)?;
-            let stacks = doomed
-                .iter()
-                .filter_map(|(_, finding)| finding.stack.clone())
-                .collect();
-            Some(Refusal::Cap {
-                account: account.clone(),
-                what,
-                count,
-                limit,
-                stacks,
-            })
-        });
-        refusals.collect()
+        let accounts = counted.into_iter();
+        accounts
+            .filter_map(|(account, doomed)| self.over_cap(account, &doomed))
+            .collect()
+    }
+
+    fn over_cap(&self, account: &AccountId, doomed: &[(&Resource, &Finding)]) -> Option<Refusal> {
+        let rules = self.policy.rules_of(account);
+        let clusters = doomed.iter().filter(|(it, _)| it.cluster.is_some());
+        let counts = [
+            ("clusters", clusters.count(), rules.max_clusters),
+            ("resources", doomed.len(), rules.max_deletions),
+        ];
+        let (what, count, limit) = counts.into_iter().find(|(_, count, limit)| count > limit)?;
+        let stacks = doomed.iter().filter_map(|(_, it)| it.stack.clone());
+        Some(Refusal::Cap {
+            account: account.clone(),
+            what,
+            count,
+            limit,
+            stacks: stacks.collect(),
+        })
     }
 
     fn is_approved(&self, stack: &StackId, resource: &Resource) -> bool {
-        let approval = self
-            .ledger
-            .stacks
-            .get(stack)
-            .and_then(|record| record.approval.as_ref());
+        let record = self.ledger.stacks.get(stack);
+        let approval = record.and_then(|record| record.approval.as_ref());
         approval.is_some_and(|approval| {
             let shown = [&approval.resources, &approval.proven];
             approval.stands_at(self.now) && shown.iter().any(|ids| ids.contains_key(&resource.id))

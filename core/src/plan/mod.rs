@@ -16,9 +16,11 @@ use crate::graph::Graph;
 use crate::ids::agree;
 use crate::ledger::Identities;
 use crate::{
-    Action, ClusterUid, Evidence, Finding, Ground, Inventory, Judgement, Kind, Ledger, Locator,
-    Owner, Policy, Releasable, Resource, ResourceId, Scope, StackId, Uid, Verdict,
+    AccountId, Action, ClusterUid, Evidence, Finding, Ground, Inventory, Judgement, Kind, Ledger,
+    Locator, Owner, Policy, Releasable, Resource, ResourceId, Scope, StackId, Uid, Verdict,
 };
+use limits::Limits;
+use order::Sequence;
 
 /// What to change, in what order, and what is left out and why.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +78,7 @@ impl Step {
     }
 
     /// The same for this step in every plan, and for no other step.
-    pub fn key(&self) -> (Action, &crate::AccountId, &str) {
+    pub fn key(&self) -> (Action, &AccountId, &str) {
         let subject = match &self.work {
             Work::Release(_, owner) => owner.uid.as_str(),
             _ => self.target.id.as_str(),
@@ -178,7 +180,8 @@ pub fn plan(
     now: Timestamp,
 ) -> Plan {
     let graph = Graph::new(&inventory.resources);
-    let limits = limits::Limits {
+    let findings = &judgement.findings;
+    let limits = Limits {
         ledger,
         policy,
         supervision,
@@ -189,22 +192,25 @@ pub fn plan(
 
     let mut going: BTreeSet<_> = graph.wholes().collect();
     going.retain(|&at| {
-        let (resource, finding) = (&inventory.resources[at], &judgement.findings[at]);
+        let (resource, finding) = (&inventory.resources[at], &findings[at]);
         finding.verdict == Verdict::Orphaned
             && remit.admits(resource, finding)
             && limits.may_change(&resource.scope.account)
             && !limits.postpones(resource, finding, &mut plan.postponed)
     });
-    plan.blocks = staying::blocks(&graph, &judgement.findings, &going);
+    plan.blocks = staying::blocks(&graph, findings, &going);
     going.retain(|at| !plan.blocks.contains_key(at));
 
-    plan.refusals
-        .extend(limits.over_caps(&graph, judgement, &going));
+    let over_caps = limits.over_caps(&graph, judgement, &going);
+    plan.refusals.extend(over_caps);
+    if let Some(word) = &ledger.header.hold {
+        plan.refusals.push(Refusal::Hold(word.clone()));
+        return plan;
+    }
     let refused: BTreeSet<_> = plan.refusals.iter().filter_map(Refusal::account).collect();
     going.retain(|&at| !refused.contains(&inventory.resources[at].scope.account));
 
-    let (steps, deletions) = order::steps(&graph, &judgement.findings, &going);
-    plan.steps = steps;
+    let Sequence { steps, deletions } = untangled(&graph, findings, going, &mut plan.blocks);
     let releases = judgement.releasable.iter().filter(|release| {
         policy.release_finalizers
             && remit.admits_release(release)
@@ -212,9 +218,30 @@ pub fn plan(
             && !refused.contains(&release.account)
             && !plan.postponed.contains_key(&release.stack)
     });
-    plan.steps
-        .extend(releases.filter_map(|release| release_step(release, &graph, &deletions)));
+    let releases = releases.filter_map(|release| release_step(release, &graph, &deletions));
+    plan.steps = steps.into_iter().chain(releases).collect();
     plan
+}
+
+/// Orders the deletions. Resources that hold each other cannot go, and block like any that stay.
+fn untangled(
+    graph: &Graph,
+    findings: &[Finding],
+    mut going: BTreeSet<usize>,
+    blocks: &mut Blocks,
+) -> Sequence {
+    let sequence = order::sequence(graph, findings, &going);
+    if sequence.deletions.len() == going.len() {
+        return sequence;
+    }
+    blocks.extend(staying::blocks_of_knots(
+        graph,
+        findings,
+        &going,
+        &sequence.deletions,
+    ));
+    going.retain(|at| !blocks.contains_key(at));
+    order::sequence(graph, findings, &going)
 }
 
 /// The release of an owner, if this plan leaves it no resource.

@@ -1,6 +1,6 @@
 //! Works out which orphans must stay for the sake of something else that stays.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::{Block, Blocker, Blocks};
 use crate::graph::Graph;
@@ -37,15 +37,27 @@ pub(super) fn blocks(graph: &Graph, findings: &[Finding], going: &BTreeSet<usize
         |at: &usize| !going.contains(&graph.whole(*at)) && !is_leaving(graph, findings, *at);
     // Occupants come first, so that they and not the subnets around them are named.
     for grip in [Grip::InUse, Grip::Idle] {
-        for at in graph
-            .places()
-            .filter(stays)
-            .filter(|&at| grip_of(graph, at) == grip)
-        {
+        let staying = graph.places().filter(stays);
+        for at in staying.filter(|&at| grip_of(graph, at) == grip) {
             spread.start(at, Cause::Stays(graph.whole(at), grip));
         }
         spread.run();
     }
+    spread.into_blocks()
+}
+
+/// The blockers of those among `going` that found no place in the order, and of all they keep.
+pub(super) fn blocks_of_knots(
+    graph: &Graph,
+    findings: &[Finding],
+    going: &BTreeSet<usize>,
+    ordered: &BTreeMap<usize, usize>,
+) -> Blocks {
+    let mut spread = Spread::new(graph, findings, going);
+    for &at in going.iter().filter(|at| !ordered.contains_key(at)) {
+        spread.start(at, Cause::Stays(at, Grip::Idle));
+    }
+    spread.run();
     spread.into_blocks()
 }
 
@@ -83,55 +95,55 @@ fn own_blockers(
     going: &BTreeSet<usize>,
     whole: usize,
 ) -> Vec<Blocker> {
-    let outsider = |id: &str, block| Blocker {
+    let mut found = Vec::new();
+    for at in graph.with_parts(whole) {
+        if let Some(how) = &graph.resources[at].protection {
+            found.push(blocker(graph, at, Block::Protected(how.clone())));
+        }
+        for owner in &findings[at].referrers {
+            found.push(outsider(owner, Block::Referrer));
+        }
+        for taken in graph.sources(at, Relation::SweptBy).chain([at]) {
+            let verdict = findings[taken].verdict;
+            if matches!(
+                verdict,
+                Verdict::Owned | Verdict::Retained | Verdict::Unknown
+            ) {
+                found.push(blocker(graph, taken, Block::GoesWith(verdict)));
+            }
+        }
+        found.extend(outside_targets(graph, findings, going, at));
+    }
+    found
+}
+
+/// The healthy targets of a load balancer that neither go nor are leftovers of its own stack.
+fn outside_targets(
+    graph: &Graph,
+    findings: &[Finding],
+    going: &BTreeSet<usize>,
+    at: usize,
+) -> impl Iterator<Item = Blocker> {
+    let balancer = &graph.resources[at];
+    balancer.linked(Relation::Serves).filter_map(move |id| {
+        let Some(target) = graph.find(&balancer.scope.account, id.as_str()) else {
+            return Some(outsider(id.as_str(), Block::Target));
+        };
+        let target = graph.whole(target);
+        let same_stack = findings[target].stack == findings[at].stack;
+        let is_inside =
+            going.contains(&target) || (same_stack && findings[target].verdict.is_leftover());
+        (!is_inside).then(|| outsider(graph.resources[target].id.as_str(), Block::Target))
+    })
+}
+
+/// A blocker that is not in the inventory, or whose kind does not matter.
+fn outsider(id: &str, block: Block) -> Blocker {
+    Blocker {
         id: id.to_owned(),
         what: String::new(),
         block,
-    };
-    let is_wanted = |at: &usize| {
-        matches!(
-            findings[*at].verdict,
-            Verdict::Owned | Verdict::Retained | Verdict::Unknown
-        )
-    };
-    let mut found = Vec::new();
-    for at in graph.with_parts(whole) {
-        let resource = &graph.resources[at];
-        if let Some(how) = &resource.protection {
-            found.push(blocker(graph, at, Block::Protected(how.clone())));
-        }
-        found.extend(
-            findings[at]
-                .referrers
-                .iter()
-                .map(|owner| outsider(owner, Block::Referrer)),
-        );
-        for taken in graph
-            .sources(at, Relation::SweptBy)
-            .chain([at])
-            .filter(is_wanted)
-        {
-            found.push(blocker(
-                graph,
-                taken,
-                Block::GoesWith(findings[taken].verdict),
-            ));
-        }
-        for target in resource.linked(Relation::Serves) {
-            let known = graph
-                .find(&resource.scope.account, target.as_str())
-                .map(|t| graph.whole(t));
-            let is_inside = known.is_some_and(|target| {
-                let same_stack = findings[target].stack == findings[whole].stack;
-                going.contains(&target) || (same_stack && findings[target].verdict.is_leftover())
-            });
-            if !is_inside {
-                let id = known.map_or(target, |target| &graph.resources[target].id);
-                found.push(outsider(id.as_str(), Block::Target));
-            }
-        }
     }
-    found
 }
 
 /// Carries each cause to everything that stays because of it.
@@ -172,10 +184,9 @@ impl<'a> Spread<'a> {
     }
 
     fn reach(&mut self, at: usize, grip: Grip, cause: usize) {
-        let grip = if grip == Grip::InUse {
-            grip
-        } else {
-            grip_of(self.graph, at)
+        let grip = match grip {
+            Grip::InUse => Grip::InUse,
+            Grip::Idle => grip_of(self.graph, at),
         };
         let seen = &mut self.reached[at][grip as usize];
         if seen.len() < MAX_BLOCKERS && !seen.contains(&cause) {
@@ -188,9 +199,9 @@ impl<'a> Spread<'a> {
         let graph = self.graph;
         while let Some((at, grip, cause)) = self.queue.pop_front() {
             if grip == Grip::InUse {
-                graph
-                    .needs(at)
-                    .for_each(|needed| self.reach(needed, Grip::InUse, cause));
+                for needed in graph.needs(at) {
+                    self.reach(needed, Grip::InUse, cause);
+                }
             }
             let mut held: Vec<_> = [Relation::Holds, Relation::Names, Relation::PartOf]
                 .into_iter()
@@ -201,8 +212,9 @@ impl<'a> Spread<'a> {
             if self.going.contains(&at) {
                 held.extend(graph.with_parts(at));
             }
-            held.into_iter()
-                .for_each(|other| self.reach(other, Grip::Idle, cause));
+            for other in held {
+                self.reach(other, Grip::Idle, cause);
+            }
         }
     }
 
@@ -211,20 +223,9 @@ impl<'a> Spread<'a> {
         for &whole in self.going {
             let mut blockers: Vec<Blocker> = Vec::new();
             for &cause in self.reached[whole].iter().flatten() {
-                let found = match &self.causes[cause] {
-                    Cause::Other(blocker) => blocker.clone(),
-                    Cause::Stays(at, grip) => {
-                        let block = if *grip == Grip::InUse {
-                            Block::InUse
-                        } else {
-                            Block::Holds
-                        };
-                        blocker(self.graph, *at, block(self.findings[*at].verdict))
-                    }
-                };
-                if blockers.len() < MAX_BLOCKERS
-                    && blockers.iter().all(|known| known.id != found.id)
-                {
+                let found = self.blocker_for(cause);
+                let is_new = blockers.iter().all(|known| known.id != found.id);
+                if is_new && blockers.len() < MAX_BLOCKERS {
                     blockers.push(found);
                 }
             }
@@ -233,5 +234,18 @@ impl<'a> Spread<'a> {
             }
         }
         blocks
+    }
+
+    fn blocker_for(&self, cause: usize) -> Blocker {
+        match self.causes[cause] {
+            Cause::Other(ref blocker) => blocker.clone(),
+            Cause::Stays(at, grip) => {
+                let block = match grip {
+                    Grip::InUse => Block::InUse,
+                    Grip::Idle => Block::Holds,
+                };
+                blocker(self.graph, at, block(self.findings[at].verdict))
+            }
+        }
     }
 }

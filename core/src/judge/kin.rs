@@ -1,0 +1,172 @@
+//! What the history of an owner and of its ancestors proves.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::roster::{Member, Presence};
+use crate::ledger::{Family, OwnerRecord, StackRecord};
+use crate::{
+    ClusterUid, Doubt, Ground, ObjectName, Owner, Owners, Policy, Proof, Role, StackId, Uid,
+};
+
+/// What this run sees of the management clusters.
+pub(super) struct View<'a> {
+    observed: BTreeSet<&'a ClusterUid>,
+    retired: &'a BTreeSet<ClusterUid>,
+    listed: HashMap<&'a Uid, &'a Owner>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(seen: &'a Owners, policy: &'a Policy) -> Self {
+        let owners = seen.listings.iter().flat_map(|listing| &listing.owners);
+        Self {
+            observed: seen.listings.iter().map(|it| &it.cluster).collect(),
+            retired: &policy.retired_clusters,
+            listed: owners.map(|owner| (&owner.uid, owner)).collect(),
+        }
+    }
+
+    pub fn observes(&self, source: &ClusterUid) -> bool {
+        self.observed.contains(source)
+    }
+
+    fn presence(&self, source: &ClusterUid, record: &OwnerRecord) -> Presence {
+        let listed = self.listed.get(&record.owner.uid);
+        if listed.is_some_and(|owner| owner.deleted_at.is_none()) {
+            Presence::Live
+        } else if !self.observes(source) && !self.retired.contains(source) {
+            Presence::Unobserved
+        } else if record.gone_at.is_some() || !self.observes(source) {
+            Presence::Gone
+        } else if record.owner.deleted_at.is_some() {
+            Presence::Terminating
+        } else {
+            Presence::Live
+        }
+    }
+}
+
+/// The owners of one stack, as this run sees them.
+pub(super) struct Kin<'a, 'v> {
+    stack: &'a StackRecord,
+    source: &'a ClusterUid,
+    view: &'v View<'a>,
+    family: Family<'a>,
+    /// The objects that something live under a live root asks for.
+    wanted: HashMap<&'a ObjectName, &'a Owner>,
+    /// A live claim that asks for its composite.
+    claim: Option<&'a Owner>,
+    /// Whether that composite is missing, and so may be any unknown ancestor.
+    lacks_composite: bool,
+}
+
+impl<'a, 'v> Kin<'a, 'v> {
+    pub fn new(stack: &'a StackRecord, source: &'a ClusterUid, view: &'v View<'a>) -> Self {
+        let family = Family::new(&stack.owners);
+        let is = |record: &OwnerRecord, presence| view.presence(source, record) == presence;
+        let records = || stack.owners.values();
+        let askers: Vec<_> = records()
+            .filter(|record| !record.owner.points_at.is_empty() && is(record, Presence::Live))
+            .filter(|record| !family.line(record).any(|up| is(up, Presence::Terminating)))
+            .map(|record| &record.owner)
+            .collect();
+        let existing = |object: &ObjectName| {
+            let record = records().find(|r| r.gone_at.is_none() && r.owner.object == *object);
+            record.map(|record| record.owner.role)
+        };
+        let claim = askers.iter().find_map(|&asker| match &asker.points_at[..] {
+            [only] if asker.role == Role::Group && asker.parent.is_none() => match existing(only) {
+                None => Some((asker, true)),
+                Some(role) => (role == Role::Group).then_some((asker, false)),
+            },
+            _ => None,
+        });
+        let pointers = |&asker: &&'a Owner| asker.points_at.iter().map(move |to| (to, asker));
+        Self {
+            stack,
+            source,
+            view,
+            wanted: askers.iter().flat_map(pointers).collect(),
+            claim: claim.map(|(claim, _)| claim),
+            lacks_composite: claim.is_some_and(|(_, lacks)| lacks),
+            family,
+        }
+    }
+
+    pub fn member(&self, stack: &'a StackId, record: &'a OwnerRecord) -> Member<'a> {
+        let presence = self.view.presence(self.source, record);
+        let listed = self.view.listed.get(&record.owner.uid).copied();
+        let recorded = self.family.brakes(record);
+        // A dump is never recorded, and may be newer than the record.
+        let shown = listed
+            .into_iter()
+            .flat_map(|owner| owner.brakes.iter().map(move |b| (owner, b)));
+        let brakes = recorded.map(|(holder, b)| (&holder.owner, b)).chain(shown);
+        Member {
+            record,
+            source: self.source,
+            stack,
+            presence,
+            holds_finalizer: listed.is_some_and(|owner| owner.finalizer.is_some()),
+            brakes: brakes
+                .filter(|(_, b)| presence != Presence::Gone || b.outlasts_owner())
+                .collect(),
+            account: record.owner.account.as_ref().or(record.matched_in.as_ref()),
+            outcome: (presence != Presence::Live).then(|| self.outcome(record, presence)),
+        }
+    }
+
+    fn outcome(&self, record: &'a OwnerRecord, presence: Presence) -> Result<Proof, Doubt> {
+        let owner = record.owner.object.to_string();
+        if presence == Presence::Unobserved {
+            return Err(Doubt::Unobserved(owner));
+        }
+        if record.rescued {
+            return Err(Doubt::Rescued(owner));
+        }
+        if let Some(asker) = self.still_wanted_by(record) {
+            return Err(Doubt::StillWanted(asker.object.to_string()));
+        }
+        let key = format!("owner/{}", record.owner.uid);
+        if let Some(at) = record.owner.deleted_at {
+            let ground = if record.announced {
+                Ground::Announced
+            } else {
+                Ground::OwnerDeleted
+            };
+            return Ok(Proof::new(ground(owner), at, key));
+        }
+        let doomed_by = record.doomed_by.as_ref();
+        let root = doomed_by.and_then(|uid| self.stack.owners.get(uid));
+        let gone_root = root.filter(|r| self.view.presence(self.source, r) == Presence::Gone);
+        match gone_root.and_then(|root| Some((&root.owner.object, root.owner.deleted_at?))) {
+            Some((root, at)) => {
+                let root = root.to_string();
+                Ok(Proof::new(Ground::RootDeleted { owner, root }, at, key))
+            }
+            None => Err(Doubt::Vanished(owner)),
+        }
+    }
+
+    /// The live object that still asks for this owner or for a deleted ancestor of it. That is how
+    /// an accidental prune looks.
+    fn still_wanted_by(&self, start: &'a OwnerRecord) -> Option<&'a Owner> {
+        let mut top = start;
+        for record in self.family.line(start) {
+            if self.view.presence(self.source, record) == Presence::Live {
+                return None;
+            }
+            if let Some(asker) = self.wanted.get(&record.owner.object) {
+                return Some(asker);
+            }
+            top = record;
+        }
+        let Some(unknown) = top.owner.parent.as_ref().map(|parent| &parent.object) else {
+            // An Event does not tell what its owner hung from.
+            return self.claim.filter(|_| top.announced);
+        };
+        let claim = self
+            .claim
+            .filter(|c| self.lacks_composite && c.object != *unknown);
+        self.wanted.get(unknown).copied().or(claim)
+    }
+}

@@ -1,0 +1,69 @@
+//! Forgets what no longer matters.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Ledger, ResourceRecord, StackRecord};
+use crate::{Inventory, Judgement};
+
+/// How long a gone owner or cluster is remembered once nothing follows from it. Debris in a
+/// region that is scanned only now and then must still find it.
+pub(super) const MEMORY: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// How long a finished stack's journal is kept: as long as CloudTrail keeps its side.
+const HISTORY: SignedDuration = SignedDuration::from_hours(90 * 24);
+
+impl Ledger {
+    /// Marks the stacks that have nothing left as finished, and drops what has expired.
+    pub fn expire(&mut self, inventory: &Inventory, judgement: &Judgement, now: Timestamp) {
+        self.stacks.retain(|id, stack| {
+            stack.approval.take_if(|approval| !approval.stands_at(now));
+            let seen_whole = stack.was_seen_whole(inventory);
+            if seen_whole {
+                stack.forget_owners(judgement, now);
+            }
+            let judged = judgement.stacks.get(id);
+            let has_members = judged.is_some_and(|stack| !stack.members.is_empty());
+            if has_members || stack.resources.values().any(ResourceRecord::may_exist) {
+                stack.finished_at = None;
+            } else if seen_whole {
+                stack.summary = None;
+                stack.first_reported = None;
+                stack.finished_at.get_or_insert(now);
+            }
+            stack
+                .journal
+                .retain(|it| !is_older(Some(it.at), HISTORY, now));
+            !stack.has_expired(now)
+        });
+    }
+}
+
+impl StackRecord {
+    fn was_seen_whole(&self, inventory: &Inventory) -> bool {
+        let mut scopes = self.summary.iter().flat_map(|summary| &summary.scopes);
+        inventory.gaps.is_empty() && scopes.all(|scope| inventory.listed.contains_key(scope))
+    }
+
+    /// Drops long gone owners, once no leftover's verdict can depend on them.
+    fn forget_owners(&mut self, judgement: &Judgement, now: Timestamp) {
+        if self.resources.values().all(|it| it.cluster.is_some()) {
+            self.owners.retain(|uid, record| {
+                !is_older(record.gone_at, MEMORY, now) || !judgement.forgettable.contains(uid)
+            });
+        }
+    }
+
+    fn has_expired(&self, now: Timestamp) -> bool {
+        self.owners.is_empty() && self.journal.is_empty() && is_older(self.finished_at, MEMORY, now)
+    }
+}
+
+impl ResourceRecord {
+    fn may_exist(&self) -> bool {
+        self.cluster.as_ref().is_none_or(|it| it.gone_at.is_none())
+    }
+}
+
+fn is_older(at: Option<Timestamp>, age: SignedDuration, now: Timestamp) -> bool {
+    at.is_some_and(|at| now.duration_since(at) > age)
+}
