@@ -1,0 +1,159 @@
+//! What blocks the deletion of an orphan.
+
+use unmoor_core::Verdict::{Orphaned, Suspect, Unmanaged};
+use unmoor_core::{Basis, Mark, Relation};
+
+use crate::aws::*;
+use crate::world::*;
+
+#[test]
+fn an_occupant_keeps_all_that_it_needs_and_is_named() {
+    let mut world = World::platform();
+    world.add(instance("etl", "vpc").holds("subnet").needs("arn:role"));
+    world.abandon("shop");
+    let needed = ["arn:role", "gateway", "subnet", "table", "vpc"];
+    assert_eq!(world.collect(), platform_but(&needed));
+    for id in needed {
+        assert_eq!(world.verdict(id), Orphaned);
+        assert_eq!(world.blockers(id), ["etl"]);
+    }
+    world.destroy("etl");
+    assert_eq!(world.collect(), needed);
+}
+
+#[test]
+fn an_idle_holder_is_a_suspect_that_blocks_only_what_aws_would_refuse() {
+    let mut world = World::platform();
+    world.add(group("interface", "vpc").holds("subnet"));
+    world.abandon("shop");
+    assert_eq!(world.ruling("interface"), (Suspect, "idle-holder"));
+    assert_eq!(world.collect(), platform_but(&["subnet", "table", "vpc"]));
+    world.approve("shop");
+    assert_eq!(world.collect(), ["interface", "subnet", "table", "vpc"]);
+}
+
+#[test]
+fn what_an_occupant_uses_is_not_idle() {
+    let mut world = World::network();
+    world.add(group("group", "vpc"));
+    world.add(instance("etl", "vpc").holds("group"));
+    world.abandon("shop");
+    assert_eq!(world.verdict("group"), Unmanaged);
+}
+
+#[test]
+fn what_another_tool_manages_is_not_idle() {
+    let mut world = World::network();
+    world.add(group("group", "vpc").marked(Mark::Manager("CloudFormation".into())));
+    world.abandon("shop");
+    assert_eq!(world.verdict("group"), Unmanaged);
+}
+
+#[test]
+fn a_users_own_network_is_no_suspect_for_holding_an_orphan() {
+    let mut world = World::new();
+    world.add(vpc("vpc").holds("options"));
+    world.add(subnet("subnet", "vpc").holds("table"));
+    world.manage("shop", plain("options"));
+    world.manage("shop", plain("table").lies_in("vpc"));
+    world.abandon("shop");
+    world.approve("shop");
+    assert_eq!(world.collect(), NOTHING);
+    assert_eq!(world.blockers("table"), ["subnet"]);
+}
+
+#[test]
+fn a_rule_in_a_group_that_stays_is_not_revoked() {
+    let mut world = World::new();
+    world.manage("shop", group("group", "vpc"));
+    world.add(group("other", "vpc").names("group"));
+    world.abandon("shop");
+    assert_eq!(world.plan().steps, []);
+    assert_eq!(world.blockers("group"), ["other"]);
+}
+
+#[test]
+fn a_policy_is_not_detached_from_a_role_that_stays() {
+    let mut world = World::new();
+    world.manage("shop", plain("policy"));
+    world.add(role("other").holds("policy"));
+    world.abandon("shop");
+    assert_eq!(world.blockers("policy"), ["arn:other"]);
+}
+
+#[test]
+fn a_protected_cluster_keeps_its_network_and_its_debris() {
+    let mut world = World::platform();
+    world.resource("arn:shop").protection = Some("deletion protection is on".into());
+    world.add(template("template").of_cluster("shop"));
+    world.abandon("shop");
+    assert_eq!(world.collect(), ["arn:nodes", "arn:role"]);
+    assert_eq!(world.blockers("template"), ["arn:shop"]);
+}
+
+#[test]
+fn a_balancer_is_blocked_only_by_targets_outside_the_stack() {
+    let mut world = World::platform();
+    let serving = |id, target| {
+        balancer(id, "vpc")
+            .of_cluster("shop")
+            .linked_to(Relation::Serves, target)
+    };
+    world.add(instance("node", "vpc").of_cluster("shop"));
+    world.add(instance("foreign", "elsewhere"));
+    world.add(serving("inward", "node"));
+    world.add(serving("outward", "foreign"));
+    world.add(serving("by-address", "10.9.0.4"));
+    world.abandon("shop");
+    assert_eq!(world.blockers("inward"), NOTHING);
+    assert_eq!(world.blockers("outward"), ["foreign"]);
+    assert_eq!(world.blockers("by-address"), ["10.9.0.4"]);
+}
+
+#[test]
+fn a_live_owner_that_refers_to_an_orphan_blocks_it() {
+    let mut world = World::network();
+    let referrer = world
+        .adopt("referrer", "vpc", Basis::Reference)
+        .object
+        .to_string();
+    world.abandon("shop");
+    assert_eq!(world.blockers("vpc"), [referrer]);
+}
+
+#[test]
+fn a_part_that_a_live_owner_claims_blocks_its_whole() {
+    let mut world = World::network();
+    world.manage("other", plain("default-group").part_of("vpc"));
+    world.abandon("shop");
+    assert_eq!(world.blockers("vpc"), ["default-group"]);
+}
+
+#[test]
+fn a_kept_group_that_eks_would_sweep_blocks_its_cluster() {
+    let mut world = World::platform();
+    let own = group("own", "vpc").linked_to(Relation::SweptBy, "arn:shop");
+    world.add(own.of_cluster("shop").marked(Mark::Keep));
+    world.abandon("shop");
+    assert_eq!(world.blockers("arn:shop"), ["own"]);
+}
+
+#[test]
+fn resources_that_hold_each_other_are_reported_and_the_rest_goes() {
+    let mut world = World::platform();
+    world.manage("shop", balancer("one", "vpc").holds("other").needs("table"));
+    world.manage("shop", group("other", "vpc").holds("one"));
+    world.abandon("shop");
+    assert_eq!(world.collect(), platform_but(&["gateway", "table", "vpc"]));
+    assert!(world.blockers("gateway").contains(&"one".to_owned()));
+}
+
+#[test]
+fn five_thousand_occupants_are_named_by_a_few() {
+    let mut world = World::network();
+    for number in 0..5000 {
+        world.add(instance(&format!("node-{number}"), "vpc"));
+    }
+    world.abandon("shop");
+    assert_eq!(world.blockers("vpc").len(), 5);
+}

@@ -1,0 +1,20 @@
+//! One test for each rule that decides what is deleted. `scripts/mutate` shows that they bite.
+
+#![cfg(test)]
+
+mod aws;
+mod world;
+
+mod blocks;
+mod brakes;
+mod checker;
+mod debris;
+mod ledger;
+mod limits;
+mod names;
+mod order;
+mod proofs;
+mod releases;
+mod verdicts;
+mod voiding;
+mod words;

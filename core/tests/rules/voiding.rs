@@ -1,0 +1,129 @@
+//! Rescues, moves and restores: what undoes a proof.
+
+use unmoor_core::Verdict::{Orphaned, Retained, Suspect};
+use unmoor_core::{Basis, Mark, OwnerBrake};
+
+use crate::aws::*;
+use crate::world::*;
+
+#[test]
+fn a_later_live_claim_voids_the_proof() {
+    let mut world = World::network();
+    world.adopt("adopter", "vpc", Basis::Spec);
+    world.abandon("shop");
+    world.scan();
+    world.remove("adopter");
+    assert_eq!(world.ruling("vpc"), (Suspect, "proof-voided"));
+}
+
+#[test]
+fn a_later_claim_that_only_the_watcher_saw_voids_the_proof() {
+    let mut world = World::network();
+    world.abandon("shop");
+    world.adopt("adopter", "vpc", Basis::Spec).finalizer = None;
+    world.watch();
+    world.remove("adopter");
+    assert_eq!(world.ruling("vpc"), (Suspect, "proof-voided"));
+}
+
+#[test]
+fn there_is_proof_only_if_every_owner_gives_it() {
+    let mut world = World::network();
+    world.adopt("twin", "vpc", Basis::Status);
+    world.watch();
+    world.abandon("shop");
+    world.watch();
+    world.remove("twin");
+    assert_eq!(world.ruling("vpc"), (Suspect, "owner-vanished"));
+}
+
+#[test]
+fn the_deletion_of_a_restored_owner_is_new_proof() {
+    let mut world = World::network();
+    world.owner("vpc").brakes.push(orphan_policy());
+    world.abandon("shop");
+    world.scan();
+    world.vanish("shop");
+    world.adopt("restored", "vpc", Basis::Status);
+    world.scan();
+    world.abandon("restored");
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+#[test]
+fn an_owner_last_seen_live_in_an_unread_cluster_is_not_superseded() {
+    let mut world = World::network();
+    world.scan();
+    world.switch_to("second");
+    world.wait(1);
+    world.adopt("copy", "vpc", Basis::Status);
+    world.abandon("copy");
+    assert_eq!(world.ruling("vpc"), (Suspect, "cluster-unobserved"));
+    world.policy.retired_clusters.insert("management".into());
+    assert_eq!(world.verdict("vpc"), Orphaned);
+}
+
+#[test]
+fn a_pause_that_only_the_watcher_saw_voids_the_proof() {
+    let mut world = World::network();
+    world.abandon("shop");
+    world.owner("vpc").brakes.push(OwnerBrake::Paused);
+    world.watch();
+    world.owner("vpc").brakes.clear();
+    assert_eq!(world.ruling("vpc"), (Suspect, "proof-voided"));
+}
+
+#[test]
+fn a_pause_before_the_deletion_voids_nothing() {
+    let mut world = World::network();
+    world.owner("vpc").brakes.push(OwnerBrake::Paused);
+    world.scan();
+    world.owner("vpc").brakes.clear();
+    world.abandon("shop");
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+/// The VPC was tagged to keep it during its deletion, and the tag is gone again.
+fn rescued_by_tag() -> World {
+    let mut world = World::network();
+    world.abandon("shop");
+    world.resource("vpc").marks.push(Mark::Keep);
+    world.scan();
+    world.resource("vpc").marks.pop();
+    world
+}
+
+#[test]
+fn a_keep_tag_voids_the_proof_and_a_person_may_still_approve() {
+    let mut world = rescued_by_tag();
+    assert_eq!(world.ruling("vpc"), (Suspect, "proof-voided"));
+    world.approve("shop");
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+#[test]
+fn cloudtrail_does_not_bring_back_a_voided_proof() {
+    let mut world = rescued_by_tag();
+    world.trail_refusal("vpc");
+    world.wait(GRACE);
+    assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
+fn one_listing_that_misses_a_resource_does_not_undo_its_rescue() {
+    let mut world = rescued_by_tag();
+    let vpc = world.destroy("vpc");
+    world.scan();
+    world.add(vpc);
+    assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
+fn the_data_brake_only_postpones() {
+    let mut world = World::new();
+    world.manage("shop", volume("volume"));
+    world.abandon("shop");
+    assert_eq!(world.ruling("volume"), (Retained, "data"));
+    world.policy.rules.delete_data = true;
+    assert_eq!(world.collect(), ["volume"]);
+}
