@@ -3,6 +3,7 @@
 pub mod cli;
 mod clock;
 pub mod cost;
+pub mod demo;
 mod executor;
 pub mod ledger;
 pub mod pass;

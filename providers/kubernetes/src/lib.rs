@@ -21,7 +21,7 @@ pub use cluster::Cluster;
 pub use error::Error;
 pub use lease::{Lease, LeaseGuard};
 pub use ledger::{ClusterLedger, Snapshot};
-pub use manifests::read_manifests;
+pub use manifests::{read_manifests, read_objects};
 pub use read::Depth;
 pub use systems::{OwnerKind, OwnerSystem, systems};
 pub use watch::WatchEvent;

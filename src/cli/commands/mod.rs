@@ -3,6 +3,7 @@
 mod approve;
 mod collect;
 mod completions;
+mod demo;
 mod explain;
 mod history;
 mod hold;
@@ -19,6 +20,7 @@ use super::{Context, Failure, Status};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    Demo(demo::Demo),
     Scan(scan::Scan),
     Explain(explain::Explain),
     Collect(collect::Collect),
@@ -37,6 +39,7 @@ impl Command {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let stop = &context.stop;
         match self {
+            Self::Demo(command) => command.run(context).await,
             Self::Scan(command) => unless_stopped(stop, command.run(context)).await,
             Self::Explain(command) => unless_stopped(stop, command.run(context)).await,
             Self::Collect(command) => command.run(context).await,

@@ -30,7 +30,7 @@ pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Owners, Error
     for path in paths {
         objects.extend(documents::objects_in(path)?);
     }
-    let found = owners_in(objects, now);
+    let found = read_objects(objects, now);
     let mut listings = found.listings.iter();
     if found.gaps.is_empty() && listings.all(|it| it.owners.is_empty() && it.not_covered.is_empty())
     {
@@ -45,8 +45,8 @@ pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Owners, Error
     Ok(found)
 }
 
-/// The owners among these objects, which have a kind and a name.
-pub(crate) fn owners_in(objects: Vec<Value>, now: Timestamp) -> Owners {
+/// Reads objects that are already in memory as one dump.
+pub fn read_objects(objects: Vec<Value>, now: Timestamp) -> Owners {
     let objects = newest_of_each(objects);
     let sources = sources_of(&objects);
     let kube_system = objects.get(&object_name("", "Namespace", None, "kube-system"));

@@ -100,12 +100,13 @@ fn infrastructure(
 ) -> Result<Digest, Malformed> {
     let (spec, owner) = (object.spec(), &mut draft.owner);
     if let Some((_, name)) = &cluster {
-        let mark = Mark::Capa(name.clone());
-        claim(owner, Basis::Spec, [Target::AllMarked(mark.clone())]);
-        owner.marks.push(mark);
+        owner.marks.push(Mark::Capa(name.clone()));
         owner.marks.sort();
         owner.marks.dedup();
     }
+    let own_marks = owner.marks.iter().filter(|mark| mark.names_an_owner());
+    let marked: Vec<_> = own_marks.cloned().map(Target::AllMarked).collect();
+    claim(owner, Basis::Spec, marked);
     claim(owner, Basis::IfMarked, network(object)?);
     owner.region = spec.text("region")?.map(Into::into);
     let identity = spec.references("identityRef")?.pop();

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use unmoor_core::{Owner, Owners, Target};
 
-use crate::manifests::owners_in;
+use crate::manifests::read_objects;
 
 const DELETED: &str = "2026-03-01T10:00:00Z";
 const ACCOUNT: &str = "111122223333";
@@ -48,7 +48,7 @@ fn deployment(labels: Value, replicas: u32, container: Value) -> Value {
 }
 
 fn read(objects: &[Value]) -> Owners {
-    owners_in(objects.to_vec(), Timestamp::UNIX_EPOCH)
+    read_objects(objects.to_vec(), Timestamp::UNIX_EPOCH)
 }
 
 /// The owner that the first object becomes among the others, with no gap.

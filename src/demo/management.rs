@@ -1,0 +1,116 @@
+//! A management cluster that is only a list of objects.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use unmoor_core::{ClusterUid, Extent, Owner, Owners};
+use unmoor_kubernetes::{Depth, read_objects};
+
+use crate::pass::OwnerSource;
+
+/// Kubernetes objects by UID, read by the same code as a real cluster's. No controller runs.
+#[derive(Debug, Default)]
+pub struct ManagementCluster {
+    objects: Mutex<BTreeMap<String, Value>>,
+}
+
+impl ManagementCluster {
+    /// Creates or replaces these objects.
+    pub fn apply<'a>(&self, objects: impl IntoIterator<Item = &'a Value>) {
+        self.lock().extend(
+            objects
+                .into_iter()
+                .map(|object| (uid(object), object.clone())),
+        );
+    }
+
+    /// Changes those of these objects that exist.
+    pub fn edit<'a>(
+        &self,
+        objects: impl IntoIterator<Item = &'a Value>,
+        change: impl Fn(&mut Value),
+    ) {
+        let mut stored = self.lock();
+        for object in objects {
+            stored.entry(uid(object)).and_modify(&change);
+        }
+    }
+
+    /// Deletes these objects, which then hang on their finalizers.
+    pub fn delete<'a>(&self, objects: impl IntoIterator<Item = &'a Value>, at: Timestamp) {
+        self.edit(objects, |object| {
+            if object["metadata"]["deletionTimestamp"].is_null() {
+                object["metadata"]["deletionTimestamp"] = json!(at);
+            }
+        });
+    }
+
+    /// Takes these objects away, whatever finalizers they have.
+    pub fn remove<'a>(&self, objects: impl IntoIterator<Item = &'a Value>) {
+        let mut stored = self.lock();
+        for object in objects {
+            stored.remove(&uid(object));
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Value>> {
+        self.objects.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[async_trait]
+impl OwnerSource for ManagementCluster {
+    async fn read(&self, now: Timestamp, _depth: Depth) -> Owners {
+        let mut owners = read_objects(self.lock().values().cloned().collect(), now);
+        let extent = if owners.gaps.is_empty() {
+            Extent::Whole
+        } else {
+            Extent::Partial
+        };
+        owners
+            .listings
+            .iter_mut()
+            .for_each(|listing| listing.extent = extent);
+        owners
+    }
+
+    async fn release(&self, _cluster: &ClusterUid, owner: &Owner) -> Result<(), String> {
+        self.lock().remove(owner.uid.as_str());
+        Ok(())
+    }
+}
+
+fn uid(object: &Value) -> String {
+    object["metadata"]["uid"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
+}
+
+/// An object that holds its controller's finalizer and, with a parent, is controlled by that.
+pub(super) fn object(
+    (api_version, kind): (&str, &str),
+    name: &str,
+    finalizer: &str,
+    parent: Option<&Value>,
+) -> Value {
+    let mut object = json!({
+        "apiVersion": api_version,
+        "kind": kind,
+        "metadata": {"name": name, "uid": format!("{kind}/{name}"), "finalizers": [finalizer]},
+    });
+    if let Some(parent) = parent {
+        let mut reference = pointer_to(parent);
+        (reference["uid"], reference["controller"]) = (json!(uid(parent)), json!(true));
+        object["metadata"]["ownerReferences"] = json!([reference]);
+    }
+    object
+}
+
+/// How one object's spec refers to another.
+pub(super) fn pointer_to(object: &Value) -> Value {
+    json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "name": object["metadata"]["name"]})
+}

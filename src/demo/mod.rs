@@ -1,0 +1,77 @@
+//! The whole job on a simulated AWS, through the same pass and the real SDK.
+//!
+//! The stacks that it builds also serve the tests and the benchmarks.
+
+mod capa;
+mod crossplane;
+mod management;
+mod story;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use unmoor_aws::{Endpoint, Settings, Transport};
+use unmoor_core::Policy;
+use unmoor_simulator::{DEFAULT_REGION, Simulator};
+
+pub use capa::CapaStack;
+pub use crossplane::CrossplaneStack;
+pub use management::ManagementCluster;
+pub use story::{Error, play};
+
+use crate::cost::Prices;
+use crate::ledger::{Ledgers, MemoryStore};
+use crate::pass::{Clock, OwnerSource, Pass};
+
+/// Settings under which the SDK talks to this simulator with no socket, and reads nothing from
+/// the environment.
+pub fn settings(aws: &Simulator) -> Settings {
+    let endpoint = Endpoint {
+        url: "http://127.0.0.1".into(),
+        region: DEFAULT_REGION.into(),
+        access_key: "demo".into(),
+        transport: Some(Arc::new(InProcess(aws.clone()))),
+    };
+    Settings {
+        endpoint: Some(endpoint),
+        ..Settings::default()
+    }
+}
+
+/// A pass on this simulator and its clock, which may change every account that it reaches and
+/// keeps its ledger in memory.
+pub async fn pass(
+    aws: &Simulator,
+    settings: &Settings,
+    owners: Arc<dyn OwnerSource>,
+) -> Result<Pass, unmoor_aws::Error> {
+    let (connection, time) = (unmoor_aws::connect(settings).await?, aws.clone());
+    let accounts = connection
+        .readers
+        .iter()
+        .map(|reader| reader.account().clone())
+        .collect();
+    Ok(Pass {
+        aws: connection,
+        owners,
+        ledger: Ledgers::only(Arc::new(MemoryStore::default())),
+        clock: Clock::new(move || time.now()),
+        policy: Policy {
+            accounts,
+            ..Policy::default()
+        },
+        prices: Prices::default(),
+        operator: "demo".into(),
+    })
+}
+
+#[derive(Debug)]
+struct InProcess(Simulator);
+
+#[async_trait]
+impl Transport for InProcess {
+    async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>> {
+        Ok(self.0.handle(request).await)
+    }
+}
