@@ -132,9 +132,7 @@ impl<'a> Review<'a> {
 
     fn fault_in_place(&self, place: usize, step: &Step) -> Option<&'static str> {
         let accounts = &self.policy.accounts;
-        if self.ledger.header.hold.is_some() {
-            Some("all changes are on hold")
-        } else if !accounts.is_empty() && !accounts.contains(&step.target.scope.account) {
+        if !accounts.is_empty() && !accounts.contains(&step.target.scope.account) {
             Some("its account may not be changed")
         } else if step.after.iter().any(|&earlier| earlier >= place) {
             Some("it waits for a step that comes after it")

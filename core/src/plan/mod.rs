@@ -171,6 +171,8 @@ pub fn blocks(inventory: &Inventory, judgement: &Judgement) -> Blocks {
 }
 
 /// Plans the deletion of the orphans within a remit.
+///
+/// A hold does not empty the plan, so that a person can still review it. The executor honours it.
 pub fn plan(
     inventory: &Inventory,
     judgement: &Judgement,
@@ -203,10 +205,6 @@ pub fn plan(
 
     let over_caps = limits.over_caps(&graph, judgement, &going);
     plan.refusals.extend(over_caps);
-    if let Some(word) = &ledger.header.hold {
-        plan.refusals.push(Refusal::Hold(word.clone()));
-        return plan;
-    }
     let refused: BTreeSet<_> = plan.refusals.iter().filter_map(Refusal::account).collect();
     going.retain(|&at| !refused.contains(&inventory.resources[at].scope.account));
 

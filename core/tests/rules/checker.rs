@@ -78,12 +78,9 @@ fn it_catches_a_step_on_something_else_than_was_observed() {
 }
 
 #[test]
-fn it_catches_a_step_in_an_unlisted_account_or_during_a_hold() {
+fn it_catches_a_step_in_an_unlisted_account() {
     assert_caught("may not be changed", |_, world| {
         world.policy.accounts = [OTHER_ACCOUNT.into()].into()
-    });
-    assert_caught("on hold", |_, world| {
-        world.ledger.header.hold = Some(world.word())
     });
 }
 

@@ -116,6 +116,15 @@ fn global_debris_needs_a_region_to_take_a_proof() {
 }
 
 #[test]
+fn a_shared_tag_is_no_ownership() {
+    let mut world = World::platform();
+    let tags = [("kubernetes.io/cluster/shop", "shared")].into();
+    world.add(template("shared").with(|it| it.read_tags(&tags)));
+    world.abandon("shop");
+    assert_eq!(world.verdict("shared"), Unmanaged);
+}
+
+#[test]
 fn what_two_clusters_own_stays_for_either() {
     let mut world = World::platform();
     world.manage("other", cluster("other", "elsewhere"));

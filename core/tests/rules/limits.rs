@@ -131,16 +131,6 @@ fn neither_notice_nor_caps_hold_an_attended_run() {
 }
 
 #[test]
-fn a_hold_stops_everything_until_it_is_lifted() {
-    let mut world = abandoned_platform();
-    world.ledger.header.hold = Some(world.word());
-    assert_eq!(refusals(&mut world), ["hold"]);
-    assert_eq!(world.collect(), NOTHING);
-    world.ledger.header.hold = None;
-    assert_eq!(world.collect(), PLATFORM);
-}
-
-#[test]
 fn a_run_on_one_stack_leaves_the_others() {
     let mut world = abandoned_platform();
     world.manage("other", vpc("other"));
