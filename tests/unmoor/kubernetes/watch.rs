@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::{Stream, StreamExt};
-use unmoor_core::OwnerBrake;
+use unmoor_core::{OwnerBrake, OwnerListing};
 use unmoor_kubernetes::WatchEvent::{self, Changed, Listed, Removed};
 
 use super::{FINALIZER, VPCS, cluster, managed};
@@ -64,9 +64,11 @@ async fn a_watch_outlives_a_late_crd_and_a_restart_and_sees_a_short_life() {
     .await;
 
     server.delete(&crd).await;
+    let brakes = [OwnerBrake::DefinitionTerminating];
     expect(events, |it| {
-        matches!(it, Changed(owners) if owners[0].deleted_at.is_some()
-            && owners[0].brakes == [OwnerBrake::DefinitionTerminating])
+        // A late relist may bring the news in place of the watch.
+        matches!(it, Changed(owners) | Listed(OwnerListing { owners, .. })
+            if owners[0].deleted_at.is_some() && owners[0].brakes == brakes)
     })
     .await;
     server.remove(&kept).await;

@@ -29,8 +29,10 @@ pub(super) enum Change<T> {
     Listed(Vec<(String, T)>),
     Applied(String, T),
     Deleted(String, T),
-    /// What is known may be stale until the next list. Without an error, the watch only expired.
+    /// What is known may be stale from now on. Without an error, the watch only ended or expired.
     Lost(Option<Error>),
+    /// A new watch goes on where the last one ended.
+    Resumed,
 }
 
 /// An object that can be followed.
@@ -75,6 +77,7 @@ impl<O: Followed, T, M> Follower<O, T, M> {
         loop {
             let earliest_next = sleep(MIN_PAUSE);
             self.watch(&mut version, all.take()).await?;
+            self.send(Change::Lost(None)).await;
             *pause = MIN_PAUSE;
             earliest_next.await;
         }
@@ -97,9 +100,8 @@ impl<O: Followed, T, M> Follower<O, T, M> {
         };
         let events = self.cluster.persist(&action, begin).await?;
         let mut events = pin!(events);
-        if let Some(all) = list {
-            self.send(Change::Listed(all)).await;
-        }
+        self.send(list.map_or(Change::Resumed, Change::Listed))
+            .await;
         loop {
             let event = match timeout(MAX_SILENCE, events.next()).await {
                 Ok(Some(Ok(event))) => event,

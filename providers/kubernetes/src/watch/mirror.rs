@@ -162,6 +162,7 @@ impl Mirror {
                     Ok(Some(_)) | Err(_) => self.owes_listing = true,
                 }
             }
+            Change::Resumed => shelf.standing = Standing::Current,
             Change::Lost(None) => shelf.standing = Standing::Awaited,
             Change::Lost(Some(error)) => {
                 shelf.standing = Standing::Failed;

@@ -173,6 +173,10 @@ impl Watcher {
                     return;
                 }
             }
+            Change::Resumed => {
+                self.are_definitions_current = true;
+                return;
+            }
             Change::Lost(error) => {
                 self.are_definitions_current = false;
                 let (origin, what) = (self.cluster.name(), Definition::collection().name);

@@ -143,3 +143,14 @@ fn a_deletion_is_braked_by_news_of_its_crd_that_comes_just_after() {
     let brakes = [OwnerBrake::DefinitionTerminating];
     assert!(matches!(&events[..], [WatchEvent::Removed(owner)] if owner.brakes == brakes));
 }
+
+#[test]
+fn no_listing_is_whole_while_a_watch_reconnects() {
+    let mut world = World::new();
+    world.tell(VPCS, Change::Lost(None));
+    assert!(world.list(DEPLOYMENTS, &[provider(1)]).is_empty());
+    assert!(matches!(
+        world.tell(VPCS, Change::Resumed)[..],
+        [WatchEvent::Listed(_)]
+    ));
+}
