@@ -2,6 +2,7 @@
 //! links the AWS SDK anew.
 #![cfg(test)]
 
+mod aws;
 mod browser;
 mod cli;
 mod deploy;

@@ -161,8 +161,10 @@ pub(crate) fn time(time: Option<&DateTime>) -> Option<Timestamp> {
     Timestamp::from_millisecond(time?.to_millis().ok()?).ok()
 }
 
-pub(crate) const UUID_LENGTH: usize = 36;
-
-pub(crate) fn is_uuid(text: &str) -> bool {
-    text.len() == UUID_LENGTH && text.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-')
+/// The stem of a name that ends in a hyphen and a UUID, and the UUID.
+pub(crate) fn split_uuid(name: &str) -> Option<(&str, &str)> {
+    const LENGTH: usize = 36;
+    let (stem, uuid) = name.split_at_checked(name.len().checked_sub(LENGTH)?)?;
+    let is_uuid = uuid.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-');
+    Some((stem.strip_suffix('-')?, uuid)).filter(|_| is_uuid)
 }

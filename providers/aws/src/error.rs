@@ -18,7 +18,9 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// No region was named or configured.
-    #[error("no AWS region is set; pass --region, or set AWS_REGION or the profile's region")]
+    #[error(
+        "no AWS region is set; pass --region, set AWS_REGION, or name a profile that exists and has a region"
+    )]
     NoRegion,
     /// A region does not exist, or cannot be used.
     #[error(
@@ -76,8 +78,7 @@ impl Error {
         };
         self.cause() == Some(Cause::Refused)
             && (self.code().is_some_and(names_a_thing)
-                || self.says("ClientException", "No cluster found")
-                || self.says("ValidationError", "name not found"))
+                || self.says("ClientException", "No cluster found"))
     }
 
     /// This failure as a gap in what was read of `subject`.
@@ -131,7 +132,7 @@ impl fmt::Display for CallError {
             ),
             Cause::NoCredentials => (
                 "found no usable AWS credentials",
-                "sign in (`aws sso login`), pass --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+                "sign in (`aws sso login`), name a profile that exists with --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
             ),
             Cause::BadCredentials => (
                 "was refused its AWS credentials as expired or invalid",
@@ -260,7 +261,8 @@ impl Failure {
             otherwise
         };
         let root = chain().last().unwrap_or(error).to_string();
-        Self::new(cause, root.lines().next().unwrap_or_default().to_owned())
+        let first_sentence = root.lines().flat_map(|line| line.split(". ")).next();
+        Self::new(cause, first_sentence.unwrap_or_default().to_owned())
     }
 }
 

@@ -54,3 +54,62 @@ impl Intercept for Guard {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use bytes::Bytes;
+
+    use crate::account::Account;
+    use crate::session::Session;
+    use crate::{Endpoint, Settings, Transport, regions};
+
+    #[derive(Debug)]
+    struct Tripwire;
+
+    #[async_trait::async_trait]
+    impl Transport for Tripwire {
+        async fn send(
+            &self,
+            request: http::Request<Bytes>,
+        ) -> std::io::Result<http::Response<Bytes>> {
+            panic!("a request got past the guard: {:?}", request.body());
+        }
+    }
+
+    async fn reading_session() -> Session {
+        let endpoint = Endpoint {
+            url: "http://127.0.0.1".into(),
+            region: "us-west-2".into(),
+            access_key: "dummy".into(),
+            transport: Some(Arc::new(Tripwire)),
+        };
+        let settings = Settings {
+            endpoint: Some(endpoint),
+            ..Settings::default()
+        };
+        let (config, home) = settings.load().await.unwrap();
+        Account::unidentified(config, home, 1.0).at_home()
+    }
+
+    #[tokio::test]
+    async fn a_reader_cannot_send_a_change_under_the_name_of_a_read() {
+        let aws = reading_session().await;
+        let request = aws.ec2().delete_vpc().vpc_id("vpc-1");
+        let error = send!(aws, regions::DESCRIBE, request)
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains("DeleteVpc would change AWS"), "{error}");
+    }
+
+    #[tokio::test]
+    async fn a_call_outside_the_table_is_refused() {
+        let aws = reading_session().await;
+        let request = aws.sts().get_session_token();
+        let error = send!(aws, regions::DESCRIBE, request)
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains("not in unmoor's table of calls"), "{error}");
+    }
+}

@@ -8,6 +8,7 @@ mod session;
 
 mod account;
 mod arn;
+mod backup;
 mod calls;
 mod concurrent;
 mod connect;

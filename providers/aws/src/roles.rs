@@ -10,6 +10,8 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use aws_sdk_organizations::types::{AccountState, AccountStatus};
+use tokio::sync::Mutex;
+use tokio::time::Instant;
 use unmoor_core::AccountId;
 
 use crate::arn::Arn;
@@ -25,8 +27,8 @@ pub(crate) const LIST_ACCOUNTS: Call = Service::Organizations
     .read("ListAccounts")
     .only_for(Feature::Organization);
 
-/// Long enough for the retries of a throttled `AssumeRole`.
-const LOAD_TIMEOUT: Duration = Duration::from_secs(55);
+/// A role's credentials last an hour.
+const RENEW_AFTER: Duration = Duration::from_mins(45);
 
 /// The account of a role.
 pub(crate) fn account_of(role: &str) -> Result<AccountId> {
@@ -56,21 +58,53 @@ pub(crate) fn assume(config: &SdkConfig, from: &Arc<Session>, role: &str) -> Sdk
     let role = Role {
         from: Arc::clone(from),
         arn: role.to_owned(),
+        held: Mutex::default(),
     };
     config
         .to_builder()
         .credentials_provider(SharedCredentialsProvider::new(role))
-        .identity_cache(IdentityCache::lazy().load_timeout(LOAD_TIMEOUT).build())
+        .identity_cache(IdentityCache::no_cache())
         .build()
 }
 
 struct Role {
     from: Arc<Session>,
     arn: String,
+    held: Mutex<Option<Held>>,
+}
+
+/// Credentials and when they were given. The SDK's cache would go by their expiry, and so by how
+/// well this machine's clock agrees with AWS's.
+struct Held {
+    credentials: Credentials,
+    since: Instant,
+    /// An `Instant` stands still while the machine sleeps.
+    since_by_wall: SystemTime,
+}
+
+impl Held {
+    fn is_fresh(&self) -> bool {
+        let by_wall = self.since_by_wall.elapsed().unwrap_or_default();
+        self.since.elapsed().max(by_wall) < RENEW_AFTER
+    }
 }
 
 impl Role {
     async fn credentials(&self) -> Result<Credentials> {
+        let mut held = self.held.lock().await;
+        if let Some(held) = held.as_ref().filter(|held| held.is_fresh()) {
+            return Ok(held.credentials.clone());
+        }
+        let credentials = self.assume().await?;
+        *held = Some(Held {
+            credentials: credentials.clone(),
+            since: Instant::now(),
+            since_by_wall: SystemTime::now(),
+        });
+        Ok(credentials)
+    }
+
+    async fn assume(&self) -> Result<Credentials> {
         let request = self.from.sts().assume_role().role_arn(&self.arn);
         let reply = send!(self.from, ASSUME, request.role_session_name(APP_NAME))?;
         let given = reply.credentials;

@@ -13,6 +13,8 @@ use crate::guard::Guard;
 
 /// A million log groups, which have the smallest pages. More means a token that never ends.
 const MAX_PAGES: usize = 20_000;
+/// An empty page may hand the same token back, but not time after time.
+const MAX_REPEATS: usize = 50;
 /// The pause before the first retry. It doubles from there.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// Every documented bucket has refilled by then.
@@ -193,13 +195,14 @@ impl Session {
         call: &Call,
         page: &(dyn Fn(Option<String>) -> Attempt<Page<T>> + Sync),
     ) -> Result<Vec<T>> {
-        let (mut items, mut token) = (Vec::new(), None);
+        let (mut items, mut token, mut repeats) = (Vec::new(), None, 0);
         for _ in 0..MAX_PAGES {
             let (more, next) = self.send(call, &|| page(token.clone())).await?;
             items.extend(more);
             match next.filter(|next| !next.is_empty()) {
                 None => return Ok(items),
-                next if next == token => break,
+                next if next == token && repeats == MAX_REPEATS => break,
+                next if next == token => repeats += 1,
                 next => token = next,
             }
         }
@@ -215,7 +218,7 @@ fn most_attempts(cause: Cause) -> u32 {
         // A few seconds: a longer outage is better reported than waited for.
         Cause::Unavailable => 6,
         Cause::Unreachable => 4,
-        // By the second attempt the SDK has renewed the credentials or corrected its clock.
+        // By the second attempt the SDK may have renewed the credentials or corrected its clock.
         Cause::BadCredentials => 2,
         Cause::Denied | Cause::NoCredentials | Cause::Refused | Cause::NotSent => 1,
     }

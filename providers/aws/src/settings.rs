@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use aws_config::profile::ProfileFileCredentialsProvider;
+use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_config::{AppName, BehaviorVersion, SdkConfig};
@@ -140,7 +142,18 @@ impl Settings {
         if let Some(region) = region {
             loader = loader.region(aws_config::Region::new(region.to_string()));
         }
-        Box::pin(loader.load()).await
+        let config = Box::pin(loader.load()).await;
+        // The SDK prefers keys in the environment even to a named profile, and they may be another
+        // account's. The AWS CLI prefers the profile.
+        let has_keys = std::env::var_os("AWS_ACCESS_KEY_ID").is_some();
+        let Some(profile) = self.profile.as_ref().filter(|_| has_keys) else {
+            return config;
+        };
+        let provider = ProfileFileCredentialsProvider::builder()
+            .configure(&ProviderConfig::without_region().with_region(config.region().cloned()))
+            .profile_name(profile);
+        let provider = SharedCredentialsProvider::new(provider.build());
+        config.into_builder().credentials_provider(provider).build()
     }
 
     fn check(&self) -> Result<()> {

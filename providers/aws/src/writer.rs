@@ -7,9 +7,10 @@ use unmoor_core::{Resource, ResourceId, State};
 
 use crate::Reader;
 use crate::account::Sessions;
+use crate::backup::Backups;
 use crate::calls::Effect;
 use crate::error::{Error, Result};
-use crate::kinds::{self, security_group, volume};
+use crate::kinds::{self, security_group};
 
 /// The codes with which AWS refuses to delete what something else still depends on.
 const HELD: [&str; 9] = [
@@ -48,13 +49,19 @@ pub enum Progress {
 ///
 /// Each method takes a freshly refreshed resource, and can be repeated after a crash.
 #[derive(Clone)]
-pub struct Writer(Arc<Sessions>);
+pub struct Writer {
+    sessions: Arc<Sessions>,
+    backups: Arc<Backups>,
+}
 
 impl Writer {
     /// A writer with the reader's credentials.
     pub fn new(reader: &Reader) -> Self {
         let account = Arc::clone(reader.shared_account());
-        Self(Arc::new(Sessions::new(account, Effect::Change)))
+        Self {
+            sessions: Arc::new(Sessions::new(account, Effect::Change)),
+            backups: Arc::default(),
+        }
     }
 
     /// Deletes a resource with its own parts. It never edits another resource.
@@ -68,26 +75,28 @@ impl Writer {
         }
         let delete = kinds::get(&resource.kind)?.delete;
         let delete = delete.ok_or_else(|| refuse("it only goes with its parent"))?;
-        let aws = self.0.in_scope(&resource.scope)?;
+        let aws = self.sessions.in_scope(&resource.scope)?;
         settle(delete(&aws, resource).await)
     }
 
     /// Revokes the rules of a security group that name these groups, and no others.
     pub async fn revoke(&self, holder: &Resource, named: &[ResourceId]) -> Result<Progress, Error> {
-        let aws = self.0.in_scope(&holder.scope)?;
+        let aws = self.sessions.in_scope(&holder.scope)?;
         settle(security_group::revoke(&aws, holder, named).await)
     }
 
     /// Takes a snapshot of a volume, tagged to be kept. It is done once the snapshot is complete.
     pub async fn snapshot(&self, volume: &Resource) -> Result<Progress, Error> {
-        let aws = self.0.in_scope(&volume.scope)?;
-        settle(volume::take_snapshot(&aws, volume).await)
+        let aws = self.sessions.in_scope(&volume.scope)?;
+        settle(self.backups.take(&aws, volume).await)
     }
 }
 
 impl fmt::Debug for Writer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Writer").field(&self.0.account.id).finish()
+        f.debug_tuple("Writer")
+            .field(&self.sessions.account.id)
+            .finish()
     }
 }
 

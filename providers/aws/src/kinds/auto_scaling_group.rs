@@ -120,10 +120,10 @@ async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
         .autoscaling()
         .delete_auto_scaling_group()
         .force_delete(true);
-    send!(
-        aws,
-        DELETE,
-        request.auto_scaling_group_name(name_in(&group.id))
-    )?;
-    Ok(Progress::Started)
+    let request = request.auto_scaling_group_name(name_in(&group.id));
+    match send!(aws, DELETE, request) {
+        // Auto Scaling has no code of its own for this.
+        Err(error) if error.says("ValidationError", "not found") => Ok(Progress::Done),
+        reply => reply.map(|_| Progress::Started),
+    }
 }

@@ -60,8 +60,10 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     capability.created = time(item.created_at());
     capability.link(PartOf, child.parent(aws));
     capability.link_all(Needs, item.role_arn());
-    if item.status() == Some(&CapabilityStatus::Deleting) {
-        capability.state = State::Vanishing;
+    match item.status() {
+        Some(CapabilityStatus::Deleting) => capability.state = State::Vanishing,
+        Some(CapabilityStatus::DeleteFailed) => capability.flag(eks::DELETE_FAILED),
+        _ => {}
     }
     Ok(capability)
 }
@@ -83,5 +85,6 @@ pub async fn remove_all(aws: &Session, cluster: &str) -> Result<Option<ResourceI
             send!(aws, DELETE, request).if_found()?;
         }
     }
+    remaining.iter().try_for_each(eks::report_earlier_failure)?;
     Ok(remaining.into_iter().next().map(|capability| capability.id))
 }

@@ -10,6 +10,8 @@ use crate::spec::Shared;
 pub const LIST_CLUSTERS: Call = Service::Eks.read("ListClusters");
 /// The largest page of every listing.
 pub const PAGE: i32 = 100;
+/// Noted on a child whose failed deletion is no proof, and so is not its state.
+pub const DELETE_FAILED: &str = "delete-failed";
 
 pub async fn cluster_names<'a>(aws: &Session, shared: &'a Shared) -> Result<&'a [String]> {
     let list = || async {
@@ -94,6 +96,17 @@ impl<'a> Child<'a> {
     pub fn parent(self, aws: &Session) -> String {
         cluster::arn(aws, self.cluster)
     }
+}
+
+/// Ends the wait for a child that EKS has failed to delete before, and has now been asked again.
+pub fn report_earlier_failure(child: &Resource) -> Result<()> {
+    if !child.has_note(DELETE_FAILED) {
+        return Ok(());
+    }
+    Err(Error::Unusable(format!(
+        "EKS failed to delete {} and is trying again; if it stays, mend the health issues that EKS shows for it",
+        child.id
+    )))
 }
 
 /// Places a child in its cluster's VPC.

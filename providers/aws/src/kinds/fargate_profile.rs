@@ -49,8 +49,10 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     profile.link(Holds, child.parent(aws));
     profile.link_all(Needs, item.pod_execution_role_arn());
     profile.link_all(Needs, item.subnets());
-    if item.status() == Some(&FargateProfileStatus::Deleting) {
-        profile.state = State::Vanishing;
+    match item.status() {
+        Some(FargateProfileStatus::Deleting) => profile.state = State::Vanishing,
+        Some(FargateProfileStatus::DeleteFailed) => profile.flag(eks::DELETE_FAILED),
+        _ => {}
     }
     Ok(profile)
 }
@@ -73,5 +75,6 @@ async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
         .delete_fargate_profile()
         .cluster_name(child.cluster);
     send!(aws, DELETE, request.fargate_profile_name(child.name))?;
+    eks::report_earlier_failure(profile)?;
     Ok(Progress::Started)
 }

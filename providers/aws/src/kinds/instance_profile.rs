@@ -42,11 +42,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 /// The listing has no tags. A nodegroup's own profile has none that matter before its deletion.
 async fn complete(aws: &Session, item: &InstanceProfile) -> Result<Option<Resource>> {
-    if item
-        .instance_profile_name()
-        .strip_prefix("eks-")
-        .is_some_and(is_uuid)
-    {
+    if matches!(split_uuid(item.instance_profile_name()), Some(("eks", _))) {
         let mut profile = describe(aws, item)?;
         profile.flag(TAGS_UNREAD);
         return Ok(Some(profile));

@@ -243,7 +243,8 @@ impl<'a> Facts<'a> {
         } else if let Some(rest) = description.strip_prefix("EFS mount target for ") {
             Some(format!("EFS mount target of {}", rest.split(' ').next()?))
         } else if let Some(rest) = description.strip_prefix("AWS Lambda VPC ENI") {
-            let function = without_uuid(rest.trim_start_matches([':', '-', ' ']));
+            let name = split_uuid(rest).map_or(rest, |(name, _)| name);
+            let function = name.trim_start_matches([':', '-', ' ']);
             Some(format!("Lambda function {function}").trim_end().to_owned())
         } else if description.starts_with("arn:") && description.contains(":ecs:") {
             Some(format!(
@@ -255,15 +256,6 @@ impl<'a> Facts<'a> {
         } else {
             self.instance().map(|id| format!("interface of {id}"))
         }
-    }
-}
-
-/// A name without the UUID that Lambda may have put after it.
-fn without_uuid(name: &str) -> &str {
-    let cut = name.len().saturating_sub(UUID_LENGTH);
-    match name.split_at_checked(cut) {
-        Some((stem, suffix)) if is_uuid(suffix) => stem.trim_end_matches('-'),
-        _ => name,
     }
 }
 

@@ -107,16 +107,20 @@ fn link(nodegroup: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     for group in nodegroup.noted(REMOTE_ACCESS_GROUP) {
         edits.link(group, PartOf, nodegroup);
     }
-    // EKS names its template and its profile after the UUID in the nodegroup's ARN.
-    let own_name = format!("eks-{}", last_segment(nodegroup.id.as_str()));
-    let scaling_groups = nodegroup
-        .noted(SCALING_GROUP)
-        .map(|name| (auto_scaling_group::KIND, name));
-    let others = [launch_template::KIND, instance_profile::KIND].map(|kind| (kind, &*own_name));
-    for (kind, name) in scaling_groups.chain(others) {
+    let mut adopt = |kind, name: &str| {
         if let Some(part) = neighbours.named(kind, name, nodegroup) {
             edits.link(part.id.as_str(), PartOf, nodegroup);
         }
+    };
+    // EKS names all that it makes after one UUID, which ends the ARN and the scaling group's name.
+    let mut uuids = vec![last_segment(nodegroup.id.as_str())];
+    for name in nodegroup.noted(SCALING_GROUP) {
+        adopt(auto_scaling_group::KIND, name);
+        uuids.extend(split_uuid(name).map(|(_, uuid)| uuid));
+    }
+    for name in uuids.iter().map(|uuid| format!("eks-{uuid}")) {
+        adopt(launch_template::KIND, &name);
+        adopt(instance_profile::KIND, &name);
     }
 }
 

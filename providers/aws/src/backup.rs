@@ -1,0 +1,101 @@
+//! The snapshot that is taken of a volume before it is deleted.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use aws_sdk_ec2::types::{ResourceType, Snapshot, Tag, TagSpecification};
+use jiff::{SignedDuration, Timestamp};
+use unmoor_core::{Activity, KEEP, Resource};
+
+use crate::Progress;
+use crate::calls::{Call, Feature, Service};
+use crate::describe::{is_one_of, tag, time};
+use crate::error::{Error, IfFound, Result};
+use crate::kinds::snapshot;
+use crate::pace::lock;
+use crate::session::Session;
+use crate::spec::filter;
+
+pub(crate) const CREATE: Call = Service::Ec2
+    .change("CreateSnapshot")
+    .only_for(Feature::DeleteData);
+
+/// The tag by which a later run finds the snapshot that an earlier one began.
+const SNAPSHOT_OF: &str = "unmoor.dev/snapshot-of";
+/// Covers a crash and a daily schedule. Since an older snapshot, the volume may have been rescued
+/// and written to.
+const GOOD_FOR: SignedDuration = SignedDuration::from_hours(36);
+/// After so many failed snapshots, another is unlikely to do better.
+const MAX_FAILURES: usize = 3;
+
+/// The snapshots that one writer has started, which it trusts whatever the clocks say.
+#[derive(Default)]
+pub(crate) struct Backups(Mutex<BTreeSet<String>>);
+
+impl Backups {
+    /// Starts a snapshot, or says how far the one already started has come.
+    pub async fn take(&self, aws: &Session, volume: &Resource) -> Result<Progress> {
+        if volume.activity != Activity::Passive {
+            return Ok(Progress::Refused(
+                "it is still attached, so its data may yet change".into(),
+            ));
+        }
+        let id = volume.id.as_str();
+        let of_this_volume = filter(&format!("tag:{SNAPSHOT_OF}"), &[id]);
+        let mut attempts = snapshot::fetch(aws, Some(vec![of_this_volume])).await?;
+        attempts.retain(|s| s.volume_id() == Some(id) && tag(s.tags(), SNAPSHOT_OF) == Some(id));
+        let in_state = |state| {
+            attempts
+                .iter()
+                .filter(move |s| is_one_of(s.state(), &[state]))
+        };
+
+        if in_state("completed").any(|snapshot| self.is_current(snapshot)) {
+            return Ok(Progress::Done);
+        }
+        if let Some(pending) = in_state("pending").find_map(Snapshot::snapshot_id) {
+            return Ok(Progress::Again(format!("{pending} is pending")));
+        }
+        if in_state("error").count() >= MAX_FAILURES {
+            let cause = in_state("error").find_map(Snapshot::state_message);
+            return Err(Error::Unusable(format!(
+                "the snapshots of {id} keep failing ({}); mend the cause, delete them and run again",
+                cause.unwrap_or("AWS gives no reason"),
+            )));
+        }
+        self.start(aws, id).await
+    }
+
+    fn is_current(&self, snapshot: &Snapshot) -> bool {
+        let taken = time(snapshot.completion_time().or(snapshot.start_time()));
+        taken.is_some_and(|taken| Timestamp::now().duration_since(taken) < GOOD_FOR)
+            || snapshot
+                .snapshot_id()
+                .is_some_and(|id| lock(&self.0).contains(id))
+    }
+
+    async fn start(&self, aws: &Session, volume: &str) -> Result<Progress> {
+        // Without the volume's own tags, so that the snapshot is nobody's debris.
+        let tag = |key, value| Tag::builder().key(key).value(value).build();
+        let tags = TagSpecification::builder()
+            .resource_type(ResourceType::Snapshot)
+            .tags(tag(KEEP, "true"))
+            .tags(tag(SNAPSHOT_OF, volume));
+        let request = aws
+            .ec2()
+            .create_snapshot()
+            .volume_id(volume)
+            .description(format!("Taken by unmoor before it deleted {volume}"))
+            .tag_specifications(tags.build());
+        // "Not found" must not pass for a finished snapshot.
+        let Some(reply) = send!(aws, CREATE, request).if_found()? else {
+            return Ok(Progress::Refused("AWS did not find the volume".into()));
+        };
+        let started = reply
+            .snapshot_id
+            .ok_or_else(|| aws.incomplete(snapshot::KIND))?;
+        let progress = Progress::Again(format!("{started} is pending"));
+        lock(&self.0).insert(started);
+        Ok(progress)
+    }
+}

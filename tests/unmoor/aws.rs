@@ -1,0 +1,75 @@
+//! The AWS provider against the simulator, through the real SDK and on a paused clock.
+
+mod accounts;
+mod deleting;
+mod history;
+mod pacing;
+mod policies;
+mod reading;
+mod relations;
+mod s3;
+mod world;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use unmoor_aws::{Endpoint, Reader, Settings, Transport, connect};
+use unmoor_core::{Inventory, Resource};
+use unmoor_simulator::{DEFAULT_REGION, Simulator};
+
+const ACCESS_KEY: &str = "provider-test";
+
+struct InProcess(Simulator);
+
+impl std::fmt::Debug for InProcess {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("InProcess")
+    }
+}
+
+#[async_trait::async_trait]
+impl Transport for InProcess {
+    async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>> {
+        Ok(self.0.handle(request).await)
+    }
+}
+
+fn settings(aws: &Simulator) -> Settings {
+    let endpoint = Endpoint {
+        url: "http://127.0.0.1".into(),
+        region: DEFAULT_REGION.into(),
+        access_key: ACCESS_KEY.into(),
+        transport: Some(Arc::new(InProcess(aws.clone()))),
+    };
+    Settings {
+        endpoint: Some(endpoint),
+        ..Settings::default()
+    }
+}
+
+async fn reader_with(settings: &Settings) -> Reader {
+    connect(settings).await.unwrap().readers.remove(0)
+}
+
+async fn reader(aws: &Simulator) -> Reader {
+    reader_with(&settings(aws)).await
+}
+
+/// Everything that the reader can see, which must have no gap.
+async fn read(reader: &Reader) -> Inventory {
+    let inventory = reader.read(reader.regions()).await;
+    assert_eq!(inventory.gaps, []);
+    inventory
+}
+
+#[track_caller]
+fn find<'a>(inventory: &'a Inventory, id: &str) -> &'a Resource {
+    let found = inventory.resources.iter().find(|r| r.id.as_str() == id);
+    found.unwrap_or_else(|| panic!("{id} was not listed"))
+}
+
+/// The resource as it is just before a change.
+async fn fresh(reader: &Reader, id: &str) -> Resource {
+    let locator = find(&read(reader).await, id).locator();
+    reader.refresh_in_full(&[locator]).await.unwrap().remove(0)
+}

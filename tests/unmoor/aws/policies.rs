@@ -1,0 +1,75 @@
+//! The IAM policies, against the files in `deploy/iam/` and against what the calls need.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use unmoor_aws::Feature::{self, AssumeRole, Collect, DeleteData, Organization, S3Ledger, Scan};
+use unmoor_aws::{CLUSTER, iam_policy};
+use unmoor_core::Resource;
+use unmoor_simulator::Simulator;
+
+use super::world::{every_kind, tear_down};
+use super::{ACCESS_KEY, find, read, reader};
+
+const FILES: [(&str, &[Feature]); 6] = [
+    ("scan", &[Scan]),
+    ("collect", &[Scan, Collect]),
+    ("delete-data", &[DeleteData]),
+    ("assume-role", &[AssumeRole]),
+    ("organization", &[Organization, AssumeRole]),
+    ("s3-ledger", &[S3Ledger]),
+];
+
+fn actions(features: &[Feature]) -> BTreeSet<String> {
+    let policy = iam_policy(features);
+    let statements = policy["Statement"].as_array().unwrap().iter();
+    let actions = statements.flat_map(|statement| statement["Action"].as_array().unwrap());
+    actions
+        .map(|action| action.as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_published_policies_are_those_of_the_table() {
+    for (name, features) in FILES {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("deploy/iam/{name}.json"));
+        let expected = format!("{:#}\n", iam_policy(features));
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            std::fs::write(&path, &expected).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(&path).is_ok_and(|found| found == expected),
+            "{name}.json has drifted; run `UPDATE_GENERATED=1 cargo test --workspace --test unmoor aws::policies`"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_policies_allow_every_call_that_is_made_and_no_other() {
+    let aws = Simulator::new(1);
+    let shop = every_kind(&aws);
+    aws.set_policy(ACCESS_KEY, &iam_policy(&[Scan]).to_string())
+        .unwrap();
+    let reader = reader(&aws).await;
+    let inventory = read(&reader).await;
+    let locators: Vec<_> = inventory.resources.iter().map(Resource::locator).collect();
+    reader.refresh_in_full(&locators).await.unwrap();
+    reader.unconfirmed(&reader.regions()[0]).await.unwrap();
+    let (scope, now) = (&find(&inventory, &shop.cluster).scope, aws.now());
+    reader
+        .trail(scope, &[CLUSTER].into(), now, now)
+        .await
+        .unwrap();
+    assert_eq!(aws.permissions_used(), actions(&[Scan]));
+
+    let everything = [Scan, Collect, DeleteData];
+    aws.set_policy(ACCESS_KEY, &iam_policy(&everything).to_string())
+        .unwrap();
+    tear_down(&reader, Duration::from_secs(100)).await;
+    let (allowed, mut used) = (actions(&everything), aws.permissions_used());
+    // The first is checked on the side of a snapshot. The second is for an association that
+    // outlives its subnet, which the simulator never leaves.
+    used.extend(["ec2:CreateTags", "ec2:DisassociateRouteTable"].map(String::from));
+    assert_eq!(used, allowed);
+}
