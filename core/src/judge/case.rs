@@ -1,5 +1,7 @@
 //! What is known about a resource before brakes, gaps and the clock have their say.
 
+use jiff::Timestamp;
+
 use crate::{Brake, Doubt, Evidence, Finding, Proof, StackId, Unread, Verdict};
 
 /// The facts about one resource.
@@ -11,6 +13,8 @@ pub(super) struct Case {
     pub proofs: Vec<Proof>,
     /// The approval that stands for it.
     pub word: Option<Proof>,
+    /// When the youngest owner that named it, and is no longer live, was made.
+    pub last_claimed: Option<Timestamp>,
     pub brake: Option<Brake>,
     pub stack: Option<StackId>,
     pub leader: Option<usize>,
@@ -25,6 +29,7 @@ impl Case {
             evidence: Vec::new(),
             proofs: Vec::new(),
             word: None,
+            last_claimed: None,
             brake: None,
             stack: None,
             leader: None,

@@ -84,6 +84,8 @@ impl<'a> Court<'a> {
     fn hear_ended(&self, resource: &Resource, ties: &[Tie], case: &mut Case) {
         let mut members = ties.iter().map(|tie| self.of(tie));
         case.brake = members.clone().find_map(|m| self.brake_of(m, resource));
+        let naming = ties.iter().filter(|tie| tie.reach == Reach::Named);
+        case.last_claimed = naming.filter_map(|tie| self.of(tie).owner().created).max();
         if ties.iter().any(|tie| tie.proves) {
             self.hear_proving(ties, case);
         } else if let Some(member) = members.find(|member| bears_mark(resource, member.owner())) {

@@ -12,7 +12,8 @@ impl Court<'_> {
         let record = self.recall.record(resource);
         let stands = |proof: &Proof| record.is_none_or(|record| !record.voids(proof));
         case.retain_proofs(stands);
-        case.word = self.word_for(resource).filter(stands);
+        let is_last_said = |word: &Proof| case.last_claimed.is_none_or(|at| at <= word.at);
+        case.word = self.word_for(resource).filter(stands).filter(is_last_said);
 
         let (verdict, mut evidence) = self.first_row_that_fits(resource, &case, shield);
         let since = match (verdict, case.earliest_proof()) {

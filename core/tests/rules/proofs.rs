@@ -91,6 +91,16 @@ fn an_event_is_proof_once_its_owner_is_gone() {
 }
 
 #[test]
+fn an_event_that_its_owner_outlived_is_no_proof() {
+    let mut world = World::network();
+    world.announce("vpc");
+    world.watch();
+    world.listing().announced.clear();
+    world.vanish("shop");
+    assert_eq!(world.ruling("vpc"), (Suspect, "owner-vanished"));
+}
+
+#[test]
 fn an_owner_without_its_controllers_finalizer_condemns_nothing() {
     let mut world = World::new();
     world.add(vpc("victim"));

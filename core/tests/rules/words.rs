@@ -1,7 +1,7 @@
 //! A person's word, and the names by which it is given.
 
 use unmoor_core::Verdict::{Deleting, Orphaned, Owned, Retained, Suspect};
-use unmoor_core::{Mark, Name, Refusal, Remit, Resource};
+use unmoor_core::{Basis, Mark, Name, Refusal, Remit, Resource};
 
 use crate::aws::*;
 use crate::world::*;
@@ -47,6 +47,18 @@ fn a_word_does_not_pass_to_a_namesake() {
     world.approve("shop");
     world.resource("arn:role").identity = Some("second".into());
     assert_eq!(world.verdict("arn:role"), Suspect);
+}
+
+#[test]
+fn a_later_claim_that_only_the_watcher_saw_voids_a_word() {
+    let mut world = World::network();
+    world.vanish("shop");
+    world.approve("shop");
+    world.wait(1);
+    world.adopt("restored", "vpc", Basis::Status);
+    world.watch();
+    world.remove("restored");
+    assert_eq!(world.verdict("vpc"), Suspect);
 }
 
 #[test]
