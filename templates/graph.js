@@ -1,4 +1,4 @@
-// A stack's dependency graph, drawn from the top down in the order of deletion.
+// A stack's dependency graph, with each resource above those that it uses.
 
 /**
  * One resource, or a crowd of one kind and verdict.

@@ -10,6 +10,8 @@ const MEANINGS = {
   owned: "A live owner claims it",
   unmanaged: "Nothing ties it to an owner",
 };
+/** @type {Verdict[]} */
+const LEFTOVERS = ["orphaned", "suspect", "deleting"];
 // Only this many rows are drawn at a time, so the page stays quick however large the report.
 const PAGE = { stacks: 15, resources: 100, crowd: 5 };
 
@@ -115,9 +117,10 @@ function stackBody(stack) {
   const tally = Object.entries(stack.resources).map(([verdict, number]) => `${digits(number)} ${verdict}`);
   return [
     ...(stack.next ? [html("h3", "", "Next"), html("code", "command", stack.next)] : []),
+    ...(stack.next && stack.resources.suspect ? [html("p", "muted", "Naming a stack also vouches for its suspects.")] : []),
     ...definitions("Stack", [["id", stack.id], ["resources", tally.join(", ")], ["waiting for it", stack.waiting.join(", ")]]),
     html("h3", "", "Dependencies"),
-    html("p", "muted", "Each resource stands on those that it uses, and goes before them. Choose one for its evidence."),
+    html("p", "muted", "Each resource stands on those that it uses. Choose one for its evidence."),
     graph,
     chosen,
   ];
@@ -125,8 +128,8 @@ function stackBody(stack) {
 
 /** @param {Stack} stack */
 function stackRow(stack) {
-  const size = stack.resources[stack.verdict] ?? 0;
-  const isLeftover = ["orphaned", "suspect", "deleting"].includes(stack.verdict);
+  const isLeftover = LEFTOVERS.includes(stack.verdict);
+  const size = (isLeftover ? LEFTOVERS : [stack.verdict]).reduce((sum, each) => sum + (stack.resources[each] ?? 0), 0);
   const cost = isLeftover ? stack.leftover_cost_usd : stack.monthly_cost_usd;
   const summary = [
     badge(stack.verdict),

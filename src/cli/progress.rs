@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::LogFormat;
 use crate::pass::Progress;
-use crate::report::{StepEntry, Tracker};
+use crate::report::{StepEntry, Tracker, with_spinner};
 
 /// What to tell of a collection's progress. Its display is cleared when it is dropped.
 pub fn display(format: LogFormat) -> Arc<dyn Fn(Progress) + Send + Sync> {
@@ -43,4 +43,9 @@ fn log(progress: Progress) {
         ..
     } = step;
     tracing::info!(%action, %resource, %kind, %account, stack, %outcome, seconds, detail, "step {event}");
+}
+
+/// Tells a person at a terminal that a pass is reading, which can take a while.
+pub async fn reading<T>(work: impl Future<Output = T>) -> T {
+    with_spinner("Reading AWS, the owners and CloudTrail", work).await
 }

@@ -76,9 +76,12 @@ impl StepEntry {
 }
 
 impl StackEntry {
-    /// How many of its resources have the stack's own verdict.
+    /// How many leftovers it has or, if it has none, how many resources with its own verdict.
     pub(super) fn size(&self) -> usize {
-        self.resources.get(&self.verdict).copied().unwrap_or(0)
+        let counts = self.resources.iter();
+        let counted =
+            counts.filter(|(verdict, _)| verdict.is_leftover() || **verdict == self.verdict);
+        counted.map(|(_, number)| number).sum()
     }
 
     /// What its leftovers cost or, if it has none, what all of it costs.
@@ -141,8 +144,11 @@ impl Report {
             [only] => format!("account {only} ({})", some_of(regions)),
             _ => format!("{} accounts ({})", accounts.len(), some_of(regions)),
         };
-        let owners = count(self.coverage.owners, "owner");
-        format!("Read {aws} and {owners} at {}.", time(self.observed_at))
+        let owners = match self.coverage.owners {
+            0 => String::new(),
+            some => format!(" and {}", count(some, "owner")),
+        };
+        format!("Read {aws}{owners} at {}.", time(self.observed_at))
     }
 
     /// The answer in one sentence. It claims a clean account only when all was read.
@@ -154,8 +160,9 @@ impl Report {
         let unsure = self.remaining().any(|r| r.verdict == Verdict::Unknown);
         if !left.is_empty() {
             let cost = money(left.iter().map(|r| r.monthly_cost_usd).sum());
+            let at_least = if unsure { "at least " } else { "" };
             format!(
-                "Left behind: {}, {cost} a month.",
+                "Left behind: {at_least}{}, {cost} a month.",
                 count(left.len(), "resource")
             )
         } else if unsure || !self.gaps.is_empty() {
@@ -235,7 +242,9 @@ impl Report {
     }
 
     fn quota_use(&self) -> Section {
-        let remarks = self.quotas.iter().map(|quota| {
+        // Two interfaces of 5,000 are no news.
+        let tight = self.quotas.iter().filter(|q| q.used >= q.default_limit / 2);
+        let remarks = tight.map(|quota| {
             let region = quota
                 .region
                 .as_ref()

@@ -16,4 +16,4 @@ pub use history::{History, HistoryEntry};
 pub use model::*;
 pub use since::{Baseline, Change, ChangeEntry, Changes};
 pub use subject::Subject;
-pub use terminal::{Screen, Tracker, print_diagnostic};
+pub use terminal::{Screen, Tracker, print_diagnostic, with_spinner};

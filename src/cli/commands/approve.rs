@@ -5,7 +5,7 @@ use unmoor_core::Name;
 
 use crate::cli::flags::PassFlags;
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, values};
+use crate::cli::{Context, Failure, Status, progress, values};
 use crate::report::text::some_of;
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,8 @@ pub struct Approve {
 impl Approve {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let names: Vec<_> = self.stacks.iter().cloned().map(Name::Any).collect();
-        let approved = self.pass.connect(context).await?.approve(&names).await?;
+        let pass = self.pass.connect(context).await?;
+        let approved = progress::reading(pass.approve(&names)).await?;
         let status = Status::of(&approved.report);
         if approved.stacks.is_empty() && approved.report.refusals.is_empty() {
             tracing::warn!(

@@ -129,7 +129,7 @@ impl Collect {
             attended: !self.is_unattended(),
             saved,
         };
-        let proposal = pass.propose(request).await?;
+        let proposal = progress::reading(pass.propose(request)).await?;
         Ok((pass, proposal))
     }
 

@@ -4,7 +4,7 @@ use clap::Args;
 
 use crate::cli::flags::PassFlags;
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, values};
+use crate::cli::{Context, Failure, Status, progress, values};
 use crate::report::Report;
 
 const EXAMPLES: &str = "\
@@ -28,7 +28,8 @@ pub struct Explain {
 
 impl Explain {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
-        let mut report = self.pass.connect(context).await?.scan(&[]).await?;
+        let pass = self.pass.connect(context).await?;
+        let mut report = progress::reading(pass.scan(&[])).await?;
         let subjects = report.find(&self.id);
         if subjects.is_empty() {
             return Err(not_found(&report, &self.id));

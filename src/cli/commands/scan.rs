@@ -7,7 +7,7 @@ use unmoor_core::Verdict;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, StackFlags};
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, input};
+use crate::cli::{Context, Failure, Status, input, progress};
 use crate::report::{Baseline, Screen};
 
 /// The report of 100,000 resources is about a tenth of this.
@@ -54,7 +54,7 @@ impl Scan {
         self.notify.warn_unsent();
         let baseline = self.since.as_deref().map(read_baseline).transpose()?;
         let pass = self.pass.connect(context).await?;
-        let mut report = pass.scan(&self.stacks.names()).await?;
+        let mut report = progress::reading(pass.scan(&self.stacks.names())).await?;
         report.changes = baseline.map(|baseline| baseline.compare(&report));
         let failing: &[Verdict] = match self.fail_on {
             None => &[],

@@ -1,5 +1,6 @@
 //! One resource or stack: its verdict, evidence, blockers and dependency tree.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_core::{ResourceId, Verdict};
@@ -87,11 +88,12 @@ fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
 
     page.heading("Resources, each above those that use it");
     let members: BTreeSet<_> = about.resources.iter().map(|r| &r.id).collect();
-    let (roots, rest): (Vec<_>, Vec<_>) = about
+    let (mut roots, rest): (Vec<_>, Vec<_>) = about
         .resources
         .iter()
         .partition(|r| !r.uses.iter().any(|id| members.contains(id)));
     let mut tree = Tree::new(report);
+    roots.sort_by_key(|root| Reverse(tree.users.get(&root.id).map(Vec::len)));
     // The rest are drawn under the roots, unless they only use each other.
     for resource in roots.into_iter().chain(rest) {
         tree.draw(page, resource);

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use unmoor_core::Verdict;
+
 use super::Screen;
 use super::page::{BAD, BOLD, DIM, NORMAL, Page, cell, style_of};
 use crate::report::digest::{is_finding, tally};
-use crate::report::text::{money, some_of, time};
+use crate::report::text::{count, money, some_of, time};
 use crate::report::{Report, StackEntry};
 
 /// The worst stacks fill about two screens. A longer list is better searched than read.
@@ -106,6 +108,14 @@ pub(super) fn details(page: &mut Page, indent: usize, report: &Report, stack: &S
         );
     }
     if let Some(next) = &stack.next {
+        let suspects = stack.resources.get(&Verdict::Suspect);
+        if let (Verdict::Orphaned, Some(&suspects)) = (stack.verdict, suspects) {
+            let warning = format!(
+                "Naming the stack also vouches for its {}, which nothing proves unwanted.",
+                count(suspects, "suspect")
+            );
+            page.paragraph(indent, &warning, &style_of(Verdict::Suspect));
+        }
         page.command(indent, next);
     }
 }

@@ -8,7 +8,7 @@ mod page;
 mod plan;
 mod progress;
 
-pub use progress::{Tracker, print_diagnostic};
+pub use progress::{Tracker, print_diagnostic, with_spinner};
 
 use console::Term;
 

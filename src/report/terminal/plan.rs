@@ -119,12 +119,21 @@ fn grounds(page: &mut Page, steps: &[&StepEntry], resources: &Resources) {
     if !regions.is_empty() {
         page.item(("  # ", &DIM), &format!("in {}", some_of(regions)), &DIM);
     }
-    let mut seen = BTreeSet::new();
-    let notes = concerned
-        .iter()
-        .filter_map(|resource| resource.evidence.first());
-    for note in notes.filter(|note| seen.insert(&note.code)) {
-        page.item(("  # ", &DIM), &note.message, &DIM);
+    let mut by_code: BTreeMap<&str, (&str, BTreeSet<&ResourceId>)> = BTreeMap::new();
+    for resource in concerned {
+        if let Some(note) = resource.evidence.first() {
+            let (_, ids) = by_code
+                .entry(&note.code)
+                .or_insert((&note.message, BTreeSet::new()));
+            ids.insert(&resource.id);
+        }
+    }
+    for (example, ids) in by_code.into_values() {
+        page.item(
+            ("  # ", &DIM),
+            &format!("{}: {example}", count(ids.len(), "resource")),
+            &DIM,
+        );
     }
 }
 

@@ -30,6 +30,21 @@ pub fn print_diagnostic(text: &str) {
     let _ = LIVE_AREA.suspend(|| io::stderr().write_all(text.as_bytes()));
 }
 
+/// Shows on a terminal that this work is under way, until it ends or is dropped.
+pub async fn with_spinner<T>(message: &'static str, work: impl Future<Output = T>) -> T {
+    let style = ProgressStyle::with_template("{spinner} {msg}, {elapsed}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let spinner = LIVE_AREA.add(
+        ProgressBar::no_length()
+            .with_style(style)
+            .with_message(message),
+    );
+    if !LIVE_AREA.is_hidden() {
+        spinner.enable_steady_tick(TICK);
+    }
+    work.await
+}
+
 /// Shows the steps of a collection on standard error.
 pub struct Tracker {
     screen: Screen,
