@@ -85,12 +85,20 @@ pub fn span(duration: SignedDuration) -> String {
     }
 }
 
-/// An ARN without its partition, service, region and account. Any other id is left as it is.
+/// An ARN without its partition, service, region and account, or the UUID that EKS puts after a
+/// name. Any other id is left as it is.
 pub fn short_id(id: &str) -> &str {
     let resource = id
         .strip_prefix("arn:")
         .and_then(|arn| arn.splitn(5, ':').nth(4));
-    resource.unwrap_or(id)
+    let Some(resource) = resource else {
+        return id;
+    };
+    let is_uuid = |text: &str| text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    match resource.rsplit_once('/') {
+        Some((named, last)) if named.matches('/').count() == 2 && is_uuid(last) => named,
+        _ => resource,
+    }
 }
 
 /// The first few items, and how many more there are.
@@ -127,8 +135,10 @@ mod tests {
     }
 
     #[test]
-    fn short_ids_keep_the_colons_of_the_resource() {
+    fn short_ids_keep_what_names_the_resource() {
         assert_eq!(short_id("arn:aws:logs:r:1:log-group:/a"), "log-group:/a");
+        let nodegroup = "arn:aws:eks:r:1:nodegroup/a/b/3ceda8b8-3548-f82d-54fe-cf9168385fc9";
+        assert_eq!(short_id(nodegroup), "nodegroup/a/b");
         assert_eq!(short_id("arn:short"), "arn:short");
     }
 }

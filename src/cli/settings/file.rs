@@ -30,6 +30,12 @@ impl ConfigFile {
         let name = path.display().to_string();
         let text = input::read_text(path, LIMIT_MIB)
             .map_err(|cause| format!("cannot read the config file {name}: {cause}"))?;
+        // Going on with the defaults could drop an account's longer grace.
+        if text.trim().is_empty() {
+            return Err(format!(
+                "{name} is empty, as when writing it failed; put `{{}}` in it to set nothing"
+            ));
+        }
         // A snippet could show the webhook's URL.
         let options = serde_saphyr::options! {
             with_snippet: false,

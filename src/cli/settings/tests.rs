@@ -45,7 +45,7 @@ fn raw(settings: &Settings, id: &str) -> Vec<String> {
 #[test]
 fn the_flags_are_well_formed_and_their_defaults_are_the_policy_s() {
     crate::cli::command().debug_assert();
-    let settings = resolve_with("scan", &[], b"").unwrap();
+    let settings = resolve_with("scan", &[], b"{}").unwrap();
     let flags = RuleFlags::from_arg_matches(settings.matches.subcommand().unwrap().1).unwrap();
     assert_eq!(Rules::from(&flags), Rules::default());
 }
@@ -141,6 +141,7 @@ fn a_file_saved_on_windows_reads_the_same() {
 #[test]
 fn one_file_serves_commands_that_lack_some_of_its_keys() {
     let config = b"yes: true\ntimeout: 5m\naccounts:\n  012345678901: {grace: 1h}";
+    assert!(resolve_with("hold", &[], b"# grace: 1h\n").is_ok());
     assert!(resolve_with("hold", &[], config).is_ok());
     assert_eq!(
         raw(&resolve_with("collect", &[], config).unwrap(), "yes"),
@@ -163,6 +164,7 @@ fn mistakes_in_the_file_are_refused_by_name() {
             "unknown key `grase` (did you mean `grace`?)",
         ),
         ("maxDeletions: 1", "did you mean `max-deletions`?"),
+        ("\n", "is empty"),
         ("zzz: 1", "unknown key `zzz`"),
         ("timeout: soon", "`timeout` in"),
         ("yes: perhaps", "expected true or false"),
@@ -190,7 +192,7 @@ fn a_person_s_word_never_comes_from_a_setting() {
         let variable = format!("UNMOOR_{}", key.to_uppercase());
         for message in [
             refusal(&[], &format!("{key}: a")),
-            refusal(&[(&variable, "a")], ""),
+            refusal(&[(&variable, "a")], "{}"),
         ] {
             assert!(message.contains(&format!(
                 "--{key} can only be typed on the command line, because"
@@ -206,7 +208,7 @@ fn unknown_variables_only_warn() {
         ("UNMOOR_GRASE", "1m"),
         ("UNMOOR_GRACE", ""),
     ];
-    let settings = resolve_with("scan", &variables, b"").unwrap();
+    let settings = resolve_with("scan", &variables, b"{}").unwrap();
     let expected = "ignoring variables that are no settings: UNMOOR_GRASE (did you mean UNMOOR_GRACE?), UNMOOR_SERVICE_HOST";
     assert_eq!(settings.warnings, [expected]);
 }
@@ -214,7 +216,7 @@ fn unknown_variables_only_warn() {
 #[test]
 fn no_refusal_repeats_the_webhook() {
     let messages = [
-        refusal(&[("UNMOOR_WEBHOOK", "hooks.example/SECRET")], ""),
+        refusal(&[("UNMOOR_WEBHOOK", "hooks.example/SECRET")], "{}"),
         refusal(&[], "webhook: ftp://hooks.example/SECRET"),
         refusal(&[], "webhook:https://hooks.example/SECRET"),
         refusal(&[], "webhook: https://hooks.example/SECRET\ngrase: 1m"),

@@ -9,6 +9,8 @@ use super::{Desk, Ran};
 use crate::support::tools::tool;
 
 const UNATTENDED: &str = "collect --no-kubernetes --grace 0s --yes --account ACCOUNT";
+/// Every coloured word ends with this. Other escapes move the cursor for the spinner.
+const RESET_STYLE: &str = "\x1b[0m";
 
 /// Runs a command on a terminal of its own, where all that it writes counts as standard output.
 fn at_terminal(desk: &Desk, line: &str, typed: &str, variables: &[(&str, &str)]) -> Ran {
@@ -61,7 +63,7 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
         at_terminal(&desk, "scan --no-kubernetes", "", variables)
             .with_status(0)
             .stdout
-            .contains('\x1b')
+            .contains(RESET_STYLE)
     };
     assert!(has_colour(&[]));
     assert!(!has_colour(&[("NO_COLOR", "1")]));
