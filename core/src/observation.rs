@@ -96,6 +96,8 @@ pub struct OwnerListing {
     pub announced: Vec<Owner>,
     /// The objects whose role is `NotCovered`. They are reported, and never judged or recorded.
     pub not_covered: Vec<Owner>,
+    /// The kinds of such objects that unmoor may not list. No verdict depends on them.
+    pub forbidden: BTreeSet<String>,
     /// What the controllers of deleted owners last complained of.
     pub complaints: BTreeMap<Uid, String>,
 }
@@ -110,6 +112,7 @@ impl OwnerListing {
             owners,
             announced: Vec::new(),
             not_covered: Vec::new(),
+            forbidden: BTreeSet::new(),
             complaints: BTreeMap::new(),
         }
     }

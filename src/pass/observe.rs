@@ -105,6 +105,7 @@ impl Pass {
                     .find(|new| new.cluster == old.cluster)
                 {
                     (new.announced, new.not_covered) = (old.announced, old.not_covered);
+                    new.forbidden = old.forbidden;
                 }
             }
             let lasting = before
@@ -158,6 +159,7 @@ impl Pass {
             .flat_map(|l| l.owners.iter().chain(&l.not_covered));
         let live = owners.filter(|owner| owner.deleted_at.is_none());
         let claimed: HashSet<_> = live.flat_map(|owner| &owner.marks).collect();
+        let may_be_unread = listings.iter().any(|listing| !listing.forbidden.is_empty());
         let resources = found.seen.aws.resources.iter();
         let clusters: HashSet<_> = resources
             .filter_map(|r| Some((&r.scope, r.cluster.as_ref()?.name.as_str())))
@@ -179,7 +181,7 @@ impl Pass {
                     Mark::Cluster(name) if clusters.contains(&(&resource.scope, name.as_str())) => {
                         true
                     }
-                    _ => claimed.contains(mark),
+                    _ => claimed.contains(mark) || (may_be_unread && mark.names_an_owner()),
                 };
                 if let Some(mark) = resource
                     .marks

@@ -272,6 +272,7 @@ fn coverage(pass: &Pass, found: &Assessment) -> Coverage {
         owners: listings.iter().map(|listing| listing.owners.len()).sum(),
         owners_searched: found.seen.kubernetes.search == Search::Made,
         not_covered,
+        forbidden: listings.iter().flat_map(|l| l.forbidden.clone()).collect(),
         prices_as_of: pass.prices.as_of().to_owned(),
         unpriced: unpriced.into_iter().map(str::to_owned).collect(),
     }

@@ -289,6 +289,12 @@ impl Report {
             );
             remarks.push(Remark::new(subject, []));
         }
+        if !coverage.forbidden.is_empty() {
+            let kinds = some_of(&coverage.forbidden);
+            let subject =
+                format!("Owners that unmoor may not read, of kinds that it does not list: {kinds}");
+            remarks.push(Remark::new(subject, []));
+        }
         if !coverage.unpriced.is_empty() {
             let items = some_of(&coverage.unpriced);
             remarks.push(Remark::new(

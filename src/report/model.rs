@@ -57,6 +57,9 @@ pub struct Coverage {
     pub owners_searched: bool,
     /// How many owners there are of each kind whose resources unmoor does not list.
     pub not_covered: BTreeMap<String, usize>,
+    /// The further such kinds that unmoor was not allowed to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forbidden: Vec<String>,
     /// The date of the price table.
     pub prices_as_of: String,
     /// The billed items of leftovers for which the price table has no price.

@@ -1,10 +1,13 @@
 //! Joins what was read of single objects into a listing of owners.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use unmoor_core::{ClusterUid, Extent, Gap, OwnerListing, Role, Shadow};
 
+use crate::Error;
 use crate::object::Malformed;
-use crate::systems::{Context, Digest, Source};
+use crate::systems::{Context, Digest, Purpose, Source};
 
 /// A failed read of Kubernetes.
 pub(crate) fn gap(origin: &str, what: &str, message: impl ToString, shadow: Shadow) -> Gap {
@@ -28,6 +31,7 @@ pub(crate) struct Harvest<'a> {
     digests: Vec<(&'a Source, Digest)>,
     gaps: Vec<Gap>,
     missed_owners: bool,
+    forbidden: BTreeSet<String>,
 }
 
 impl<'a> Harvest<'a> {
@@ -37,6 +41,7 @@ impl<'a> Harvest<'a> {
             digests: Vec::new(),
             gaps: Vec::new(),
             missed_owners: false,
+            forbidden: BTreeSet::new(),
         }
     }
 
@@ -50,6 +55,16 @@ impl<'a> Harvest<'a> {
     pub fn miss(&mut self, source: &Source, gap: Gap) {
         self.missed_owners |= source.feeds_ledger();
         self.gaps.push(gap);
+    }
+
+    /// Notes that a kind could not be listed. The least RBAC leaves out those that are not covered.
+    pub fn fail(&mut self, source: &Source, error: Error) {
+        let what = source.api.resource();
+        if source.purpose == Purpose::NotCovered && error.code() == Some(403) {
+            self.forbidden.insert(what);
+        } else {
+            self.miss(source, gap(self.origin, &what, error, source.shadow()));
+        }
     }
 
     /// Completes each owner from the others. A `Whole` extent is lowered if an owner was missed.
@@ -67,6 +82,7 @@ impl<'a> Harvest<'a> {
         let facts = self.digests.iter().filter_map(|(_, it)| it.fact.as_deref());
         let context = Context::new(sources, facts);
         let mut listing = OwnerListing::new(cluster, extent, at, Vec::new());
+        listing.forbidden = self.forbidden;
         for (source, digest) in self.digests {
             let Some(draft) = digest.draft else { continue };
             let (owner, doubt) = draft.complete(source, &context);

@@ -87,8 +87,7 @@ impl Cluster {
             while let Some((source, digests, failure)) = reads.next().await {
                 digests.into_iter().for_each(|it| harvest.add(source, it));
                 if let Some(error) = failure {
-                    let what = source.api.resource();
-                    harvest.miss(source, gap(self.name(), &what, error, source.shadow()));
+                    harvest.fail(source, error);
                 }
             }
         }
