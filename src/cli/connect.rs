@@ -5,19 +5,23 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
+use tokio_util::sync::CancellationToken;
 use unmoor_aws::{Regions, Shard};
 use unmoor_core::ledger::Word;
 use unmoor_core::{Name, Owners, Policy, Region, Search};
 use unmoor_kubernetes::{Access, Cluster};
 
 use super::flags::{
-    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags, StackFlags,
+    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, NotifyFlags, OwnerFlags, PassFlags,
+    StackFlags,
 };
-use super::{Context, Failure, input};
+use super::{Context, Failure, Status, input};
 use crate::clock::Clock;
 use crate::cost::Prices;
 use crate::ledger::{self, Ledgers, Location};
+use crate::notify::Notifier;
 use crate::pass::{Clusters, Fixed, OwnerSource, Pass};
+use crate::report::Report;
 
 /// Every price that AWS has for these kinds would fit several times over.
 const PRICES_LIMIT_MIB: u64 = 16;
@@ -148,6 +152,14 @@ impl OwnerFlags {
 }
 
 impl LedgerFlags {
+    /// The namespace of the cluster's ledger, unless it is left to be found.
+    pub fn namespace(&self) -> Option<String> {
+        let of_pod = env::var("POD_NAMESPACE")
+            .ok()
+            .filter(|name| !name.is_empty());
+        self.ledger_namespace.clone().or(of_pod)
+    }
+
     /// The chosen ledger, beside those of these clusters.
     pub async fn open(
         &self,
@@ -155,10 +167,7 @@ impl LedgerFlags {
         aws: &unmoor_aws::Settings,
     ) -> Result<Ledgers, Failure> {
         let location = self.ledger.clone().map_or_else(default_ledger, Ok)?;
-        let of_pod = env::var("POD_NAMESPACE")
-            .ok()
-            .filter(|name| !name.is_empty());
-        let namespace = self.ledger_namespace.clone().or(of_pod);
+        let namespace = self.namespace();
         let opened = Ledgers::open(&location, clusters, namespace.as_deref(), aws).await;
         opened.map_err(|error| match error {
             ledger::Error::NoCluster => Failure::usage(error),
@@ -192,6 +201,27 @@ impl StackFlags {
             .chain(self.cluster.iter().cloned().map(Name::Cluster))
             .collect()
     }
+}
+
+impl NotifyFlags {
+    /// The sender of a pass's notices.
+    pub fn notifier<'a>(&'a self, pass: &'a Pass, unattended: bool) -> Notifier<'a> {
+        let webhook = self.webhook.as_ref().map(|url| url.expose());
+        Notifier {
+            pass,
+            webhook,
+            unattended,
+        }
+    }
+}
+
+/// Sends a report's notices. A failure changes the status, and leaves the report to be printed.
+pub async fn notify(notifier: &Notifier<'_>, report: &Report, stop: &CancellationToken) -> Status {
+    let Some(Err(error)) = stop.run_until_cancelled(notifier.tell(report)).await else {
+        return Status::Done;
+    };
+    tracing::error!("{error}");
+    Status::Failed
 }
 
 fn default_ledger() -> Result<Location, Failure> {

@@ -1,8 +1,11 @@
 //! The ledger as `Stack` objects in a cluster.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
+use unmoor_core::ledger::Header;
 use unmoor_core::{AccountId, Ledger, StackId};
-use unmoor_kubernetes::{Cluster, ClusterLedger, Lease, LeaseGuard};
+use unmoor_kubernetes::{Cluster, ClusterLedger, Lease, LeaseGuard, Snapshot};
 
 use super::store::{MAX_WRITES, back_off};
 use super::{Change, Error, Lock, Store};
@@ -22,6 +25,30 @@ impl ClusterStore {
             objects,
         }
     }
+
+    /// Reads these stacks or else all, applies the change, and starts over if another writer was first.
+    async fn swap(
+        &self,
+        only: Option<&BTreeSet<StackId>>,
+        change: Change<'_>,
+    ) -> Result<Ledger, Error> {
+        for attempt in 0..MAX_WRITES {
+            let base = match only {
+                Some(ids) => self.objects.read_stacks(ids).await?,
+                None => self.objects.read().await?,
+            };
+            match self
+                .objects
+                .write(base.ok_or(Error::NotInstalled)?, change)
+                .await
+            {
+                Ok(written) => return Ok(written.into_ledger()),
+                Err(error) if error.is_conflict() => back_off(attempt).await,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Err(Error::Busy(self.location()))
+    }
 }
 
 #[async_trait]
@@ -31,25 +58,34 @@ impl Store for ClusterStore {
     }
 
     async fn load(&self) -> Result<Option<Ledger>, Error> {
-        Ok(self
-            .objects
-            .read()
-            .await?
-            .map(|snapshot| snapshot.ledger().clone()))
+        Ok(self.objects.read().await?.map(Snapshot::into_ledger))
     }
 
     async fn update(&self, change: Change<'_>) -> Result<Ledger, Error> {
-        for attempt in 0..MAX_WRITES {
-            let base = self.objects.read().await?.ok_or(Error::NotInstalled)?;
-            let mut ledger = base.ledger().clone();
-            change(&mut ledger);
-            match self.objects.write(&base, &ledger).await {
-                Ok(_) => return Ok(ledger),
-                Err(error) if error.is_conflict() => back_off(attempt).await,
-                Err(error) => return Err(error.into()),
-            }
+        self.swap(None, change).await
+    }
+
+    async fn update_stacks(
+        &self,
+        ids: &BTreeSet<StackId>,
+        change: Change<'_>,
+    ) -> Result<(), Error> {
+        self.swap(Some(ids), change).await.map(drop)
+    }
+
+    async fn header(&self) -> Result<Option<Header>, Error> {
+        let snapshot = self.objects.read_stacks(&BTreeSet::new()).await?;
+        Ok(snapshot.map(|snapshot| snapshot.into_ledger().header))
+    }
+
+    async fn obstacles(&self) -> Result<Vec<String>, Error> {
+        if self.header().await?.is_none() {
+            return Err(Error::NotInstalled);
         }
-        Err(Error::Busy(self.location()))
+        let namespace = self.objects.namespace();
+        let missing = self.cluster.missing_ledger_permissions(&namespace).await?;
+        let remedy = |permission| format!("grant `{permission}` in namespace {namespace}");
+        Ok(missing.iter().map(remedy).collect())
     }
 
     async fn try_lock(
@@ -66,6 +102,10 @@ impl Store for ClusterStore {
     }
 
     fn is_shared(&self) -> bool {
+        true
+    }
+
+    fn announces(&self) -> bool {
         true
     }
 

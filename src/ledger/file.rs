@@ -141,6 +141,15 @@ impl Store for FileStore {
         Ok(ledger)
     }
 
+    async fn obstacles(&self) -> Result<Vec<String>, Error> {
+        let nearest = self.folder().ancestors().find(|folder| folder.exists());
+        let folder = nearest.unwrap_or(Path::new("."));
+        // Such a file has no name, so the trial leaves nothing behind.
+        let refusal = tempfile::tempfile_in(folder).err();
+        let remedy = |cause| format!("make {} writable ({cause})", folder.display());
+        Ok(refusal.into_iter().map(remedy).collect())
+    }
+
     async fn try_lock(
         &self,
         account: &AccountId,

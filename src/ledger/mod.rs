@@ -79,6 +79,11 @@ impl Ledgers {
         &*self.own
     }
 
+    /// The clusters' ledgers that it only reads, but for a person's word.
+    pub(crate) fn shared(&self) -> impl Iterator<Item = &dyn Store> {
+        self.shared.iter().map(|store| &**store)
+    }
+
     /// All the ledgers as one. A cluster's that cannot be read is a gap over everything, since it
     /// may hold a keep or a hold.
     pub async fn view(&self) -> Result<(Ledger, Vec<Gap>), Error> {

@@ -1,9 +1,11 @@
 //! What every home of the ledger provides.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use thiserror::Error;
+use unmoor_core::ledger::Header;
 use unmoor_core::{AccountId, Gap, Ledger, Shadow, StackId};
 
 /// How often a write is tried while others keep getting in first.
@@ -25,6 +27,25 @@ pub trait Store: Send + Sync {
     /// writes nothing if nothing changed.
     async fn update(&self, change: Change<'_>) -> Result<Ledger, Error>;
 
+    /// Like [`Store::update`], for a change that reads and alters only these stacks and the header.
+    async fn update_stacks(
+        &self,
+        _ids: &BTreeSet<StackId>,
+        change: Change<'_>,
+    ) -> Result<(), Error> {
+        self.update(change).await.map(drop)
+    }
+
+    /// The header, or `None` if the ledger is confirmed not to exist.
+    async fn header(&self) -> Result<Option<Header>, Error> {
+        Ok(self.load().await?.map(|ledger| ledger.header))
+    }
+
+    /// What a write would lack, each with its remedy, as far as can be told without making one.
+    async fn obstacles(&self) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+
     /// Takes the right to change an account, unless another collector has it.
     async fn try_lock(
         &self,
@@ -39,6 +60,11 @@ pub trait Store: Send + Sync {
 
     /// Whether runs on other machines can see it.
     fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Store::announce`] reaches anyone.
+    fn announces(&self) -> bool {
         false
     }
 

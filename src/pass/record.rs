@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::SignedDuration;
 use unmoor_core::ledger::{PassRecord, Summary};
 use unmoor_core::{AccountId, Ledger, Outcome, Scope, Verdict};
 
 use super::{Assessment, Error, Focus, Pass};
 use crate::report::Report;
+
+/// An account that no pass has covered for this long was dropped on purpose, and its alerts end.
+const PASS_MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Assessment {
     /// Adds the owners, proofs and voided proofs that the next run may not be able to see.
@@ -66,6 +70,19 @@ impl Pass {
                 pass.oldest_orphan = pass.oldest_orphan.into_iter().chain(proved_at).min();
             }
         }
+        let left: BTreeSet<_> = report.remaining().flat_map(|r| &r.stack_id).collect();
+        let summaries = left
+            .into_iter()
+            .filter_map(|id| ledger.stacks.get(id)?.summary.as_ref());
+        for summary in summaries {
+            if let Some(pass) = summary
+                .scopes
+                .first()
+                .and_then(|scope| passes.get_mut(&scope.account))
+            {
+                *pass.stacks.entry(summary.verdict).or_default() += 1;
+            }
+        }
         for step in &report.steps {
             *passes
                 .entry(&step.account)
@@ -105,6 +122,10 @@ impl Pass {
             };
             ledger.header.passes.insert(account.clone(), pass);
         }
+        ledger
+            .header
+            .passes
+            .retain(|_, pass| now.duration_since(pass.at) < PASS_MEMORY);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The binary as a user runs it, against the simulator.
 
 mod collect;
-mod generated;
+pub mod generated;
 mod scan;
 mod usage;
 
@@ -15,22 +15,22 @@ use unmoor_simulator::blueprints::{Platform, VANISHED_INSTANCE};
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, Server, Simulator, tags};
 
 /// A simulated account, and a home with nothing in it.
-struct Desk {
-    aws: Simulator,
-    server: Server,
-    home: TempDir,
-    _runtime: Runtime,
+pub struct Desk {
+    pub aws: Simulator,
+    pub server: Server,
+    pub home: TempDir,
+    pub runtime: Runtime,
 }
 
 /// How a command ended.
-struct Ran {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
+pub struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (aws, runtime) = (Simulator::new(1), Runtime::new().unwrap());
         aws.set_time_scale(0.0);
         aws.set_rate_limits(false);
@@ -39,12 +39,12 @@ impl Desk {
             aws,
             server,
             home: TempDir::new().unwrap(),
-            _runtime: runtime,
+            runtime,
         }
     }
 
     /// What the claim of this name left: a whole platform, known only by its tags.
-    fn suspect(&self, claim: &str) -> Platform {
+    pub fn suspect(&self, claim: &str) -> Platform {
         let marks = |kind: &str, key: &str| {
             // Kubernetes draws its suffixes from consonants.
             let letter = |n: u32| char::from(b"bcdfghjklmnpqrst"[n as usize % 16]);
@@ -62,22 +62,22 @@ impl Desk {
     }
 
     /// An interface whose machine is gone, which is an orphan on AWS's word alone.
-    fn orphan(&self, platform: &Platform) -> String {
+    pub fn orphan(&self, platform: &Platform) -> String {
         self.aws
             .builder()
             .cni_interface(platform, VANISHED_INSTANCE)
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
     }
 
-    fn write(&self, name: &str, content: &str) {
+    pub fn write(&self, name: &str, content: &str) {
         std::fs::write(self.path(name), content).unwrap();
     }
 
     /// Gives a program this desk's account and home, and nothing of the user's own.
-    fn aim(&self, mut command: Command) -> Command {
+    pub fn aim(&self, mut command: Command) -> Command {
         command
             .current_dir(self.home.path())
             .stdin(Stdio::null())
@@ -95,14 +95,14 @@ impl Desk {
     }
 
     /// unmoor with these words, in which `ACCOUNT` stands for the account's id.
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = self.aim(Command::new(env!("CARGO_BIN_EXE_unmoor")));
         command.args(line.replace("ACCOUNT", DEFAULT_ACCOUNT).split(' '));
         command
     }
 
     #[track_caller]
-    fn run(&self, line: &str, status: i32) -> Ran {
+    pub fn run(&self, line: &str, status: i32) -> Ran {
         Ran::from(self.command(line).output().unwrap()).with_status(status)
     }
 }
@@ -121,7 +121,7 @@ impl From<Output> for Ran {
 
 impl Ran {
     #[track_caller]
-    fn with_status(self, status: i32) -> Self {
+    pub fn with_status(self, status: i32) -> Self {
         assert_eq!(
             self.status,
             Some(status),
@@ -134,7 +134,7 @@ impl Ran {
 
     /// Asserts that standard output has these words, however they are wrapped.
     #[track_caller]
-    fn prints(self, words: &str) -> Self {
+    pub fn prints(self, words: &str) -> Self {
         let unwrapped: Vec<_> = self.stdout.split_whitespace().collect();
         assert!(
             unwrapped.join(" ").contains(words),
@@ -145,7 +145,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn logs(self, words: &str) -> Self {
+    pub fn logs(self, words: &str) -> Self {
         assert!(
             self.stderr.contains(words),
             "no `{words}` in:\n{}",
@@ -154,12 +154,12 @@ impl Ran {
         self
     }
 
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
     #[track_caller]
-    fn verdict_of(&self, id: &str) -> String {
+    pub fn verdict_of(&self, id: &str) -> String {
         let report = self.json();
         let resource = report["resources"]
             .as_array()

@@ -10,8 +10,8 @@ use unmoor_kubernetes::{Access, Cluster, connect};
 use crate::support::api_server::ApiServer;
 use crate::support::objects::Crd;
 
-const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
-const VPCS: Crd = Crd {
+pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
+pub const VPCS: Crd = Crd {
     group: "ec2.aws.upbound.io",
     version: "v1beta1",
     kind: "VPC",
@@ -19,7 +19,7 @@ const VPCS: Crd = Crd {
     categories: &["managed"],
 };
 
-async fn cluster(server: &ApiServer, token: &str) -> Cluster {
+pub async fn cluster(server: &ApiServer, token: &str) -> Cluster {
     let access = Access {
         kubeconfig: Some(server.kubeconfig(token)),
         contexts: Vec::new(),
@@ -27,7 +27,7 @@ async fn cluster(server: &ApiServer, token: &str) -> Cluster {
     connect(&access).await.unwrap().remove(0)
 }
 
-fn managed(crd: Crd, name: &str, finalizers: &[&str]) -> Value {
+pub fn managed(crd: Crd, name: &str, finalizers: &[&str]) -> Value {
     json!({
         "apiVersion": format!("{}/{}", crd.group, crd.version),
         "kind": crd.kind,

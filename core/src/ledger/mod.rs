@@ -251,6 +251,9 @@ pub struct PassRecord {
     pub at: Timestamp,
     /// When a pass last ended with no gap and no failed step.
     pub succeeded_at: Option<Timestamp>,
+    /// How many stacks had each verdict. One that spans accounts counts in the first of them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stacks: BTreeMap<Verdict, usize>,
     /// How many resources were left with each verdict.
     pub resources: BTreeMap<Verdict, usize>,
     /// What they cost each month.

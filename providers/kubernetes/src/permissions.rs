@@ -17,6 +17,7 @@ struct Permission<'a> {
     group: &'a str,
     resource: &'a str,
     name: &'a str,
+    namespace: &'a str,
 }
 
 impl<'a> Permission<'a> {
@@ -26,6 +27,7 @@ impl<'a> Permission<'a> {
             group,
             resource,
             name: "",
+            namespace: "",
         }
     }
 }
@@ -50,6 +52,7 @@ impl Cluster {
         ];
         for source in catalog.iter().flat_map(|catalog| &catalog.sources) {
             let verbs: &[&str] = match source.purpose {
+                Purpose::NotCovered => &[],
                 Purpose::Manager(_) if release => &["list", "get", "patch"],
                 _ => &["list"],
             };
@@ -60,6 +63,34 @@ impl Cluster {
                     .map(|verb| Permission::new(verb, group, plural)),
             );
         }
+        self.missing(&needed).await
+    }
+
+    /// What writing the ledger in this namespace is not allowed to do, with its Leases and Events.
+    pub async fn missing_ledger_permissions(&self, namespace: &str) -> Result<Vec<String>, Error> {
+        let needs: [(&[&str], _, _); 3] = [
+            (
+                &["get", "list", "create", "update", "delete"],
+                "unmoor.dev",
+                "stacks",
+            ),
+            (
+                &["get", "create", "update"],
+                "coordination.k8s.io",
+                "leases",
+            ),
+            (&["create"], "", "events"),
+        ];
+        let needed = needs.into_iter().flat_map(|(verbs, group, resource)| {
+            verbs.iter().map(move |verb| Permission {
+                namespace,
+                ..Permission::new(verb, group, resource)
+            })
+        });
+        self.missing(&Vec::from_iter(needed)).await
+    }
+
+    async fn missing(&self, needed: &[Permission<'_>]) -> Result<Vec<String>, Error> {
         let reviews: Vec<_> = needed.iter().map(|it| self.if_missing(it)).collect();
         let reviews = stream::iter(reviews).buffered(CONCURRENT_REQUESTS);
         let missing: Vec<_> = reviews.try_collect().await?;

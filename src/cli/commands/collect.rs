@@ -10,7 +10,7 @@ use crate::cli::context::quote;
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
 use crate::cli::interrupt::unless_stopped;
 use crate::cli::output::{self, OutputFlags};
-use crate::cli::{Context, Failure, LogFormat, Status, input, progress};
+use crate::cli::{Context, Failure, LogFormat, Status, connect, input, progress};
 use crate::pass::{Pass, Proposal, Request, Run, SavedPlan};
 use crate::report::{Report, Screen, print_diagnostic};
 
@@ -86,7 +86,9 @@ impl Collect {
             progress: progress::display(context.log_format),
         };
         let report = pass.collect(proposal, run).await?;
-        let status = Status::of_collection(&report, &pass.policy);
+        let notifier = self.notify.notifier(&pass, self.is_unattended());
+        let notified = connect::notify(&notifier, &report, &context.stop).await;
+        let status = Status::of_collection(&report, &pass.policy).max(notified);
         Ok(self
             .output
             .print(context, report, status, |screen, report| match has_work {
@@ -124,6 +126,11 @@ impl Collect {
         let saved = self.plan.as_deref().map(read_plan).transpose()?;
         let mut pass = self.pass.connect(context).await?;
         pass.policy.release_finalizers = self.run.release_finalizers;
+        let deletes_unattended = self.is_unattended() && !self.only_plans();
+        self.notify
+            .notifier(&pass, deletes_unattended)
+            .await_warnings()
+            .await?;
         let request = Request {
             names: self.stacks.names(),
             attended: !self.is_unattended(),

@@ -4,14 +4,17 @@ mod approve;
 mod collect;
 mod completions;
 mod demo;
+mod doctor;
 mod explain;
 mod history;
 mod hold;
 mod iam_policy;
 mod keep;
+mod ledger;
 mod man;
 mod scan;
 mod schema;
+mod watch;
 
 use clap::Subcommand;
 
@@ -24,10 +27,14 @@ pub enum Command {
     Scan(scan::Scan),
     Explain(explain::Explain),
     Collect(collect::Collect),
+    Watch(watch::Watch),
     Approve(approve::Approve),
     Keep(keep::Keep),
     Hold(hold::Hold),
     History(history::ShowHistory),
+    #[command(subcommand)]
+    Ledger(ledger::Ledger),
+    Doctor(doctor::Doctor),
     IamPolicy(iam_policy::IamPolicy),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -43,10 +50,13 @@ impl Command {
             Self::Scan(command) => unless_stopped(stop, command.run(context)).await,
             Self::Explain(command) => unless_stopped(stop, command.run(context)).await,
             Self::Collect(command) => command.run(context).await,
+            Self::Watch(command) => command.run(context).await,
             Self::Approve(command) => unless_stopped(stop, command.run(context)).await,
             Self::Keep(command) => unless_stopped(stop, command.run()).await,
             Self::Hold(command) => unless_stopped(stop, command.run(context)).await,
             Self::History(command) => unless_stopped(stop, command.run()).await,
+            Self::Ledger(command) => unless_stopped(stop, command.run()).await,
+            Self::Doctor(command) => unless_stopped(stop, command.run()).await,
             Self::IamPolicy(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),

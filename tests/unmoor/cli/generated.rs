@@ -30,7 +30,7 @@ fn assert_current(path: &str, expected: &str) {
 }
 
 #[track_caller]
-fn assert_page_ends_with(path: &str, generated: &str) {
+pub fn assert_page_ends_with(path: &str, generated: &str) {
     let page = fs::read_to_string(in_repository(path)).unwrap();
     let (by_hand, _) = page.split_once(MARKER).expect("the page has its marker");
     assert_current(path, &format!("{by_hand}{MARKER}{generated}"));

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 use unmoor_core::ledger::{StackRecord, Summary};
-use unmoor_core::{StackId, Verdict};
-use unmoor_kubernetes::{ClusterLedger, Lease};
+use unmoor_core::{Ledger, StackId, Verdict};
+use unmoor_kubernetes::{ClusterLedger, Lease, Snapshot};
 
 use super::cluster;
 use crate::support::api_server::{ADMIN, ApiServer};
@@ -54,6 +54,9 @@ async fn records_of_any_size_are_written_by_compare_and_swap() {
     server.install_crd(&ClusterLedger::definition()).await;
     server.create_namespace("ops").await;
     let stacks = async || server.list("unmoor.dev/v1alpha1", "Stack").await;
+    let write = async |base: &Snapshot, ledger: &Ledger| {
+        store.write(base.clone(), |it| it.clone_from(ledger)).await
+    };
 
     let (small, huge) = (StackId::from("s-1"), StackId::from("s-2"));
     let empty = store.read().await.unwrap().unwrap();
@@ -72,7 +75,7 @@ async fn records_of_any_size_are_written_by_compare_and_swap() {
         .unwrap()
         .notified
         .insert(noise.collect());
-    let first = store.write(&empty, &ledger).await.unwrap();
+    let first = write(&empty, &ledger).await.unwrap();
     let before = stacks().await;
     assert!(before.len() > 4, "the huge record is in pieces");
     let columns = ["name", "verdict", "monthlyCost"].map(|key| &before[1]["spec"][key]);
@@ -93,45 +96,21 @@ async fn records_of_any_size_are_written_by_compare_and_swap() {
     );
 
     ledger.stacks.insert(huge.clone(), record("shrunk".into()));
-    let second = store.write(&first, &ledger).await.unwrap();
+    let second = write(&first, &ledger).await.unwrap();
     let after = stacks().await;
     assert_eq!(
         (after.len(), &after[..2]),
         (3, &before[..2]),
         "only that record was written"
     );
-    assert!(
-        store
-            .write(&empty, &ledger)
-            .await
-            .unwrap_err()
-            .is_conflict()
-    );
-    assert!(
-        store
-            .write(&first, &ledger)
-            .await
-            .unwrap_err()
-            .is_conflict()
-    );
+    assert!(write(&empty, &ledger).await.unwrap_err().is_conflict());
+    assert!(write(&first, &ledger).await.unwrap_err().is_conflict());
     let mut expired = ledger.clone();
     expired.stacks.remove(&huge);
-    assert!(
-        store
-            .write(&first, &expired)
-            .await
-            .unwrap_err()
-            .is_conflict()
-    );
-    store.write(&second, &expired).await.unwrap();
+    assert!(write(&first, &expired).await.unwrap_err().is_conflict());
+    write(&second, &expired).await.unwrap();
     ledger.stacks.insert(huge, record("revived".into()));
-    assert!(
-        store
-            .write(&second, &ledger)
-            .await
-            .unwrap_err()
-            .is_conflict()
-    );
+    assert!(write(&second, &ledger).await.unwrap_err().is_conflict());
     assert_eq!(*store.read().await.unwrap().unwrap().ledger(), expired);
 
     let refusal = async |store: &ClusterLedger| store.read().await.unwrap_err().to_string();

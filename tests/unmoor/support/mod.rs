@@ -2,6 +2,8 @@
 
 pub mod api_server;
 pub mod chart;
+pub mod claims;
+pub mod management;
 pub mod moto;
 pub mod objects;
 pub mod process;

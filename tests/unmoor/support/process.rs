@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 /// A running program, killed with SIGKILL when this is dropped or the test process dies.
 pub struct Process {
@@ -51,6 +51,16 @@ impl Process {
         if let Some(status) = self.child.try_wait().unwrap() {
             panic!("the program ended with {status}:\n{}", self.log());
         }
+    }
+
+    /// Sends SIGTERM and waits for the program's end.
+    pub fn terminate(&mut self) -> ExitStatus {
+        let mut kill = Command::new("sh");
+        kill.args(["-c", r#"kill -TERM "$0""#, &self.child.id().to_string()]);
+        assert!(kill.status().unwrap().success());
+        let status = self.child.wait().unwrap();
+        self.kill();
+        status
     }
 
     /// Kills the program and waits for its end.

@@ -7,6 +7,7 @@ mod write;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use futures::{StreamExt, stream};
 use http::Method;
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
@@ -14,8 +15,8 @@ use serde_json::{Value, json};
 use unmoor_core::{Ledger, StackId};
 
 use self::definition::API_VERSION;
-use self::stored::{Assembly, Contents};
-use crate::cluster::Collection;
+use self::stored::{Assembly, Contents, HEADER, is_object_name};
+use crate::cluster::{CONCURRENT_REQUESTS, Collection};
 use crate::discovery::CRDS;
 use crate::object::Object;
 use crate::{Cluster, Error};
@@ -46,6 +47,11 @@ impl Snapshot {
     /// What was read.
     pub fn ledger(&self) -> &Ledger {
         &self.contents.ledger
+    }
+
+    /// What was read, without the versions.
+    pub fn into_ledger(self) -> Ledger {
+        self.contents.ledger
     }
 }
 
@@ -81,12 +87,9 @@ impl ClusterLedger {
             flaw = flaw.take().or_else(|| assembly.add(&object).err());
             namespaces.extend(object.metadata.namespace);
         });
-        match listing.await {
-            Err(error) if matches!(error.code(), Some(403 | 404)) && self.is_undefined().await => {
-                return Ok(None);
-            }
-            result => result?,
-        };
+        if let Err(error) = listing.await {
+            return self.unless_undefined(error).await;
+        }
         if namespaces.len() > 1 {
             let all = Vec::from_iter(namespaces).join(", ");
             return Err(Error::Ledger {
@@ -99,6 +102,41 @@ impl ClusterLedger {
         Ok(Some(Snapshot {
             namespace: self.namespace(),
             contents: contents.map_err(|cause| self.unusable(cause))?,
+        }))
+    }
+
+    /// Reads at least the header and these stacks, at a cost that does not grow with the others.
+    pub async fn read_stacks(&self, ids: &BTreeSet<StackId>) -> Result<Option<Snapshot>, Error> {
+        let Some(namespace) = self.known_namespace() else {
+            return self.read().await;
+        };
+        let stacks = path(Some(&namespace));
+        let names = ids
+            .iter()
+            .map(StackId::as_str)
+            .filter(|id| is_object_name(id));
+        let reads: Vec<_> = (names.chain([HEADER]))
+            .map(|name| {
+                self.cluster
+                    .find::<Object>("read the ledger", &stacks, name)
+            })
+            .collect();
+        let mut objects = stream::iter(reads).buffer_unordered(CONCURRENT_REQUESTS);
+        let mut assembly = Assembly::default();
+        while let Some(found) = objects.next().await {
+            match found {
+                Ok(Some(object)) => assembly.add(&object).map_err(|it| self.unusable(it))?,
+                Ok(None) => {}
+                Err(error) => return self.unless_undefined(error).await,
+            }
+        }
+        if assembly.needs_pieces() {
+            return self.read().await;
+        }
+        let contents = assembly.finish().map_err(|cause| self.unusable(cause))?;
+        Ok(Some(Snapshot {
+            namespace,
+            contents,
         }))
     }
 
@@ -146,22 +184,27 @@ impl ClusterLedger {
         }
     }
 
-    async fn is_undefined(&self) -> bool {
-        let found = self
+    /// The error of a read, unless it failed only because the CRD is not installed.
+    async fn unless_undefined(&self, error: Error) -> Result<Option<Snapshot>, Error> {
+        let definition = self
             .cluster
             .find("get the ledger's CRD", CRDS, definition::NAME);
-        matches!(found.await, Ok(None::<IgnoredAny>))
+        let may_be_undefined = matches!(error.code(), Some(403 | 404));
+        if may_be_undefined && matches!(definition.await, Ok(None::<IgnoredAny>)) {
+            return Ok(None);
+        }
+        Err(error)
     }
 
     /// The namespace that it is in, as far as is known before or after a read.
     pub fn namespace(&self) -> String {
-        let found = self
-            .found
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
-        let known = self.named.clone().or(found);
-        known.unwrap_or_else(|| self.cluster.client().default_namespace().to_owned())
+        let of_context = || self.cluster.client().default_namespace().to_owned();
+        self.known_namespace().unwrap_or_else(of_context)
+    }
+
+    fn known_namespace(&self) -> Option<String> {
+        let found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        self.named.clone().or_else(|| found.clone())
     }
 
     fn unusable(&self, cause: String) -> Error {

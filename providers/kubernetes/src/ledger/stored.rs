@@ -89,6 +89,12 @@ impl Columns {
     }
 }
 
+/// Whether a stack's id can name its object. One from an imported file could be anything.
+pub(super) fn is_object_name(id: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    !id.is_empty() && id != HEADER && id.chars().all(is_plain)
+}
+
 /// The data of the pieces for a large record.
 pub(super) fn split(record: &str) -> io::Result<Vec<String>> {
     let mut packed = Vec::new();
@@ -148,6 +154,14 @@ impl Assembly {
             .heads
             .insert(name.clone(), Head { version, pieces });
         Ok(())
+    }
+
+    /// Whether a record is in pieces, which only one list is sure to show together.
+    pub fn needs_pieces(&self) -> bool {
+        self.contents
+            .heads
+            .values()
+            .any(|head| !head.pieces.is_empty())
     }
 
     pub fn finish(mut self) -> Result<Contents, String> {

@@ -10,35 +10,45 @@ use serde_json::{Value, json};
 use unmoor_core::{Ledger, StackId};
 
 use super::definition::API_VERSION;
-use super::stored::{Columns, Contents, HEADER, Head, MAX_OBJECT_BYTES, Piece, Spec, split};
+use super::stored::{Columns, HEADER, Head, MAX_OBJECT_BYTES, Piece, Spec, is_object_name, split};
 use super::{ClusterLedger, Snapshot, path};
 use crate::Error;
 use crate::cluster::CONCURRENT_REQUESTS;
+use crate::fingerprint::fingerprint;
 use crate::object::Object;
 
 impl ClusterLedger {
-    /// Stores what differs from the snapshot, and returns the snapshot for the next write.
+    /// Applies a change to the snapshot, stores the records that it altered, and returns the result.
     ///
     /// Each record is written whole or not at all, but others may have been written before an
     /// error. After [`Error::is_conflict`], read again and redo the change.
-    pub async fn write(&self, base: &Snapshot, ledger: &Ledger) -> Result<Snapshot, Error> {
-        let writer = Writer { store: self, base };
-        let old = base.ledger();
-        let ids: BTreeSet<_> = old.stacks.keys().chain(ledger.stacks.keys()).collect();
-        let changed = ids
-            .into_iter()
-            .filter(|id| old.stacks.get(*id) != ledger.stacks.get(*id));
-        let writes: Vec<_> = changed.map(|id| writer.stack(id, ledger)).collect();
+    pub async fn write(
+        &self,
+        mut base: Snapshot,
+        change: impl FnOnce(&mut Ledger),
+    ) -> Result<Snapshot, Error> {
+        let header = base.ledger().header.clone();
+        let altered = alter(&mut base.contents.ledger, change);
+        if let Some(id) = altered.iter().find(|id| !is_object_name(id.as_str())) {
+            let cause = format!("{id} is not a stack's id. Check where that record came from");
+            return Err(self.unusable(cause));
+        }
+        let (writer, ledger) = (
+            Writer {
+                store: self,
+                base: &base,
+            },
+            base.ledger(),
+        );
+        let writes: Vec<_> = altered.iter().map(|id| writer.stack(id, ledger)).collect();
         let writes = stream::iter(writes).buffer_unordered(CONCURRENT_REQUESTS);
         let mut written: Vec<_> = writes.try_collect().await?;
         // The header goes last, since it says that the records are up to date. It is written even
         // if empty, so that others can find the ledger's namespace.
-        if old.header != ledger.header || !base.contents.heads.contains_key(HEADER) {
+        if header != ledger.header || !base.contents.heads.contains_key(HEADER) {
             let columns = Columns::named("(holds, keeps and passes)");
-            written.push((
-                HEADER,
-                Some(writer.put(HEADER, columns, &ledger.header).await?),
-            ));
+            let head = writer.put(HEADER, columns, &ledger.header).await?;
+            written.push((HEADER, Some(head)));
         }
 
         let (mut heads, mut litter) = (base.contents.heads.clone(), base.contents.litter.clone());
@@ -52,17 +62,28 @@ impl ClusterLedger {
                 tracing::debug!(%error, "leaving a piece of an old record");
             }
         }
-        let contents = Contents {
-            ledger: ledger.clone(),
-            heads,
-            litter: Vec::new(),
-        };
-        let namespace = base.namespace.clone();
-        Ok(Snapshot {
-            namespace,
-            contents,
-        })
+        (base.contents.heads, base.contents.litter) = (heads, Vec::new());
+        Ok(base)
     }
+}
+
+/// Applies a change, and gives the stacks that it added, altered or removed. Comparing hashes
+/// spares a second copy of the ledger.
+fn alter(ledger: &mut Ledger, change: impl FnOnce(&mut Ledger)) -> BTreeSet<StackId> {
+    let hashes = |ledger: &Ledger| -> BTreeSet<(StackId, u64)> {
+        let hashed = ledger
+            .stacks
+            .iter()
+            .map(|(id, record)| (id.clone(), fingerprint(record)));
+        hashed.collect()
+    };
+    let before = hashes(ledger);
+    change(ledger);
+    let after = hashes(ledger);
+    before
+        .symmetric_difference(&after)
+        .map(|(id, _)| id.clone())
+        .collect()
 }
 
 struct Writer<'a> {

@@ -1,7 +1,6 @@
 //! The owners of a cluster as the watches have told them, and what is new about them.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::take;
 
 use jiff::Timestamp;
@@ -9,6 +8,7 @@ use unmoor_core::{ClusterUid, Extent, Gap, Owner, OwnerListing, Shadow};
 
 use super::WatchEvent;
 use super::follow::Change;
+use crate::fingerprint::fingerprint;
 use crate::harvest::{gap, malformed};
 use crate::object::Malformed;
 use crate::systems::{Context, Digest, Draft, Fact, Purpose, Source};
@@ -261,10 +261,4 @@ fn with_dropped_finalizer(mut last: Box<Draft>, before: Option<&Draft>) -> Box<D
         last.owner.finalizer = deleting.and_then(|it| it.finalizer.clone());
     }
     last
-}
-
-fn fingerprint(owner: &Owner) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    serde_json::to_vec(owner).ok().hash(&mut hasher);
-    hasher.finish()
 }

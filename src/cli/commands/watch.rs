@@ -1,0 +1,148 @@
+//! `unmoor watch`
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use clap::Args;
+use tokio::net::TcpListener;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags};
+use crate::cli::interrupt::unless_stopped;
+use crate::cli::{Context, Failure, Status, connect, progress, values};
+use crate::ledger::Location;
+use crate::pass::{Request, Run};
+use crate::report::Report;
+use crate::service::Service;
+
+/// Keeps `--every 0s`, or a pass that fails at once, from spinning.
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
+
+const EXAMPLES: &str = "\
+Examples:
+  unmoor watch --ledger cluster
+  unmoor watch --ledger cluster --every 15m
+  unmoor watch --ledger cluster --every 15m --account 123456789012 --notice 1h";
+
+/// Record owners and their deletions as they happen
+///
+/// A deletion that was witnessed is proof, so a later run can finish it with nobody's word. Without
+/// --every, this needs no AWS credentials.
+#[derive(Args, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct Watch {
+    /// Where `watch` serves /healthz, /readyz and /metrics
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// Make `watch` also run passes, with this pause between them. They delete without asking in
+    /// the accounts of --account, and otherwise only report
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    every: Option<jiff::SignedDuration>,
+    #[command(flatten)]
+    run: RunFlags,
+    #[command(flatten)]
+    notify: NotifyFlags,
+    #[command(flatten)]
+    pass: PassFlags,
+}
+
+impl Watch {
+    pub async fn run(self, context: &Context) -> Result<Status, Failure> {
+        let service = unless_stopped(&context.stop, self.service()).await?;
+        let listener = TcpListener::bind(self.listen).await.map_err(|cause| {
+            Failure::new(format!(
+                "cannot listen on {}: {cause}; choose another address with --listen",
+                self.listen
+            ))
+        })?;
+        tracing::info!(address = %listener.local_addr()?, "listening");
+        let passes = async |term: &CancellationToken| self.repeat_passes(context, term).await;
+        service.run(listener, &context.stop, passes).await;
+        Ok(Status::Done)
+    }
+
+    async fn service(&self) -> Result<Service, Failure> {
+        let flags = &self.pass;
+        let clusters = flags.owners.connect().await?;
+        let mistake = if !flags.owners.manifests.is_empty() {
+            "a dump cannot be watched; name a cluster with --kubeconfig or --context"
+        } else if clusters.is_empty() && self.every.is_none() {
+            "there is no cluster to watch; name one with --kubeconfig or --context"
+        } else if flags.ledger.ledger == Some(Location::None) {
+            "`watch` needs a ledger to record in; leave out --ledger none"
+        } else {
+            let ledger = flags.ledger.open(&clusters, &flags.aws.settings()?).await?;
+            let (namespace, name) = (flags.ledger.namespace(), connect::operator());
+            return Ok(Service {
+                clusters,
+                ledger,
+                namespace,
+                name,
+            });
+        };
+        Err(Failure::usage(mistake))
+    }
+
+    async fn repeat_passes(&self, context: &Context, term: &CancellationToken) {
+        let Some(every) = self.every else { return };
+        while !term.is_cancelled() {
+            match self.run_pass(context, term).await {
+                Ok(report) => log(&report),
+                Err(_) if term.is_cancelled() => {}
+                Err(failure) => tracing::error!("the pass failed: {}", failure.message),
+            }
+            term.run_until_cancelled(sleep(every.unsigned_abs().max(MIN_INTERVAL)))
+                .await;
+        }
+    }
+
+    /// Each pass signs in anew, and so finds the accounts that have come since the last.
+    async fn run_pass(
+        &self,
+        context: &Context,
+        term: &CancellationToken,
+    ) -> Result<Report, Failure> {
+        let mut pass = unless_stopped(term, self.pass.connect(context)).await?;
+        pass.policy.release_finalizers = self.run.release_finalizers;
+        let collects = !self.pass.account.is_empty();
+        let notifier = self.notify.notifier(&pass, collects);
+        let report = if collects {
+            let propose = async {
+                notifier.await_warnings().await?;
+                Ok(pass.propose(Request::default()).await?)
+            };
+            let proposal = unless_stopped(term, propose).await?;
+            let run = Run {
+                timeout: self.run.timeout.unsigned_abs(),
+                stop: term.clone(),
+                progress: progress::display(context.log_format),
+            };
+            pass.collect(proposal, run).await?
+        } else {
+            unless_stopped(term, async { Ok(pass.scan(&[]).await?) }).await?
+        };
+        connect::notify(&notifier, &report, term).await;
+        Ok(report)
+    }
+}
+
+fn log(report: &Report) {
+    for gap in &report.gaps {
+        tracing::warn!("could not read {}: {}", gap.source, gap.message);
+    }
+    for refusal in &report.refusals {
+        tracing::warn!("refused: {}", refusal.note.message);
+    }
+    let leftovers = report
+        .remaining()
+        .filter(|r| r.verdict.is_leftover())
+        .count();
+    let collected = report.resources.iter().filter(|r| r.collected).count();
+    tracing::info!(
+        resources = report.resources.len(),
+        collected,
+        leftovers,
+        "the pass ended"
+    );
+}

@@ -1,0 +1,57 @@
+//! The ledgers: whether they open, whether they could be written, and any hold.
+
+use unmoor_core::Refusal;
+
+use super::Check;
+use super::Health::{Broken, Notable, Sound};
+use crate::ledger::{Error, Ledgers, Store};
+use crate::report::text::count;
+
+/// Checks the run's own ledger, and those of its clusters.
+pub async fn check_ledgers(ledgers: &Ledgers) -> Vec<Check> {
+    let mut checks = check(ledgers.own(), true).await;
+    for store in ledgers.shared() {
+        checks.extend(check(store, false).await);
+    }
+    checks
+}
+
+async fn check(store: &dyn Store, is_own: bool) -> Vec<Check> {
+    let checks = try_check(store, is_own).await;
+    checks.unwrap_or_else(|error| vec![Check::new(Broken, "ledger", error)])
+}
+
+async fn try_check(store: &dyn Store, is_own: bool) -> Result<Vec<Check>, Error> {
+    let ledger = store.load().await?;
+    if ledger.is_none() && !is_own {
+        return Ok(Vec::new());
+    }
+    let subject = format!("ledger {}", store.location());
+    let obstacles = store.obstacles().await?.join("; ");
+    let mut checks = vec![match &ledger {
+        _ if !store.lasts() => Check::new(
+            Notable,
+            &subject,
+            "it keeps no proof; leave out --ledger none",
+        ),
+        _ if !obstacles.is_empty() && is_own => Check::new(
+            Broken,
+            &subject,
+            format!("it cannot be written: {obstacles}"),
+        ),
+        _ if !obstacles.is_empty() => Check::new(
+            Notable,
+            &subject,
+            format!("for approve, keep and hold to work, {obstacles}"),
+        ),
+        Some(ledger) => Check::new(
+            Sound,
+            &subject,
+            format!("it holds {}", count(ledger.stacks.len(), "stack")),
+        ),
+        None => Check::new(Sound, &subject, "the first run will make it"),
+    }];
+    let hold = ledger.and_then(|ledger| ledger.header.hold);
+    checks.extend(hold.map(|word| Check::new(Notable, &subject, Refusal::Hold(word))));
+    Ok(checks)
+}

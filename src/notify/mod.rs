@@ -1,0 +1,148 @@
+//! Tells people what a pass found and did: through a webhook, and as Events on the stacks.
+//!
+//! A notice is marked in the ledger only once it is sent, so one that fails goes out after the next pass.
+
+mod notice;
+mod sent;
+mod webhook;
+
+use std::collections::BTreeSet;
+
+use reqwest::Url;
+use thiserror::Error;
+use unmoor_core::ledger::StackRecord;
+use unmoor_core::{Ledger, StackId};
+
+use self::notice::{Notice, Occasion, Topic};
+use self::sent::Channel;
+use self::webhook::Webhook;
+use crate::ledger;
+use crate::pass::Pass;
+use crate::report::Report;
+
+/// A first scan of a neglected fleet must not flood the API server. The rest wait for the next pass.
+const MAX_EVENTS: usize = 200;
+
+/// Why notices remain unsent.
+#[derive(Debug, Error)]
+pub enum Error {
+    #[error("cannot post to the webhook: {0}. Check its URL; the next pass tries again")]
+    Webhook(String),
+    #[error("cannot notify: {0}")]
+    Ledger(#[from] ledger::Error),
+}
+
+/// Sends the notices of one pass.
+pub struct Notifier<'a> {
+    pub pass: &'a Pass,
+    pub webhook: Option<&'a Url>,
+    /// Whether the pass deletes with nobody's confirmation, so that a notice can say when.
+    pub unattended: bool,
+}
+
+impl Notifier<'_> {
+    /// Before a pass: starts the notice period anew for each stack whose warning has not reached
+    /// the webhook. So it counts from the warning, whatever kept that from being sent.
+    pub async fn await_warnings(&self) -> Result<(), ledger::Error> {
+        if !self.unattended || self.webhook.is_none() {
+            return Ok(());
+        }
+        let accounts = &self.pass.policy.accounts;
+        let is_ours = |account| accounts.contains(account) && self.pass.reader(account).is_some();
+        let restart = |ledger: &mut Ledger| {
+            for record in ledger.stacks.values_mut() {
+                let concerns_us = record.resources.values().any(|r| is_ours(&r.scope.account));
+                if concerns_us
+                    && !Channel::Webhook.has_sent(record, Topic::Due, record.first_reported)
+                {
+                    record.first_reported = None;
+                }
+            }
+        };
+        self.pass.ledger.own().update(&restart).await.map(drop)
+    }
+
+    /// After a pass: sends what has not been sent. A failure on one channel does not stop the other.
+    pub async fn tell(&self, report: &Report) -> Result<(), Error> {
+        let store = self.pass.ledger.own();
+        if self.webhook.is_none() && !store.announces() {
+            return Ok(());
+        }
+        let ledger = store.load().await?.unwrap_or_default();
+        let occasion = Occasion::new(self.pass, report, &ledger, self.unattended);
+        let mut delivery = Delivery {
+            sent: Vec::new(),
+            settled: occasion.settled(),
+        };
+        let posted = self
+            .post(occasion.notices(Channel::Webhook), &mut delivery)
+            .await;
+        let announced = self
+            .announce(occasion.notices(Channel::Events), &mut delivery)
+            .await;
+        let stacks = delivery.stacks();
+        if !stacks.is_empty() {
+            store
+                .update_stacks(&stacks, &|ledger| delivery.note(ledger))
+                .await?;
+        }
+        posted.and(announced)
+    }
+
+    async fn post(&self, notices: Vec<Notice>, delivery: &mut Delivery) -> Result<(), Error> {
+        let Some(url) = self.webhook.filter(|_| !notices.is_empty()) else {
+            return Ok(());
+        };
+        let mut webhook = Webhook::new(url)?;
+        for (text, told) in webhook::messages(notices) {
+            webhook.post(&text).await?;
+            delivery
+                .sent
+                .extend(told.into_iter().map(|notice| (Channel::Webhook, notice)));
+        }
+        Ok(())
+    }
+
+    async fn announce(&self, notices: Vec<Notice>, delivery: &mut Delivery) -> Result<(), Error> {
+        let store = self.pass.ledger.own();
+        if !store.announces() {
+            return Ok(());
+        }
+        for notice in notices.into_iter().take(MAX_EVENTS) {
+            let (reason, warns) = (notice.topic.reason(), notice.topic != Topic::Collected);
+            for stack in notice.stacks.iter().take(MAX_EVENTS) {
+                store.announce(stack, reason, &notice.text, warns).await?;
+            }
+            delivery.sent.push((Channel::Events, notice));
+        }
+        Ok(())
+    }
+}
+
+/// What the ledger is to learn from one round of notices.
+struct Delivery {
+    sent: Vec<(Channel, Notice)>,
+    /// The stacks whose findings are over, so that new ones will be news.
+    settled: BTreeSet<StackId>,
+}
+
+impl Delivery {
+    fn stacks(&self) -> BTreeSet<StackId> {
+        let told = self.sent.iter().flat_map(|(_, notice)| &notice.stacks);
+        told.chain(&self.settled).cloned().collect()
+    }
+
+    fn note(&self, ledger: &mut Ledger) {
+        let mut edit = |id, edit: &dyn Fn(&mut StackRecord)| ledger.stacks.get_mut(id).map(edit);
+        for id in &self.settled {
+            edit(id, &sent::forget_findings);
+        }
+        for (channel, notice) in &self.sent {
+            for id in &notice.stacks {
+                edit(id, &|record| {
+                    channel.note_sent(record, notice.topic, notice.stamp)
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Writes what the watches see to the ledger, in batches, until each is written.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use jiff::Timestamp;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use unmoor_core::{ClusterUid, Ledger};
+use unmoor_kubernetes::Cluster;
+
+use super::health::Health;
+use super::sightings::{Lookout, Sighting};
+use crate::ledger::{Error, Ledgers, Store};
+
+/// How many owners may wait to be written: a large cluster's listing, and as many changes again.
+/// Past that the watches wait too, and the API server keeps what follows or has them list anew.
+const MAX_WAITING: u32 = 40_000;
+/// How many events that are ready together make one sighting at most.
+const MAX_EVENTS: usize = 4096;
+/// The pause after a failure, which doubles for as long as they go on.
+const MIN_PAUSE: Duration = Duration::from_millis(250);
+const MAX_PAUSE: Duration = Duration::from_secs(8);
+/// The time for a last write, well within the 30 seconds that Kubernetes gives a pod to stop.
+const LAST_WRITE: Duration = Duration::from_secs(5);
+
+/// A sighting that waits to be written.
+struct Waiting {
+    sighting: Sighting,
+    /// The cluster's name, and how many owners it then had.
+    census: (String, Option<usize>),
+    _room: OwnedSemaphorePermit,
+}
+
+/// Follows the clusters until the term ends.
+pub(super) async fn record(
+    clusters: Vec<Cluster>,
+    ledger: Ledgers,
+    health: Arc<Health>,
+    term: CancellationToken,
+) {
+    let (sender, inbox) = mpsc::unbounded_channel();
+    let room = Arc::new(Semaphore::new(MAX_WAITING as usize));
+    let mut followers = JoinSet::new();
+    for cluster in clusters {
+        followers.spawn(follow(cluster, sender.clone(), Arc::clone(&room)));
+    }
+    let mut recorder = Recorder {
+        store: ledger.own(),
+        health: &health,
+        inbox,
+        batch: Vec::new(),
+    };
+    tokio::select! {
+        () = term.cancelled() => {}
+        () = recorder.run() => {}
+        Some(Err(crash)) = followers.join_next() => std::panic::resume_unwind(crash.into_panic()),
+    }
+    if !matches!(timeout(LAST_WRITE, recorder.write()).await, Ok(Ok(()))) {
+        tracing::warn!("stopped with owners unrecorded; any that vanish now will be suspect");
+    }
+}
+
+async fn follow(cluster: Cluster, output: mpsc::UnboundedSender<Waiting>, room: Arc<Semaphore>) {
+    let mut lookout = Lookout::new(identify(&cluster).await);
+    let mut events = cluster.watch().ready_chunks(MAX_EVENTS);
+    while let Some(events) = events.next().await {
+        let sighting = lookout.sight(events, Timestamp::now());
+        let size = sighting.size().clamp(1, MAX_WAITING as usize) as u32;
+        let Ok(_room) = Arc::clone(&room).acquire_many_owned(size).await else {
+            return;
+        };
+        let census = (cluster.name().to_owned(), lookout.owners());
+        // The receiver goes only together with this task.
+        _ = output.send(Waiting {
+            sighting,
+            census,
+            _room,
+        });
+    }
+}
+
+async fn identify(cluster: &Cluster) -> ClusterUid {
+    loop {
+        match cluster.uid().await {
+            Ok(uid) => return uid,
+            Err(error) => tracing::warn!("{error}"),
+        }
+        sleep(MAX_PAUSE).await;
+    }
+}
+
+struct Recorder<'a> {
+    store: &'a dyn Store,
+    health: &'a Health,
+    inbox: mpsc::UnboundedReceiver<Waiting>,
+    batch: Vec<Waiting>,
+}
+
+impl Recorder<'_> {
+    async fn run(&mut self) {
+        while let Some(first) = self.inbox.recv().await {
+            self.batch.push(first);
+            let mut pause = MIN_PAUSE;
+            while let Err(error) = self.write().await {
+                tracing::warn!(%error, "cannot record owners; trying again");
+                self.health.standing().is_unwritten = true;
+                sleep(pause).await;
+                pause = MAX_PAUSE.min(pause * 2);
+            }
+        }
+    }
+
+    /// Writes all that waits. If that fails or is dropped, it all still waits.
+    async fn write(&mut self) -> Result<(), Error> {
+        self.batch
+            .extend(std::iter::from_fn(|| self.inbox.try_recv().ok()));
+        let sightings = || self.batch.iter().map(|waiting| &waiting.sighting);
+        let change = |ledger: &mut Ledger| sightings().for_each(|sighting| sighting.apply(ledger));
+        let concerned: Option<Vec<_>> = sightings()
+            .map(|sighting| sighting.stacks.as_ref())
+            .collect();
+        let concerned: Option<BTreeSet<_>> =
+            concerned.map(|sets| sets.into_iter().flatten().cloned().collect());
+        match concerned {
+            None => _ = self.store.update(&change).await?,
+            Some(stacks) if stacks.is_empty() => {}
+            Some(stacks) => self.store.update_stacks(&stacks, &change).await?,
+        }
+        tracing::debug!(
+            owners = sightings().map(Sighting::size).sum::<usize>(),
+            "recorded"
+        );
+        let mut standing = self.health.standing();
+        standing.is_unwritten = false;
+        standing
+            .owners
+            .extend(self.batch.drain(..).map(|waiting| waiting.census));
+        Ok(())
+    }
+}
