@@ -8,6 +8,7 @@ tests:
     input_series:
       - {series: 'unmoor_leader{pod="a"}', values: 1+0x300}
       - {series: 'unmoor_leader{pod="b"}', values: 0+0x300}
+      - {series: 'unmoor_ready{pod="a"}', values: 0 1+0x299}
       - {series: 'unmoor_last_success_timestamp_seconds{account="1"}', values: 0+300x300}
       - {series: 'unmoor_gaps{account="1"}', values: 1 1 1 0+0x297}
       - {series: 'unmoor_steps{account="1", outcome="done"}', values: 40+0x300}
@@ -33,6 +34,21 @@ tests:
               summary: No watcher leads, so deletions go unwitnessed. Check the watcher's pods and logs.
       - {alertname: UnmoorNotWatching, eval_time: 20m}
       - {alertname: UnmoorNotWatching, eval_time: 35m, exp_alerts: *not-watching}
+
+  - name: a leader that cannot record is noticed, though its standby is ready
+    interval: 5m
+    input_series:
+      - {series: 'unmoor_leader{pod="a"}', values: 1+0x3}
+      - {series: 'unmoor_ready{pod="a"}', values: 0+0x3}
+      - {series: 'unmoor_leader{pod="b"}', values: 0+0x3}
+      - {series: 'unmoor_ready{pod="b"}', values: 1+0x3}
+    alert_rule_test:
+      - alertname: UnmoorNotRecording
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The leading watcher cannot read owners or write the ledger. Read its log.
 
   - name: a failing account raises each alert once, whatever the number of replicas
     interval: 5m

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use reqwest::Url;
 use thiserror::Error;
 use unmoor_core::ledger::StackRecord;
-use unmoor_core::{Ledger, StackId};
+use unmoor_core::{AccountId, Ledger, StackId};
 
 use self::notice::{Notice, Occasion, Topic};
 use self::sent::Channel;
@@ -48,7 +48,8 @@ impl Notifier<'_> {
             return Ok(());
         }
         let accounts = &self.pass.policy.accounts;
-        let is_ours = |account| accounts.contains(account) && self.pass.reader(account).is_some();
+        let is_ours =
+            |account: &AccountId| accounts.contains(account) && self.pass.reader(account).is_some();
         let restart = |ledger: &mut Ledger| {
             for record in ledger.stacks.values_mut() {
                 let concerns_us = record.resources.values().any(|r| is_ours(&r.scope.account));

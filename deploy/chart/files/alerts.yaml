@@ -8,6 +8,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No watcher leads, so deletions go unwitnessed. Check the watcher's pods and logs.
+      - alert: UnmoorNotRecording
+        expr: max(unmoor_leader unless unmoor_ready == 1) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The leading watcher cannot read owners or write the ledger. Read its log.
       - alert: UnmoorPassesStale
         expr: time() - max by (account) (unmoor_last_success_timestamp_seconds) > 3 * 3600
         for: 10m

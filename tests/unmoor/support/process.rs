@@ -41,6 +41,11 @@ impl Process {
         }
     }
 
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Everything that the program has written so far.
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.log).unwrap()).into_owned()
@@ -56,7 +61,7 @@ impl Process {
     /// Sends SIGTERM and waits for the program's end.
     pub fn terminate(&mut self) -> ExitStatus {
         let mut kill = Command::new("sh");
-        kill.args(["-c", r#"kill -TERM "$0""#, &self.child.id().to_string()]);
+        kill.args(["-c", r#"kill -TERM "$0""#, &self.id().to_string()]);
         assert!(kill.status().unwrap().success());
         let status = self.child.wait().unwrap();
         self.kill();
