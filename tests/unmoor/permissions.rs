@@ -67,7 +67,7 @@ fn doctor_names_the_missing_crd_and_rbac_and_passes_with_the_chart() {
         };
         desk.run("doctor --ledger cluster", 1)
             .prints("no stacks.unmoor.dev CRD; install the chart");
-        server.install_chart(&json!({})).await;
+        let chart = server.install_chart(&json!({})).await;
         server.define(VPCS).await;
         doctor(POWERLESS, "", 1).prints("list customresourcedefinitions.apiextensions.k8s.io");
 
@@ -77,13 +77,14 @@ fn doctor_names_the_missing_crd_and_rbac_and_passes_with_the_chart() {
         doctor(&collector, "", 0).prints("it holds 0 stacks");
         doctor(&collector, " --release-finalizers", 1).prints("patch vpcs.ec2.aws.upbound.io");
 
-        let role = json!({
-            "apiVersion": "rbac.authorization.k8s.io/v1",
-            "kind": "Role",
-            "metadata": {"name": "unmoor-ledger", "namespace": RELEASE},
-        });
+        let role = chart
+            .0
+            .iter()
+            .find(|it| it["rules"][0]["resources"] == json!(["stacks"]));
         let read_only = json!([{"apiGroups": ["unmoor.dev"], "resources": ["stacks"], "verbs": ["get", "list"]}]);
-        server.patch(&role, &json!({"rules": read_only})).await;
+        server
+            .patch(role.unwrap(), &json!({"rules": read_only}))
+            .await;
         doctor(&collector, "", 1).prints("grant `update stacks.unmoor.dev` in namespace unmoor");
         assert!(server.list("unmoor.dev/v1alpha1", "Stack").await.is_empty());
     });

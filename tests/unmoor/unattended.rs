@@ -130,7 +130,12 @@ fn two_collectors_on_one_ledger_delete_each_resource_once() {
                 assert!(made.insert((call.action, call.targets.clone())), "{call:?}");
             }
         }
-        assert!(made.len() >= shop.platform.members.len(), "{made:#?}");
+        let addons = 1; // It goes with its cluster.
+        assert_eq!(
+            made.len(),
+            shop.platform.members.len() - addons,
+            "{made:#?}"
+        );
     });
 }
 
