@@ -198,12 +198,3 @@ pub struct NotifyFlags {
     #[arg(long, value_name = "URL", value_parser = SecretUrlParser, help_heading = "Output")]
     pub webhook: Option<SecretUrl>,
 }
-
-impl NotifyFlags {
-    /// Says so if a webhook is set for a command that posts nothing.
-    pub fn warn_unsent(&self) {
-        if self.webhook.is_some() {
-            tracing::warn!("a webhook is set, but this command does not post to it");
-        }
-    }
-}

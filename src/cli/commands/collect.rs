@@ -59,7 +59,6 @@ pub struct Collect {
 impl Collect {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         self.check()?;
-        self.notify.warn_unsent();
         let (pass, proposal) = unless_stopped(&context.stop, self.propose(context)).await?;
         if self.only_plans() {
             return self.show_and_save(context, &proposal);

@@ -51,7 +51,6 @@ enum Threshold {
 
 impl Scan {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
-        self.notify.warn_unsent();
         let baseline = self.since.as_deref().map(read_baseline).transpose()?;
         let pass = self.pass.connect(context).await?;
         let mut report = progress::reading(pass.scan(&self.stacks.names())).await?;

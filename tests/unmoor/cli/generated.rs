@@ -80,7 +80,7 @@ fn table(rows: &[String]) -> String {
 }
 
 /// The commands that do something, each with its full name.
-fn leaves<'a>(name: &str, command: &'a Command) -> Vec<(String, &'a Command)> {
+pub fn leaves<'a>(name: &str, command: &'a Command) -> Vec<(String, &'a Command)> {
     let inner = command
         .get_subcommands()
         .flat_map(|each| leaves(&format!("{name} {}", each.get_name()), each));

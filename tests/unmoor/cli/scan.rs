@@ -18,8 +18,9 @@ fn the_next_command_carries_the_typed_flags_and_works() {
     let shop = desk.suspect("shop");
     let scan = desk.run(
         "scan --no-kubernetes --ledger it's.json --webhook http://127.0.0.1:1/SECRET -v",
-        0,
+        1,
     );
+    let scan = scan.logs("cannot post to the webhook");
     assert!(!(scan.stdout.clone() + &scan.stderr).contains("SECRET"));
     assert!(desk.aws.mutations().is_empty());
 

@@ -55,7 +55,8 @@ fn a_bad_webhook_is_refused_without_being_repeated() {
 #[test]
 fn every_command_s_help_has_examples_that_parse() {
     let root = unmoor::cli::command();
-    for command in root.get_subcommands().chain([&root]) {
+    let commands = super::generated::leaves("unmoor", &root).into_iter();
+    for command in commands.map(|(_, command)| command).chain([&root]) {
         let help = command
             .get_after_help()
             .map(ToString::to_string)
