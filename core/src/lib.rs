@@ -10,6 +10,7 @@ mod ids;
 mod judge;
 pub mod ledger;
 mod marks;
+pub mod nodes;
 mod note;
 mod observation;
 mod owner;

@@ -21,6 +21,12 @@ pub enum Action {
     Await,
     /// Removes one finalizer from a Kubernetes object.
     Release,
+    /// Stops a Node's machine.
+    Stop,
+    /// Taints a Node out of service.
+    Taint,
+    /// Lifts unmoor's own taint from a Node.
+    Untaint,
 }
 
 impl fmt::Display for Action {
@@ -31,6 +37,9 @@ impl fmt::Display for Action {
             Self::Snapshot => "snapshot",
             Self::Await => "await",
             Self::Release => "release",
+            Self::Stop => "stop",
+            Self::Taint => "taint",
+            Self::Untaint => "untaint",
         })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::{Ledger, OwnerRecord, ResourceRecord, StackRecord};
 use crate::ids::agree;
+use crate::nodes::Fleet;
 
 impl Ledger {
     /// Adds what another ledger knows. No hold, keep or voided proof of either is lost.
@@ -23,6 +24,7 @@ impl Ledger {
                 *ours = theirs;
             }
         });
+        join(&mut header.nodes, other.header.nodes, Fleet::absorb);
         join(&mut self.stacks, other.stacks, StackRecord::absorb);
     }
 }

@@ -55,6 +55,9 @@ pub struct Header {
     /// The figures of each account's last pass, for a service to export.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub passes: BTreeMap<AccountId, PassRecord>,
+    /// The Nodes of each cluster.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub nodes: BTreeMap<ClusterUid, crate::nodes::Fleet>,
 }
 
 /// Who said something, and when.

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::{connect, kinds, regions, roles, s3, trail, unconfirmed};
+use crate::{connect, kinds, machines, regions, roles, s3, trail, unconfirmed};
 
 /// Something that unmoor can be permitted to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -147,6 +147,7 @@ impl fmt::Display for Call {
 pub(crate) fn table() -> impl Iterator<Item = &'static Call> {
     const GENERAL: &[Call] = &[
         connect::WHO_AM_I,
+        machines::STOP,
         regions::DESCRIBE,
         roles::ASSUME,
         roles::LIST_ACCOUNTS,

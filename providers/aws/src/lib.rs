@@ -17,6 +17,7 @@ mod error;
 mod guard;
 mod kinds;
 mod link;
+mod machines;
 mod pace;
 mod policy;
 mod reader;

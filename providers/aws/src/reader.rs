@@ -53,6 +53,10 @@ impl Reader {
         }))
     }
 
+    pub(crate) fn sessions(&self) -> &Sessions {
+        &self.0.sessions
+    }
+
     pub(crate) fn shared_account(&self) -> &Arc<Account> {
         &self.0.sessions.account
     }

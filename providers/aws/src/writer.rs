@@ -64,6 +64,10 @@ impl Writer {
         }
     }
 
+    pub(crate) fn sessions(&self) -> &Sessions {
+        &self.0
+    }
+
     /// Deletes a resource with its own parts. It never edits another resource.
     pub async fn delete(&self, resource: &Resource) -> Result<Progress, Error> {
         if matches!(resource.state, State::Deleting | State::Vanishing) {

@@ -103,7 +103,9 @@ impl Screen {
 pub(super) fn sign(action: Action) -> (&'static str, Style) {
     match action {
         Action::Delete => ("-", BAD),
-        Action::Revoke | Action::Release => ("~", NORMAL.yellow()),
+        Action::Revoke | Action::Release | Action::Stop | Action::Taint | Action::Untaint => {
+            ("~", NORMAL.yellow())
+        }
         Action::Snapshot => ("+", GOOD),
         Action::Await => (".", DIM),
     }

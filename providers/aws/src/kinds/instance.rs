@@ -9,7 +9,7 @@ use super::{
 };
 
 pub const KIND: &str = "ec2:instance";
-const DESCRIBE: Call = Service::Ec2.read("DescribeInstances");
+pub const DESCRIBE: Call = Service::Ec2.read("DescribeInstances");
 const ATTRIBUTE: Call = Service::Ec2.read("DescribeInstanceAttribute");
 const TERMINATE: Call = Service::Ec2.change("TerminateInstances").bucket(100, 5.0);
 
@@ -100,7 +100,7 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
 }
 
 /// `LaunchTime` is the last start. The primary interface has been attached since the first.
-fn first_launch(item: &Instance) -> Option<jiff::Timestamp> {
+pub fn first_launch(item: &Instance) -> Option<jiff::Timestamp> {
     let mut attachments = item
         .network_interfaces()
         .iter()

@@ -24,7 +24,7 @@ const MIN_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSE: Duration = Duration::from_secs(16);
 
 /// News of a collection. Each object comes with its UID.
-pub(super) enum Change<T> {
+pub(crate) enum Change<T> {
     /// All that exists. Whatever else was known is gone, but nobody saw it deleted.
     Listed(Vec<(String, T)>),
     Applied(String, T),
@@ -36,12 +36,12 @@ pub(super) enum Change<T> {
 }
 
 /// An object that can be followed.
-pub(super) trait Followed: DeserializeOwned + Clone + Send + 'static {
+pub(crate) trait Followed: DeserializeOwned + Clone + Send + 'static {
     fn metadata(&self) -> &Metadata;
 }
 
 /// Sends the changes of a collection, with each object reduced as it arrives.
-pub(super) struct Follower<O, T, M> {
+pub(crate) struct Follower<O, T, M> {
     pub cluster: Cluster,
     pub collection: Collection,
     /// Shared, so that only a few lists are in memory at once.

@@ -1,6 +1,6 @@
 //! Follows the owners of a cluster as they change.
 
-mod follow;
+pub(crate) mod follow;
 mod mirror;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,271 @@
+//! Gives each Node its condition, with the evidence.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::locate::{Atlas, Doubt, Whereabouts};
+use super::{Case, Machine, MachineRef, Node, NodeRecord, Power, Stop, Tainter, finalizers};
+use crate::{Moment, Note, Uid};
+
+/// Enough to recognise an outage by. The report has every Node anyway.
+const NAMES_SHOWN: usize = 10;
+
+/// How a Node stands with its machine, the most pressing first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    /// Its Node is gone past grace, and the machine still runs.
+    Zombie,
+    /// It is not Ready past grace while its machine runs, or unmoor has fenced it.
+    Unresponsive,
+    /// It was deleted, grace is over, and a finalizer holds it.
+    Stuck,
+    /// Something is amiss, but grace still runs or the machine is not known to.
+    Unknown,
+    /// It is Ready.
+    Healthy,
+}
+
+impl Condition {
+    /// Every condition.
+    pub const ALL: [Self; 5] = [
+        Self::Zombie,
+        Self::Unresponsive,
+        Self::Stuck,
+        Self::Unknown,
+        Self::Healthy,
+    ];
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Zombie => "zombie",
+            Self::Unresponsive => "unresponsive",
+            Self::Stuck => "stuck",
+            Self::Unknown => "unknown",
+            Self::Healthy => "healthy",
+        })
+    }
+}
+
+/// What was concluded about one Node, present or gone.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its UID.
+    pub uid: Uid,
+    /// Its name.
+    pub name: String,
+    /// Its condition.
+    pub condition: Condition,
+    /// Why, and what keeps unmoor from acting. The first note decides.
+    pub evidence: Vec<Note>,
+    /// unmoor's own stop, if that is why its machine is stopping or stopped.
+    pub stop: Option<Stop>,
+    pub(super) whereabouts: Whereabouts,
+}
+
+impl Finding {
+    /// Its machine, if that was found or is confirmed gone.
+    pub fn machine(&self) -> Option<&MachineRef> {
+        match &self.whereabouts {
+            Whereabouts::Found(machine) => Some(&machine.at),
+            Whereabouts::Gone(at) => Some(at),
+            Whereabouts::Unknown(_) => None,
+        }
+    }
+
+    fn new(uid: &Uid, record: &NodeRecord, atlas: &Atlas) -> Self {
+        let whereabouts = atlas.locate(&record.profile, record.machine.as_ref());
+        Self {
+            uid: uid.clone(),
+            name: record.profile.name.clone(),
+            condition: Condition::Unknown,
+            evidence: Vec::new(),
+            stop: whereabouts.machine().and_then(|it| record.stop_of(it)),
+            whereabouts,
+        }
+    }
+
+    pub(super) fn note(&mut self, code: &str, message: impl fmt::Display) {
+        self.evidence.push(Note::new(code, message));
+    }
+
+    pub(super) fn power(&self) -> Option<Power> {
+        self.whereabouts.machine().map(|it| it.power)
+    }
+}
+
+impl Case<'_> {
+    pub(super) fn judge(&self) -> Vec<Finding> {
+        let atlas = Atlas::new(self.seen);
+        let mut findings = Vec::new();
+        let mut gone = Vec::new();
+        for (uid, record) in &self.fleet.nodes {
+            let finding = Finding::new(uid, record, &atlas);
+            match (self.seen.nodes.get(uid), record.gone_at) {
+                (Some(node), _) => findings.push(self.judge_present(finding, node)),
+                (None, Some(gone_at)) => gone.push((gone_at, finding)),
+                (None, None) => {}
+            }
+        }
+        let mut taken = self.taken_elsewhere();
+        taken.extend(
+            findings
+                .iter()
+                .filter_map(|it| Some(it.machine()?.id.clone())),
+        );
+        // A machine that has had several Nodes is judged by the last.
+        gone.sort_by_key(|(gone_at, _)| std::cmp::Reverse(*gone_at));
+        for (gone_at, finding) in gone {
+            let may_linger = match &finding.whereabouts {
+                Whereabouts::Found(it) => {
+                    taken.insert(it.at.id.clone())
+                        && !atlas.has_node(it)
+                        && lingers(it, &finding, gone_at)
+                }
+                Whereabouts::Unknown(doubt) => matches!(doubt, Doubt::Unread | Doubt::Ambiguous),
+                Whereabouts::Gone(_) => false,
+            };
+            if may_linger {
+                findings.push(self.judge_gone(finding, gone_at));
+            }
+        }
+        findings.sort_by(|a, b| (a.condition, &a.name).cmp(&(b.condition, &b.name)));
+        findings
+    }
+
+    fn judge_present(&self, mut finding: Finding, node: &Node) -> Finding {
+        if let Some(at) = node.deleted_at {
+            finding.note(
+                "deleted",
+                format!("it was deleted at {}, and is still there", Moment(at)),
+            );
+            finding
+                .evidence
+                .extend(node.finalizers.iter().map(|it| finalizers::explain(it)));
+            self.after_grace(&mut finding, at, Condition::Stuck);
+        } else if let Some(stop) = finding.stop {
+            finding.condition = Condition::Unresponsive;
+            let at = Moment(stop.at);
+            match node.out_of_service {
+                Some(_) => finding.note(
+                    "fenced",
+                    format!(
+                        "unmoor fenced it at {at}; repair and start its machine, or delete the Node"
+                    ),
+                ),
+                None => finding.note(
+                    "fence-begun",
+                    format!("unmoor began to fence it at {at}, and it is not yet tainted"),
+                ),
+            }
+        } else if let Some(since) = node.unready_since {
+            finding.note(
+                "not-ready",
+                format!("it has not been Ready since {}", Moment(since)),
+            );
+            if finding.power() == Some(Power::Running) {
+                self.after_grace(&mut finding, since, Condition::Unresponsive);
+            }
+        } else {
+            finding.condition = Condition::Healthy;
+            finding.note("ready", "it is Ready");
+            if node.out_of_service == Some(Tainter::Unmoor) {
+                finding.note("recovered", "it still has the taint from unmoor's fence");
+            }
+        }
+        finding.evidence.push(finding.whereabouts.note());
+        let is_off = finding.power() == Some(Power::Stopped) && !node.is_ready();
+        if is_off && finding.stop.is_none() && node.out_of_service.is_none() {
+            finding.note("stopped-by-another", "unmoor did not stop it, and does not taint a Node that someone may be about to start");
+        }
+        finding
+    }
+
+    fn judge_gone(&self, mut finding: Finding, gone_at: Timestamp) -> Finding {
+        finding.note(
+            "node-gone",
+            format!("its Node was found gone at {}", Moment(gone_at)),
+        );
+        finding.evidence.push(finding.whereabouts.note());
+        if finding.whereabouts.machine().is_some() {
+            self.after_grace(&mut finding, gone_at, Condition::Zombie);
+            finding.evidence.extend(self.unready_since(gone_at));
+        }
+        finding
+    }
+
+    fn after_grace(&self, finding: &mut Finding, since: Timestamp, condition: Condition) {
+        if self.is_past_grace(since) {
+            finding.condition = condition;
+        } else {
+            let until = since
+                .saturating_add(self.policy.grace)
+                .unwrap_or(Timestamp::MAX);
+            finding.note(
+                "grace",
+                format!("it counts as {condition} from {}", Moment(until)),
+            );
+        }
+    }
+
+    /// A time ahead of unmoor's clock has used up no grace.
+    pub(super) fn is_past_grace(&self, since: Timestamp) -> bool {
+        self.now.duration_since(since.min(self.now)) >= self.policy.grace
+    }
+
+    /// The Nodes that a zombie may have taken with it, by still answering as their API server.
+    fn unready_since(&self, gone_at: Timestamp) -> Option<Note> {
+        // Without the watcher, a Node is found gone up to a pass or two after it went.
+        const LEAD_SECONDS: i64 = 10 * 60;
+        let is_since = |at: Timestamp| at.as_second() >= gone_at.as_second() - LEAD_SECONDS;
+        let nodes = self
+            .seen
+            .nodes
+            .values()
+            .filter(|it| it.deleted_at.is_none() && it.unready_since.is_some_and(is_since));
+        let names: BTreeSet<_> = nodes.map(|it| it.profile.name.as_str()).collect();
+        let mut list = Vec::from_iter(names.iter().copied().take(NAMES_SHOWN)).join(", ");
+        if names.len() > NAMES_SHOWN {
+            list += &format!(" and {} more", names.len() - NAMES_SHOWN);
+        }
+        let message = format!("these Nodes went NotReady since about then: {list}");
+        (!names.is_empty()).then(|| Note::new("not-ready-since", message))
+    }
+
+    /// The machines that the ledger knows as Nodes of other clusters.
+    fn taken_elsewhere(&self) -> BTreeSet<crate::ResourceId> {
+        let others = self
+            .ledger
+            .header
+            .nodes
+            .iter()
+            .filter(|(cluster, _)| **cluster != self.seen.cluster);
+        let present = others
+            .flat_map(|(_, fleet)| fleet.nodes.values())
+            .filter(|it| it.gone_at.is_none());
+        let machine = |it: &NodeRecord| {
+            it.machine
+                .as_ref()
+                .map(|at| at.id.clone())
+                .or(it.profile.instance.clone())
+        };
+        present.filter_map(machine).collect()
+    }
+}
+
+/// A machine that someone started after its Node had gone is wanted for something else.
+fn lingers(machine: &Machine, finding: &Finding, gone_at: Timestamp) -> bool {
+    match machine.power {
+        Power::Running => machine.started.is_none_or(|at| at <= gone_at),
+        Power::Stopping => finding.stop.is_some(),
+        _ => false,
+    }
+}

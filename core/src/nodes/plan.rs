@@ -1,0 +1,212 @@
+//! Turns findings into steps, where the policy asks for them and no brake objects.
+
+use super::finalizers::HARMLESS;
+use super::locate::Whereabouts;
+use super::{Assessment, Case, Condition, Finding, MachineRef, Node, Power, Tainter};
+use crate::{Action, KEEP, Note, Uid};
+
+/// One change to a Node or its machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The Node, which may be gone.
+    pub uid: Uid,
+    /// Its name.
+    pub name: String,
+    /// What to do.
+    pub change: Change,
+}
+
+/// What can be done. Nothing terminates a machine or deletes a Node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Remove this finalizer, and no other.
+    Release(String),
+    /// Stop this machine, and wait until AWS says that it has stopped.
+    Stop(MachineRef),
+    /// Taint the Node out of service. It follows the Node's `Stop`, if the plan has one.
+    Taint,
+    /// Lift unmoor's own taint.
+    Untaint,
+}
+
+impl Change {
+    /// The same for reports and the journal.
+    pub fn action(&self) -> Action {
+        match self {
+            Self::Release(_) => Action::Release,
+            Self::Stop(_) => Action::Stop,
+            Self::Taint => Action::Taint,
+            Self::Untaint => Action::Untaint,
+        }
+    }
+}
+
+impl Assessment {
+    /// Whether this step may be taken now: it is planned, and waits for no stop.
+    pub fn clears(&self, step: &Step) -> bool {
+        let is_its_stop = |it: &Step| it.uid == step.uid && matches!(it.change, Change::Stop(_));
+        let waits = step.change == Change::Taint && self.steps.iter().any(is_its_stop);
+        self.steps.contains(step) && !waits
+    }
+
+    /// What was concluded about one Node.
+    pub fn finding(&self, uid: &Uid) -> Option<&Finding> {
+        self.findings.iter().find(|it| it.uid == *uid)
+    }
+
+    fn add(&mut self, finding: &Finding, change: Change) {
+        let (uid, name) = (finding.uid.clone(), finding.name.clone());
+        self.steps.push(Step { uid, name, change });
+    }
+
+    fn refuse(&mut self, finding: &mut Finding, what: &str, brake: Note) {
+        let message = format!("{} is not {what}: {}", finding.name, brake.message);
+        self.refusals.push(Note::new(&brake.code, message));
+        finding.evidence.push(brake);
+    }
+}
+
+impl Case<'_> {
+    pub(super) fn plan(&self, mut findings: Vec<Finding>) -> Assessment {
+        let mut plan = Assessment::default();
+        for finding in &mut findings {
+            match (finding.condition, self.seen.nodes.get(&finding.uid)) {
+                (Condition::Stuck, Some(node)) => self.release(finding, node, &mut plan),
+                (Condition::Healthy, Some(node)) if may_return(finding, node) => {
+                    plan.add(finding, Change::Untaint)
+                }
+                _ => {}
+            }
+        }
+        // A zombie may be why other Nodes are not Ready, so it goes before any fence.
+        if self.policy.stop_zombies {
+            self.stop_zombies(&mut findings, &mut plan);
+        }
+        if self.policy.fence {
+            self.fence_one(&mut findings, &mut plan);
+        }
+        Assessment { findings, ..plan }
+    }
+
+    fn release(&self, finding: &mut Finding, node: &Node, plan: &mut Assessment) {
+        let is_wanted = |it: &&String| *it == HARMLESS || self.policy.finalizers.contains(*it);
+        for finalizer in node.finalizers.iter().filter(is_wanted) {
+            match self.keeps_finalizer(finding, node, finalizer) {
+                Some((code, cause)) => {
+                    finding.note(code, format!("{finalizer} stays, because {cause}"))
+                }
+                None => plan.add(finding, Change::Release(finalizer.clone())),
+            }
+        }
+    }
+
+    fn keeps_finalizer(
+        &self,
+        finding: &Finding,
+        node: &Node,
+        finalizer: &str,
+    ) -> Option<(&'static str, String)> {
+        if node.kept {
+            return Some(("keep", format!("the Node has the annotation {KEEP}")));
+        }
+        if node.etcd_member {
+            let cause = "the Node may still be an etcd member; on RKE2, annotate it with \
+                         etcd.rke2.cattle.io/remove=true to have the member removed";
+            return Some(("etcd-member", cause.to_owned()));
+        }
+        match &finding.whereabouts {
+            _ if finalizer == HARMLESS => None,
+            // A Node that is Ready has a machine, though it may be another than the one it began with.
+            Whereabouts::Gone(at) if !node.is_ready() => {
+                self.unlisted(at).map(|it| ("account-unlisted", it.message))
+            }
+            _ => Some((
+                "machine-not-gone",
+                "the machine is not confirmed gone".to_owned(),
+            )),
+        }
+    }
+
+    fn stop_zombies(&self, findings: &mut [Finding], plan: &mut Assessment) {
+        let zombies = findings
+            .iter()
+            .filter(|it| it.condition == Condition::Zombie);
+        let (count, servers) = (
+            zombies.clone().count(),
+            zombies.filter(|it| self.was_server(it)).count(),
+        );
+        for finding in findings
+            .iter_mut()
+            .filter(|it| it.condition == Condition::Zombie)
+        {
+            let Some(machine) = finding.whereabouts.machine().cloned() else {
+                continue;
+            };
+            let brake = self.protects(finding, &machine);
+            match brake.or_else(|| self.spares_zombie(finding, count, servers)) {
+                Some(brake) => plan.refuse(finding, "stopped", brake),
+                None => plan.add(finding, Change::Stop(machine.at)),
+            }
+        }
+    }
+
+    /// A fence that was begun is finished before another begins.
+    fn fence_one(&self, findings: &mut [Finding], plan: &mut Assessment) {
+        let mut waiting: Vec<_> = findings
+            .iter_mut()
+            .filter_map(|it| self.awaiting_fence(it))
+            .collect();
+        waiting.sort_by_key(|(finding, node)| (finding.stop.is_none(), node.unready_since));
+        let mut first: Option<String> = None;
+        for (finding, node) in waiting {
+            let Some(machine) = finding.whereabouts.machine().cloned() else {
+                let doubt = finding.whereabouts.note();
+                let message = format!("{} is not fenced: {}", finding.name, doubt.message);
+                plan.refusals.push(Note::new(&doubt.code, message));
+                continue;
+            };
+            let brake = self
+                .protects(finding, &machine)
+                .or_else(|| self.spares_node(finding, node));
+            if let Some(brake) = brake {
+                plan.refuse(finding, "fenced", brake);
+            } else if let Some(first) = &first {
+                finding.note(
+                    "one-at-a-time",
+                    format!("it waits for a later run, because this one fences {first}"),
+                );
+            } else {
+                finding.evidence.extend(self.overdue_remediations(node));
+                if machine.power != Power::Stopped {
+                    plan.add(finding, Change::Stop(machine.at));
+                }
+                if node.out_of_service.is_none() {
+                    plan.add(finding, Change::Taint);
+                }
+                first = Some(finding.name.clone());
+            }
+        }
+    }
+
+    /// The finding with its Node, if that is unresponsive and not yet fenced, or might be.
+    fn awaiting_fence<'f>(&self, finding: &'f mut Finding) -> Option<(&'f mut Finding, &Node)> {
+        let node = self.seen.nodes.get(&finding.uid)?;
+        let awaits = match (finding.condition, &finding.whereabouts) {
+            (Condition::Unresponsive, _) => {
+                finding.power() != Some(Power::Stopped) || node.out_of_service.is_none()
+            }
+            (Condition::Unknown, Whereabouts::Unknown(_)) => {
+                node.deleted_at.is_none()
+                    && node.unready_since.is_some_and(|it| self.is_past_grace(it))
+            }
+            _ => false,
+        };
+        awaits.then_some((finding, node))
+    }
+}
+
+/// A Node shows as Ready for a while after its machine has stopped.
+fn may_return(finding: &Finding, node: &Node) -> bool {
+    let may_run = finding.power().is_none_or(|it| it == Power::Running);
+    node.out_of_service == Some(Tainter::Unmoor) && may_run && !node.kept
+}

@@ -1,0 +1,199 @@
+//! What the ledger remembers of a cluster's Nodes. These types are part of the stored format.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::locate::Whereabouts;
+use super::{Condition, Finding, Machine, MachineRef, Power, Profile};
+use crate::ledger::JournalEntry;
+use crate::{ClusterUid, Ledger, Uid};
+
+/// How long a gone Node is remembered while its machine is not seen running.
+const MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// How long the journal is kept, and a cluster that no pass looks at: as long as a stack's.
+const HISTORY: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// As many as the largest supported cluster has. It bounds the churn between two passes.
+pub(super) const MAX_GONE: usize = 5_000;
+/// Years of incidents, in about half a megabyte.
+const MAX_JOURNAL: usize = 1_000;
+
+/// What is remembered of one cluster's Nodes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fleet {
+    /// Its Nodes, and the gone ones whose machines may still run.
+    pub nodes: BTreeMap<Uid, NodeRecord>,
+    /// What unmoor did to them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub journal: Vec<JournalEntry>,
+    /// The figures of the last pass, for a service to export.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub census: Option<Census>,
+}
+
+/// What is remembered of one Node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NodeRecord {
+    /// What leads to its machine.
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// The machine that it was matched with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<MachineRef>,
+    /// When it was found to be gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_at: Option<Timestamp>,
+    /// Set just before unmoor stops its machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stop: Option<Stop>,
+}
+
+/// unmoor's stop of a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    /// When it began.
+    pub at: Timestamp,
+    /// When the machine had last been started. After another start, a stop is someone else's.
+    pub started: Option<Timestamp>,
+}
+
+/// How many Nodes had each condition.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Census {
+    /// When.
+    pub at: Timestamp,
+    /// The counts.
+    pub conditions: BTreeMap<Condition, usize>,
+}
+
+impl NodeRecord {
+    /// unmoor's own stop, if that is why the machine is stopping or stopped.
+    pub(super) fn stop_of(&self, machine: &Machine) -> Option<Stop> {
+        let is_down = matches!(machine.power, Power::Stopping | Power::Stopped);
+        self.stop
+            .filter(|stop| is_down && stop.started == machine.started)
+    }
+}
+
+impl Ledger {
+    /// The record of a cluster's Nodes, made if it is new.
+    pub fn fleet_mut(&mut self, cluster: &ClusterUid) -> &mut Fleet {
+        self.header.nodes.entry(cluster.clone()).or_default()
+    }
+
+    /// Forgets the clusters whose Nodes no pass has judged for long.
+    pub fn expire_fleets(&mut self, now: Timestamp) {
+        let is_fresh = |census: &Census| now.duration_since(census.at) <= HISTORY;
+        self.header
+            .nodes
+            .retain(|_, fleet| fleet.census.as_ref().is_none_or(is_fresh));
+    }
+}
+
+impl Fleet {
+    /// Records a whole listing of Nodes. One that it lacks is gone from now on.
+    pub fn witness<'a>(
+        &mut self,
+        listing: impl IntoIterator<Item = (&'a Uid, &'a Profile)>,
+        now: Timestamp,
+    ) {
+        for record in self.nodes.values_mut() {
+            record.gone_at.get_or_insert(now);
+        }
+        for (uid, profile) in listing {
+            let record = self.nodes.entry(uid.clone()).or_default();
+            if (&record.profile.instance, &record.profile.address)
+                != (&profile.instance, &profile.address)
+            {
+                (record.machine, record.stop) = (None, None);
+            }
+            record.profile.clone_from(profile);
+            record.gone_at = None;
+        }
+        self.drop_excess();
+    }
+
+    /// Keeps the matches and the counts of a pass, and forgets what no longer matters.
+    pub fn remember(&mut self, findings: &[Finding], now: Timestamp) {
+        let by_uid: BTreeMap<_, _> = findings.iter().map(|it| (&it.uid, it)).collect();
+        self.nodes.retain(|uid, record| {
+            let finding = by_uid.get(uid);
+            let machine = finding.and_then(|it| it.whereabouts.machine());
+            if let Some(at) = finding.and_then(|it| it.machine()) {
+                record.machine = Some(at.clone());
+            }
+            let has_recovered = finding.is_some_and(|it| it.condition == Condition::Healthy);
+            if has_recovered && machine.is_some_and(|it| it.power == Power::Running) {
+                record.stop = None;
+            }
+            match (record.gone_at, finding.map(|it| &it.whereabouts)) {
+                (None, _) | (_, Some(Whereabouts::Found(_))) => true,
+                (Some(gone_at), _) => now.duration_since(gone_at) <= MEMORY,
+            }
+        });
+        self.journal
+            .retain(|entry| now.duration_since(entry.at) <= HISTORY);
+        let mut conditions = BTreeMap::new();
+        for finding in findings {
+            *conditions.entry(finding.condition).or_default() += 1;
+        }
+        self.census = Some(Census {
+            at: now,
+            conditions,
+        });
+    }
+
+    /// Adds an entry to the journal, or replaces its earlier state.
+    pub fn journal(&mut self, entry: &JournalEntry) {
+        let key = |it: &JournalEntry| (it.at, it.action, it.resource.clone(), it.evidence.clone());
+        match self
+            .journal
+            .iter_mut()
+            .rfind(|old| old.at == entry.at && key(old) == key(entry))
+        {
+            Some(old) => old.clone_from(entry),
+            None => self.journal.push(entry.clone()),
+        }
+        let excess = self.journal.len().saturating_sub(MAX_JOURNAL);
+        self.journal.drain(..excess);
+    }
+
+    /// Adds what another ledger knows of the same cluster.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        for (uid, theirs) in other.nodes {
+            let ours = self.nodes.entry(uid).or_insert_with(|| theirs.clone());
+            ours.gone_at = ours.gone_at.into_iter().chain(theirs.gone_at).min();
+            if ours.profile == theirs.profile {
+                ours.machine = ours.machine.take().or(theirs.machine);
+                ours.stop = ours
+                    .stop
+                    .into_iter()
+                    .chain(theirs.stop)
+                    .max_by_key(|it| it.at);
+            }
+        }
+        other.journal.iter().for_each(|entry| self.journal(entry));
+        self.journal.sort_by_key(|entry| entry.at);
+        self.census = self
+            .census
+            .take()
+            .into_iter()
+            .chain(other.census)
+            .max_by_key(|it| it.at);
+    }
+
+    /// Drops the oldest of too many gone Nodes, and those of servers last.
+    fn drop_excess(&mut self) {
+        let gone = self
+            .nodes
+            .iter()
+            .filter_map(|(uid, it)| Some((it.profile.server, it.gone_at?, uid.clone())));
+        let mut gone: Vec<_> = gone.collect();
+        gone.sort();
+        for (_, _, uid) in &gone[..gone.len().saturating_sub(MAX_GONE)] {
+            self.nodes.remove(uid);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The brakes on stopping a machine. Each gives its objection, if it has one.
+
+use jiff::SignedDuration;
+
+use super::{Case, Finding, Machine, MachineRef, Node, Remediation};
+use crate::{KEEP, Moment, Note};
+
+/// medik8s's remediators take minutes. One that is this late is not going to act.
+const FAR_PAST: SignedDuration = SignedDuration::from_mins(30);
+
+impl Case<'_> {
+    /// What forbids stopping this machine, whatever the state of the cluster.
+    pub(super) fn protects(&self, finding: &Finding, machine: &Machine) -> Option<Note> {
+        let id = &machine.at.id;
+        if self.policy.own_nodes.contains(&finding.name) {
+            return Some(Note::new(
+                "own-node",
+                "unmoor itself runs on it; run unmoor from elsewhere",
+            ));
+        }
+        if machine.kept {
+            return Some(Note::new("keep", format!("{id} has the tag {KEEP}")));
+        }
+        if let Some(word) = self.ledger.header.keeps.get(id.as_str()) {
+            return Some(Note::new(
+                "keep",
+                format!(
+                    "{} keeps {id}; `unmoor keep --lift {id}` ends that",
+                    word.by
+                ),
+            ));
+        }
+        if let Some(pool) = &machine.pool {
+            let message =
+                format!("{id} belongs to {pool}, which would terminate it; replace it there");
+            return Some(Note::new("auto-scaling", message));
+        }
+        self.unlisted(&machine.at)
+    }
+
+    pub(super) fn unlisted(&self, machine: &MachineRef) -> Option<Note> {
+        let (accounts, account) = (&self.policy.accounts, &machine.scope.account);
+        let message = format!(
+            "{} is in account {account}, which --account does not list",
+            machine.id
+        );
+        (!accounts.is_empty() && !accounts.contains(account))
+            .then(|| Note::new("account-unlisted", message))
+    }
+
+    /// What forbids fencing this Node. Once its machine is going down, only a person's word does.
+    pub(super) fn spares_node(&self, finding: &Finding, node: &Node) -> Option<Note> {
+        if node.kept {
+            return Some(Note::new("keep", format!("it has the annotation {KEEP}")));
+        }
+        if node.excluded {
+            return Some(Note::new(
+                "excluded",
+                "a label excludes it from remediation",
+            ));
+        }
+        if finding.stop.is_some() {
+            return None;
+        }
+        self.lacks_quorum(0)
+            .or_else(|| self.mass_outage())
+            .or_else(|| self.other_remediator())
+    }
+
+    /// What forbids stopping one of `count` zombies, of which `servers` were servers.
+    pub(super) fn spares_zombie(
+        &self,
+        finding: &Finding,
+        count: usize,
+        servers: usize,
+    ) -> Option<Note> {
+        let all = count + self.staying().count();
+        if finding.stop.is_some() {
+            None
+        } else if count > 1 && count * 3 > all {
+            let message = format!(
+                "{count} of {all} machines have lost their Nodes, which looks like an accident; \
+                 restart their kubelets, or stop them yourself"
+            );
+            Some(Note::new("mass-outage", message))
+        } else if self.was_server(finding) {
+            // Deleting a Node does not always remove its etcd member.
+            self.lacks_quorum(servers)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn was_server(&self, finding: &Finding) -> bool {
+        self.fleet
+            .nodes
+            .get(&finding.uid)
+            .is_some_and(|it| it.profile.server)
+    }
+
+    /// Says which remediations of this Node are passed over.
+    pub(super) fn overdue_remediations(&self, node: &Node) -> Vec<Note> {
+        let own = self
+            .remediations()
+            .filter(|it| it.node == node.profile.name && self.is_overdue(it));
+        let note = |it: &Remediation| {
+            let message = format!(
+                "{} was due at {} and has not ended, so it no longer holds unmoor back",
+                it.by,
+                Moment(it.due)
+            );
+            Note::new("remediation-overdue", message)
+        };
+        own.map(note).collect()
+    }
+
+    /// A Node that is not Ready may still be voting. `unseen` more members have no Node.
+    fn lacks_quorum(&self, unseen: usize) -> Option<Note> {
+        let etcd: Vec<_> = self
+            .seen
+            .nodes
+            .values()
+            .filter(|it| it.etcd_member)
+            .collect();
+        let control_plane: Vec<_> = self.staying().filter(|it| it.control_plane).collect();
+        [("etcd", etcd), ("control-plane", control_plane)].into_iter().find_map(|(role, members)| {
+            let ready = members.iter().filter(|it| it.is_ready()).count();
+            let all = members.len() + unseen;
+            let message = format!("only {ready} of {all} {role} members are Ready, so a stop could cost the quorum; repair one first");
+            (!members.is_empty() && ready * 2 <= all).then(|| Note::new("no-quorum", message))
+        })
+    }
+
+    fn mass_outage(&self) -> Option<Note> {
+        let (unready, all) = (
+            self.staying().filter(|it| !it.is_ready()).count(),
+            self.staying().count(),
+        );
+        let message = format!(
+            "{unready} of {all} Nodes are not Ready, which points to the network or the control plane; look there first"
+        );
+        (unready * 3 > all).then(|| Note::new("mass-outage", message))
+    }
+
+    fn other_remediator(&self) -> Option<Note> {
+        if self.seen.remediations.is_none() {
+            let message = "another remediator may be at work, and their objects could not be read";
+            return Some(Note::new("remediations-unread", message));
+        }
+        let Remediation { node, by, due } = self.remediations().find(|it| !self.is_overdue(it))?;
+        let until = Moment(due.saturating_add(FAR_PAST).unwrap_or(*due));
+        Some(Note::new(
+            "other-remediator",
+            format!("{by} is at work on {node}, and is left to it until {until}"),
+        ))
+    }
+
+    /// A taint speaks only where no object does, since it says less about time.
+    fn remediations(&self) -> impl Iterator<Item = &Remediation> {
+        let objects = self.seen.remediations.as_deref().unwrap_or_default();
+        let taints = self.staying().filter_map(|it| it.remediation.as_ref());
+        objects
+            .iter()
+            .chain(taints.filter(move |taint| objects.iter().all(|it| it.node != taint.node)))
+    }
+
+    fn is_overdue(&self, remediation: &Remediation) -> bool {
+        self.now.duration_since(remediation.due) > FAR_PAST
+    }
+
+    fn staying(&self) -> impl Iterator<Item = &Node> {
+        self.seen
+            .nodes
+            .values()
+            .filter(|it| it.deleted_at.is_none())
+    }
+}

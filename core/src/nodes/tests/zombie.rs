@@ -1,0 +1,142 @@
+use super::*;
+use crate::nodes::record::MAX_GONE;
+
+/// Only a watcher has seen these Nodes, and they went half an hour ago.
+fn without(mut world: World, numbers: &[usize]) -> World {
+    world.witness();
+    for number in numbers {
+        world.seen.nodes.remove(&uid(*number));
+    }
+    world.witness();
+    world.wait(30);
+    world
+}
+
+#[test]
+fn grace_counts_from_when_the_node_was_found_gone() {
+    let mut world = World::new();
+    world.pass();
+    world.seen.nodes.remove(&uid(SERVER));
+    world.wait(600);
+    assert_eq!(
+        world.finding(SERVER),
+        "unknown: node-gone machine-running grace"
+    );
+    world.wait(30);
+    assert_eq!(world.plan(), "stop n0");
+    world.policy.stop_zombies = false;
+    assert_eq!(world.plan(), "");
+}
+
+#[test]
+fn a_machine_that_never_had_a_node_is_no_zombie() {
+    let mut world = World::new();
+    world.seen.nodes.remove(&uid(AGENT));
+    world.pass();
+    world.wait(600);
+    assert_eq!(world.finding(AGENT), "");
+}
+
+#[test]
+fn a_zombie_lists_the_nodes_that_went_unready_since() {
+    let mut world = without(World::by_address(), &[SERVER]);
+    world.node(3).unready_since = Some(ago(600));
+    world.node(4).unready_since = Some(ago(-1));
+    let found = world.pass();
+    let note = found
+        .finding(&uid(SERVER))
+        .unwrap()
+        .evidence
+        .last()
+        .unwrap();
+    assert!(note.message.ends_with(": n4"), "{note:?}");
+}
+
+#[test]
+fn a_machine_with_a_new_node_here_or_in_another_cluster_is_no_zombie() {
+    for start in [World::new, World::by_address] {
+        let mut world = without(start(), &[AGENT]);
+        world
+            .seen
+            .nodes
+            .insert(uid(50), start().node(AGENT).clone());
+        assert_eq!(world.finding(AGENT), "");
+    }
+    let mut world = without(World::new(), &[AGENT]);
+    let profile = World::new().node(AGENT).profile.clone();
+    world
+        .ledger
+        .fleet_mut(&"other".into())
+        .witness([(&uid(50), &profile)], ago(0));
+    assert_eq!(world.finding(AGENT), "");
+}
+
+#[test]
+fn a_new_node_with_the_old_name_does_not_hide_the_zombie() {
+    let mut world = without(World::new(), &[AGENT]);
+    world.node(4).profile.name = "n5".into();
+    assert_eq!(
+        world.pass().steps[0].change,
+        Change::Stop(machine(AGENT).at)
+    );
+}
+
+#[test]
+fn a_machine_launched_or_started_after_the_node_went_is_no_zombie() {
+    let mut world = without(World::by_address(), &[4, AGENT]);
+    world.machine(4).launched = Some(ago(-1));
+    world.machine(AGENT).started = Some(ago(-1));
+    assert_eq!(world.plan(), "");
+}
+
+#[test]
+fn zombies_are_spared_in_numbers_in_groups_and_without_quorum() {
+    assert_eq!(
+        without(World::new(), &[3, 4, 5]).plan(),
+        "stop n3, stop n4, stop n5"
+    );
+    assert_eq!(
+        without(World::new(), &[3, 4, 5, 6]).plan(),
+        ["mass-outage"; 4].join(", ")
+    );
+    assert_eq!(
+        without(World::new(), &[0, 1]).plan(),
+        "no-quorum, no-quorum"
+    );
+    let mut world = without(World::new(), &[AGENT]);
+    world.machine(AGENT).pool = Some("a group".into());
+    assert_eq!(world.plan(), "auto-scaling");
+}
+
+#[test]
+fn a_gone_node_is_remembered_for_a_week_or_while_its_machine_runs() {
+    let mut world = without(World::new(), &[4, AGENT]);
+    world.machine(4).power = Power::Terminated;
+    world.wait(7 * 24 * 60);
+    world.pass();
+    assert!(!world.fleet().nodes.contains_key(&uid(4)));
+    assert_eq!(world.plan(), "stop n5");
+}
+
+#[test]
+fn the_records_of_the_largest_cluster_are_bounded_and_small() {
+    let mut fleet = Fleet::default();
+    let profile = World::new().node(AGENT).profile.clone();
+    for round in 0..3 {
+        let uids: Vec<_> = (0..MAX_GONE).map(|it| uid(round * MAX_GONE + it)).collect();
+        fleet.witness(uids.iter().map(|uid| (uid, &profile)), ago(-(round as i64)));
+    }
+    assert_eq!(fleet.nodes.len(), 2 * MAX_GONE);
+    assert!(!fleet.nodes.contains_key(&uid(0)));
+    let stored = serde_json::to_string(&fleet).unwrap();
+    assert!(stored.len() < 2 << 20);
+    assert_eq!(serde_json::from_str::<Fleet>(&stored).unwrap(), fleet);
+}
+
+#[test]
+fn another_ledgers_memory_of_a_node_counts() {
+    let mut world = without(World::new(), &[AGENT]);
+    let watchers = std::mem::take(&mut world.ledger);
+    world.ledger.absorb(watchers);
+    assert_eq!(world.plan(), "stop n5");
+}

@@ -1,0 +1,99 @@
+//! The machines of Nodes: listing them, and stopping one.
+
+use aws_sdk_ec2::types::{Instance, InstanceStateName};
+use unmoor_core::nodes::{Machine, MachineRef, Power};
+use unmoor_core::{Gap, Mark, Region, Shadow};
+
+use crate::calls::{Call, Feature, Service};
+use crate::describe::{EC2_PAGE, tag, tagged, time};
+use crate::error::{Error, Result};
+use crate::kinds::instance::{DESCRIBE, KIND, first_launch};
+use crate::session::Session;
+use crate::spec::filter;
+use crate::{Reader, Writer};
+
+pub(crate) const STOP: Call = Service::Ec2
+    .change("StopInstances")
+    .only_for(Feature::StopMachines);
+
+/// The tags that name something which terminates a stopped machine, and what that is.
+const POOLS: [(&str, &str); 2] = [
+    ("aws:autoscaling:groupName", "auto scaling group"),
+    ("karpenter.sh/nodepool", "Karpenter NodePool"),
+];
+
+impl Reader {
+    /// Every machine in a region, with the terminated ones that AWS still shows.
+    pub async fn machines(&self, region: &Region) -> Result<Vec<Machine>, Gap> {
+        let found = read(&self.sessions().in_region(Some(region)), None).await;
+        found.map_err(|error| error.gap(KIND, self.account(), Shadow::Nothing))
+    }
+
+    /// One machine, or `None` if AWS no longer shows it.
+    pub async fn machine(&self, at: &MachineRef) -> Result<Option<Machine>, Error> {
+        let aws = self.sessions().in_scope(&at.scope)?;
+        let found = read(&aws, Some(at)).await?;
+        Ok(found.into_iter().find(|machine| machine.at == *at))
+    }
+}
+
+impl Writer {
+    /// Asks a machine to shut down. With `force`, AWS cuts its power if it does not.
+    pub async fn stop(&self, at: &MachineRef, force: bool) -> Result<(), Error> {
+        let aws = self.sessions().in_scope(&at.scope)?;
+        let request = aws.ec2().stop_instances().instance_ids(at.id.as_str());
+        send!(aws, STOP, request.set_force(force.then_some(true))).map(drop)
+    }
+}
+
+async fn read(aws: &Session, only: Option<&MachineRef>) -> Result<Vec<Machine>> {
+    let request = aws
+        .ec2()
+        .describe_instances()
+        .include_managed_resources(true)
+        .max_results(EC2_PAGE);
+    let request = request.set_filters(only.map(|at| vec![filter("instance-id", &[&at.id])]));
+    let reservations = list!(aws, DESCRIBE, request => reservations)?;
+    let instances = reservations.iter().flat_map(|it| it.instances());
+    instances.map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &Instance) -> Result<Machine> {
+    let resource = tagged(aws, KIND, item.instance_id(), item.tags())?;
+    let of_interfaces = item
+        .network_interfaces()
+        .iter()
+        .filter_map(|it| it.private_ip_address());
+    let ipv4 = item.private_ip_address().into_iter().chain(of_interfaces);
+    let mut addresses: Vec<_> = ipv4.chain(item.ipv6_address()).map(str::to_owned).collect();
+    addresses.sort();
+    addresses.dedup();
+    Ok(Machine {
+        kept: resource.marks.contains(&Mark::Keep),
+        at: MachineRef {
+            id: resource.id,
+            scope: resource.scope,
+        },
+        power: match item.state().and_then(|state| state.name()) {
+            Some(InstanceStateName::Running) => Power::Running,
+            Some(InstanceStateName::Stopping) => Power::Stopping,
+            Some(InstanceStateName::Stopped) => Power::Stopped,
+            Some(InstanceStateName::Terminated) => Power::Terminated,
+            _ => Power::Changing,
+        },
+        network: item.vpc_id().map(Into::into),
+        addresses,
+        launched: first_launch(item),
+        started: time(item.launch_time()),
+        pool: pool(item),
+    })
+}
+
+fn pool(item: &Instance) -> Option<String> {
+    let named = |(key, what)| Some(format!("{what} {}", tag(item.tags(), key)?));
+    let is_managed = item.operator().is_some_and(|it| it.managed() == Some(true));
+    POOLS
+        .into_iter()
+        .find_map(named)
+        .or_else(|| is_managed.then(|| "a service of AWS".to_owned()))
+}

@@ -1,0 +1,105 @@
+//! Edits of a Node, and Events on it.
+
+use http::Method;
+use jiff::Timestamp;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use unmoor_core::Uid;
+use unmoor_core::nodes::Node;
+
+use super::NODES;
+use super::object::Taint;
+use crate::{Cluster, Error};
+
+/// The most that the Events API takes.
+const MAX_MESSAGE_BYTES: usize = 1024;
+
+/// What unmoor can change on a Node.
+#[derive(Clone, Copy, Debug)]
+pub enum NodeEdit<'a> {
+    /// Removes this finalizer.
+    Release(&'a str),
+    /// Adds unmoor's out-of-service taint.
+    Taint,
+    /// Removes it.
+    Untaint,
+}
+
+/// Something to tell whoever describes a Node.
+#[derive(Clone, Debug)]
+pub struct NodeEvent<'a> {
+    /// The Node's name.
+    pub name: &'a str,
+    /// The Node's UID.
+    pub uid: &'a Uid,
+    /// While an Event with this key lasts on the Node, no second is recorded.
+    pub key: String,
+    /// One word, such as `Fenced`.
+    pub reason: &'a str,
+    /// The same for a person.
+    pub message: String,
+    /// Whether it needs attention.
+    pub warning: bool,
+}
+
+impl Cluster {
+    /// Edits a Node, if it is still exactly as it was judged. Else [`Error::is_conflict`].
+    pub async fn edit_node(
+        &self,
+        uid: &Uid,
+        judged: &Node,
+        edit: NodeEdit<'_>,
+    ) -> Result<(), Error> {
+        let name = &judged.profile.name;
+        let Some(object) = self.node_object(name, uid).await? else {
+            return Ok(());
+        };
+        let (mut finalizers, mut taints) = (object.metadata.finalizers, object.spec.taints);
+        let mut patch = json!({"metadata": {"resourceVersion": judged.version}});
+        if let NodeEdit::Release(finalizer) = edit {
+            finalizers.retain(|it| it != finalizer);
+            patch["metadata"]["finalizers"] = json!(finalizers);
+        } else {
+            taints.retain(|it| !it.is_ours());
+            taints.extend(matches!(edit, NodeEdit::Taint).then(|| Taint::ours(Timestamp::now())));
+            patch["spec"] = json!({"taints": taints});
+        }
+        let (action, path) = (format!("patch Node {name}"), format!("{NODES}/{name}"));
+        match self.change(&action, Method::PATCH, &path, &patch).await {
+            Err(error) if !error.is_absence_of(name) => Err(error),
+            Ok(IgnoredAny) | Err(_) => Ok(()),
+        }
+    }
+
+    /// Records an Event on a Node. A Node has no namespace, so it goes to `default`.
+    pub async fn record_node_event(&self, event: &NodeEvent<'_>) -> Result<(), Error> {
+        let NodeEvent {
+            name,
+            uid,
+            key,
+            reason,
+            message,
+            warning,
+        } = event;
+        let now = Timestamp::now();
+        let body = json!({
+            "metadata": {"name": format!("unmoor.{uid}.{key}")},
+            "involvedObject": {"apiVersion": "v1", "kind": "Node", "name": name, "uid": uid},
+            "type": if *warning { "Warning" } else { "Normal" },
+            "reason": reason,
+            "message": &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)],
+            "source": {"component": "unmoor"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        });
+        let (action, path) = (
+            format!("record an Event on Node {name}"),
+            "/api/v1/namespaces/default/events",
+        );
+        match self.change(&action, Method::POST, path, &body).await {
+            Err(error) if !error.is_conflict() => Err(error),
+            Ok(IgnoredAny) | Err(_) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Follows which Nodes a cluster has.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{Stream, stream};
+use tokio::sync::{Semaphore, mpsc};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout_at};
+use unmoor_core::Uid;
+use unmoor_core::nodes::Profile;
+
+use super::object::NodeObject;
+use crate::object::Metadata;
+use crate::watch::follow::{Change, Followed, Follower};
+use crate::{Cluster, Error};
+
+/// Nodes come and go in bursts. The changes of this long are reported together.
+const SETTLE: Duration = Duration::from_millis(500);
+/// When this many changes wait, the watch waits too, and the API server keeps what follows.
+const QUEUE_LENGTH: usize = 1024;
+
+type Profiles = BTreeMap<Uid, Profile>;
+
+impl Followed for NodeObject {
+    fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+}
+
+impl Cluster {
+    /// Gives all Nodes at the start and whenever one comes, goes or changes its profile. A
+    /// heartbeat is no change. After an error it tries again, so the stream never ends.
+    pub fn watch_nodes(
+        &self,
+    ) -> impl Stream<Item = Result<BTreeMap<Uid, Profile>, Error>> + Send + Unpin + use<> {
+        let (output, inbox) = mpsc::channel(QUEUE_LENGTH);
+        let follower = Follower {
+            cluster: self.clone(),
+            collection: super::collection(),
+            lists: Arc::new(Semaphore::new(1)),
+            reduce: Box::new(|it: NodeObject| it.profile()),
+            wrap: Box::new(|change| change),
+            output,
+        };
+        let mut task = JoinSet::new();
+        task.spawn(follower.run());
+        let mirror = Mirror {
+            inbox,
+            nodes: Profiles::new(),
+            has_news: false,
+            _task: task,
+        };
+        Box::pin(stream::unfold(mirror, |mut it| async {
+            Some((it.next().await?, it))
+        }))
+    }
+}
+
+struct Mirror {
+    inbox: mpsc::Receiver<Change<Profile>>,
+    nodes: Profiles,
+    has_news: bool,
+    _task: JoinSet<()>,
+}
+
+impl Mirror {
+    async fn next(&mut self) -> Option<Result<Profiles, Error>> {
+        while !self.has_news {
+            let change = self.inbox.recv().await?;
+            if let Some(error) = self.apply(change) {
+                return Some(Err(error));
+            }
+        }
+        let until = Instant::now() + SETTLE;
+        while let Ok(Some(change)) = timeout_at(until, self.inbox.recv()).await {
+            if let Some(error) = self.apply(change) {
+                return Some(Err(error));
+            }
+        }
+        self.has_news = false;
+        Some(Ok(self.nodes.clone()))
+    }
+
+    fn apply(&mut self, change: Change<Profile>) -> Option<Error> {
+        self.has_news |= match change {
+            Change::Listed(all) => {
+                self.nodes = all.into_iter().map(|(uid, it)| (uid.into(), it)).collect();
+                true
+            }
+            Change::Applied(uid, profile) => {
+                self.nodes.insert(uid.into(), profile.clone()) != Some(profile)
+            }
+            Change::Deleted(uid, _) => self.nodes.remove(uid.as_str()).is_some(),
+            Change::Lost(error) => return error,
+        };
+        None
+    }
+}
