@@ -8,6 +8,7 @@ mod doctor;
 mod executor;
 pub mod ledger;
 mod notify;
+pub mod nodes;
 pub mod pass;
 pub mod report;
 pub mod service;

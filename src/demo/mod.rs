@@ -5,6 +5,7 @@
 mod capa;
 mod crossplane;
 mod management;
+mod nodes;
 mod story;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use unmoor_simulator::{DEFAULT_REGION, Simulator};
 pub use capa::CapaStack;
 pub use crossplane::CrossplaneStack;
 pub use management::ManagementCluster;
+pub use nodes::play_nodes;
 pub use story::{Error, play};
 
 use crate::cost::Prices;

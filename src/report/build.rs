@@ -259,6 +259,7 @@ fn coverage(pass: &Pass, found: &Assessment) -> Coverage {
         .flat_map(|(r, _)| pass.prices.missing_for(r))
         .collect();
     Coverage {
+        nodes: None,
         accounts: pass
             .aws
             .readers

@@ -144,15 +144,19 @@ impl Report {
             [only] => format!("account {only} ({})", some_of(regions)),
             _ => format!("{} accounts ({})", accounts.len(), some_of(regions)),
         };
-        let owners = match self.coverage.owners {
-            0 => String::new(),
-            some => format!(" and {}", count(some, "owner")),
+        let objects = match (self.coverage.nodes, self.coverage.owners) {
+            (Some(nodes), _) => format!(" and {}", count(nodes, "Node")),
+            (None, 0) => String::new(),
+            (None, owners) => format!(" and {}", count(owners, "owner")),
         };
-        format!("Read {aws}{owners} at {}.", time(self.observed_at))
+        format!("Read {aws}{objects} at {}.", time(self.observed_at))
     }
 
     /// The answer in one sentence. It claims a clean account only when all was read.
     pub(super) fn headline(&self) -> String {
+        if self.coverage.nodes.is_some() {
+            return self.nodes_headline();
+        }
         let left: Vec<_> = self
             .remaining()
             .filter(|r| r.verdict.is_leftover())
@@ -189,8 +193,11 @@ impl Report {
     }
 
     /// All that the report says beside its stacks, steps and warnings.
-    pub(super) fn observations(&self) -> [Section; 6] {
-        [
+    pub(super) fn observations(&self) -> Vec<Section> {
+        if self.coverage.nodes.is_some() {
+            return vec![self.node_findings(), self.unmatched_nodes()];
+        }
+        vec![
             self.blockers(),
             self.owner_findings(),
             self.kept(),

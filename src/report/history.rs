@@ -40,6 +40,13 @@ impl History {
                 step: step.clone(),
             }));
         }
+        for (cluster, fleet) in &ledger.header.nodes {
+            steps.extend(fleet.journal.iter().map(|step| HistoryEntry {
+                stack: "nodes".to_owned(),
+                stack_id: StackId::derive(&["nodes", cluster.as_str()]),
+                step: step.clone(),
+            }));
+        }
         steps.sort_by_key(|entry| entry.step.at);
         Self {
             schema: Report::SCHEMA,

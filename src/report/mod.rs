@@ -5,6 +5,7 @@ mod digest;
 pub mod export;
 mod history;
 mod model;
+mod nodes;
 mod since;
 mod stacks;
 mod subject;

@@ -28,6 +28,9 @@ pub struct Report {
     pub unconfirmed: Vec<UnconfirmedEntry>,
     /// The quotas that leftovers use up.
     pub quotas: Vec<QuotaEntry>,
+    /// After `nodes`: the Nodes, and the machines that have outlived theirs, the most pressing first.
+    #[serde(default)]
+    pub nodes: Vec<NodeEntry>,
     /// The steps that were planned or run, each after those it waits for.
     pub steps: Vec<StepEntry>,
     /// The reads that failed.
@@ -60,6 +63,9 @@ pub struct Coverage {
     /// The further such kinds that unmoor was not allowed to read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub forbidden: Vec<String>,
+    /// How many Nodes were read. Only `nodes` has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<usize>,
     /// The date of the price table.
     pub prices_as_of: String,
     /// The billed items of leftovers for which the price table has no price.
@@ -185,18 +191,36 @@ pub struct QuotaEntry {
     pub leftovers: usize,
 }
 
+/// A Node, or a machine that has outlived its Node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NodeEntry {
+    /// The Node's name.
+    pub name: String,
+    /// Its machine's id, if that was found or is confirmed gone.
+    pub instance: Option<ResourceId>,
+    /// That machine's account.
+    pub account: Option<AccountId>,
+    /// That machine's region.
+    pub region: Option<Region>,
+    /// How it stood before any step.
+    pub condition: unmoor_core::nodes::Condition,
+    /// Why, and what keeps unmoor from acting. The first note decides.
+    pub evidence: Vec<Note>,
+}
+
 /// One step of the plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StepEntry {
     /// What it does.
     pub action: Action,
-    /// The resource's id or, for a release, the owner's kind and name.
+    /// The resource's id or, for a release, the owner's kind and name. For a Node it is the name,
+    /// followed in a release by the finalizer.
     pub resource: ResourceId,
-    /// The resource's kind, or `kubernetes:owner`.
+    /// The resource's kind, `kubernetes:owner` or `kubernetes:node`.
     pub kind: Kind,
-    /// The account.
+    /// The account. It is empty for a Node whose machine is unknown.
     pub account: AccountId,
-    /// The name of the stack.
+    /// The name of the stack, or of the Node.
     pub stack: String,
     /// The places in `steps` of those that it waits for.
     pub after: Vec<usize>,

@@ -8,6 +8,7 @@ mod cli;
 mod deploy;
 mod kubernetes;
 mod ledgers;
+mod nodes;
 mod opentofu;
 mod permissions;
 mod reports;

@@ -82,6 +82,9 @@ args:
 env:
   - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
   - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+  {{- if eq $component "nodes" }}
+  - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+  {{- end }}
   {{- if not $values.aws.instanceProfile }}
   - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
   {{- end }}

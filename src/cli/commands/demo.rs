@@ -28,6 +28,12 @@ impl Demo {
         };
         // A reader that has gone away is no reason to stop half way.
         demo::play(Screen::stdout(), run, &|text| _ = output::print(text)).await?;
+        if !context.stop.is_cancelled() {
+            demo::play_nodes(Screen::stdout(), &context.stop, &|text| {
+                _ = output::print(text)
+            })
+            .await?;
+        }
         Ok(Status::Done)
     }
 }

@@ -12,6 +12,7 @@ mod iam_policy;
 mod keep;
 mod ledger;
 mod man;
+mod nodes;
 mod scan;
 mod schema;
 mod watch;
@@ -28,6 +29,7 @@ pub enum Command {
     Explain(explain::Explain),
     Collect(collect::Collect),
     Watch(watch::Watch),
+    Nodes(nodes::Nodes),
     Approve(approve::Approve),
     Keep(keep::Keep),
     Hold(hold::Hold),
@@ -51,6 +53,7 @@ impl Command {
             Self::Explain(command) => unless_stopped(stop, command.run(context)).await,
             Self::Collect(command) => command.run(context).await,
             Self::Watch(command) => command.run(context).await,
+            Self::Nodes(command) => command.run(context).await,
             Self::Approve(command) => unless_stopped(stop, command.run(context)).await,
             Self::Keep(command) => unless_stopped(stop, command.run()).await,
             Self::Hold(command) => unless_stopped(stop, command.run(context)).await,

@@ -8,8 +8,11 @@ use unmoor_core::Note;
 use crate::report::text::inert;
 use crate::report::{History, Report};
 
-/// Writes one row for each resource.
+/// Writes one row for each resource or, after `nodes`, for each Node.
 pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    if report.coverage.nodes.is_some() {
+        return nodes_csv(report, out);
+    }
     let changes = report.changes.iter().flat_map(|changes| &changes.resources);
     let changes: BTreeMap<_, _> = changes
         .map(|entry| (&entry.id, entry.change.as_str()))
@@ -44,6 +47,30 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             resource.blocked_by.join(" "),
             resource.collected.to_string(),
             optional(&changes.get(&resource.id)),
+        ]
+    });
+    table(heads, rows, out)
+}
+
+fn nodes_csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let heads = [
+        "condition",
+        "name",
+        "instance",
+        "account",
+        "region",
+        "evidence_code",
+        "evidence",
+    ];
+    let rows = report.nodes.iter().map(|node| {
+        [
+            node.condition.to_string(),
+            node.name.clone(),
+            optional(&node.instance),
+            optional(&node.account),
+            optional(&node.region),
+            optional(&node.evidence.first().map(|note| &note.code)),
+            sentences(&node.evidence),
         ]
     });
     table(heads, rows, out)

@@ -25,6 +25,8 @@ struct Document {
     scope: String,
     warnings: Vec<Section>,
     notes: Vec<Section>,
+    /// A report of Nodes has no stacks or resources to list.
+    is_of_nodes: bool,
     data: String,
     style: &'static str,
     script: String,
@@ -47,6 +49,7 @@ pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 .chain(report.observations())
                 .chain([steps(report)]),
         ),
+        is_of_nodes: report.coverage.nodes.is_some(),
         data: escape(&inert(&serde_json::to_string(report)?), |c| c == '<').into_owned(),
         style: STYLE,
         script_digest: STANDARD.encode(Sha256::digest(&script)),

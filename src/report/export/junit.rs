@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
+use unmoor_core::nodes::Condition;
 use unmoor_core::{Outcome, Verdict};
 
 use crate::report::text::inert;
-use crate::report::{Report, ResourceEntry, StackEntry};
+use crate::report::{NodeEntry, Report, ResourceEntry, StackEntry};
 
 struct Case {
     class: &'static str,
@@ -56,6 +57,20 @@ impl Case {
             element,
             message,
             lines,
+        }
+    }
+
+    fn of_node(node: &NodeEntry) -> Self {
+        Self {
+            class: "unmoor.nodes",
+            name: node.title(),
+            element: match node.condition {
+                Condition::Healthy => None,
+                Condition::Unknown => Some("skipped"),
+                Condition::Stuck | Condition::Unresponsive | Condition::Zombie => Some("failure"),
+            },
+            message: node.condition.to_string(),
+            lines: node.messages().collect(),
         }
     }
 
@@ -130,7 +145,9 @@ fn cases(report: &Report) -> Vec<Case> {
             remaining.get(&Some(&stack.id)).map_or(&[], Vec::as_slice),
         )
     });
-    let mut cases: Vec<_> = stacks.collect();
+    let mut cases: Vec<_> = stacks
+        .chain(report.nodes.iter().map(Case::of_node))
+        .collect();
     cases.extend(
         report
             .gaps

@@ -4,6 +4,7 @@ mod approval;
 mod explain;
 mod findings;
 mod history;
+mod nodes;
 mod page;
 mod plan;
 mod progress;

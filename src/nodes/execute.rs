@@ -1,0 +1,261 @@
+//! Takes the steps one by one: each is judged again on live state, and journalled, before it is taken.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use unmoor_core::ledger::JournalEntry;
+use unmoor_core::nodes::{Change, Finding, Observation, Step};
+use unmoor_core::{AccountId, ClusterUid, Ledger, Note, Outcome, Scope};
+use unmoor_kubernetes::NodeEdit;
+
+use super::observe::gap;
+use super::{Found, NodePass};
+use crate::ledger::{Error, Lock};
+use crate::report::Report;
+
+/// Twice the time in which a dead run's Lease expires.
+const LOCK_WAIT: Duration = Duration::from_secs(30);
+const LOCK_POLL: Duration = Duration::from_millis(500);
+/// A kubelet writes its Node every few minutes, so more conflicts mean that something else is at work.
+const ATTEMPTS: usize = 4;
+
+/// Why a step was not done.
+pub(super) enum Setback {
+    /// It was not tried.
+    Skipped(String),
+    /// It was tried and did not work.
+    Failed(String),
+    /// The Node changed after it was judged.
+    Outrun,
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// A run that holds the lock.
+pub(super) struct Execution<'a> {
+    pub pass: &'a NodePass,
+    /// The latest state, which each check brings up to date.
+    pub found: Found,
+    pub stop: &'a CancellationToken,
+    report: &'a mut Report,
+    lock: Box<dyn Lock>,
+}
+
+impl NodePass {
+    pub(super) async fn execute(
+        &self,
+        found: Found,
+        report: &mut Report,
+        stop: &CancellationToken,
+    ) -> Result<(), Error> {
+        let Some(lock) = self.lock(&found.seen.cluster, stop).await? else {
+            report.refuse(Note::new(
+                "busy",
+                "another run is changing these Nodes; run again once it has ended",
+            ));
+            report.steps.clear();
+            return Ok(());
+        };
+        let steps = found.assessment.steps.clone();
+        let mut execution = Execution {
+            pass: self,
+            found,
+            stop,
+            report,
+            lock,
+        };
+        for (place, step) in steps.iter().enumerate() {
+            execution.run(place, step).await;
+        }
+        execution.lock.release().await;
+        Ok(())
+    }
+
+    /// The lock is the cluster's and no account's, since a release needs no account.
+    async fn lock(
+        &self,
+        cluster: &ClusterUid,
+        stop: &CancellationToken,
+    ) -> Result<Option<Box<dyn Lock>>, Error> {
+        let name = AccountId::from(format!("nodes-{cluster}"));
+        let holder = format!("{} ({:08x})", self.operator, fastrand::u32(..));
+        let started = Instant::now();
+        loop {
+            let lock = self.ledger.own().try_lock(&name, &holder).await?;
+            if lock.is_some() || started.elapsed() > LOCK_WAIT || stop.is_cancelled() {
+                return Ok(lock);
+            }
+            sleep(LOCK_POLL).await;
+        }
+    }
+}
+
+impl Execution<'_> {
+    async fn run(&mut self, place: usize, step: &Step) {
+        let (started, mut entry) = (Instant::now(), None);
+        let mut result = Err(Setback::Outrun);
+        for _ in 0..ATTEMPTS {
+            if matches!(result, Err(Setback::Outrun)) {
+                result = self.attempt(place, step, &mut entry).await;
+            }
+        }
+        let (outcome, message) = match result {
+            Ok(()) => (Outcome::Done, None),
+            Err(Setback::Skipped(cause)) => (Outcome::Skipped, Some(cause)),
+            Err(Setback::Failed(cause)) => (Outcome::Failed, Some(cause)),
+            Err(Setback::Outrun) => (
+                Outcome::Failed,
+                Some("the Node kept changing; run again".to_owned()),
+            ),
+        };
+        if let Some(entry) = entry {
+            let entry = JournalEntry {
+                outcome,
+                message: message.clone(),
+                ..entry
+            };
+            if let Err(error) = self.journal(&entry).await {
+                self.report.add_gaps(&[gap("the ledger", error)]);
+            }
+            self.pass.announce_step(step, &entry).await;
+        }
+        let shown = &mut self.report.steps[place];
+        (shown.outcome, shown.message) = (outcome, message);
+        shown.seconds = Some(started.elapsed().as_secs_f64());
+        tracing::info!(%outcome, "{}", shown.title());
+    }
+
+    async fn attempt(
+        &mut self,
+        place: usize,
+        step: &Step,
+        entry: &mut Option<JournalEntry>,
+    ) -> Result<(), Setback> {
+        let finding = self.recheck(step).await?;
+        let intent = entry
+            .clone()
+            .unwrap_or_else(|| self.intent(place, step, &finding));
+        self.journal(&intent).await?;
+        *entry = Some(intent);
+        let edit = match &step.change {
+            Change::Stop(machine) => return self.stop_machine(step, machine, finding.stop).await,
+            Change::Release(finalizer) => NodeEdit::Release(finalizer),
+            Change::Taint => NodeEdit::Taint,
+            Change::Untaint => NodeEdit::Untaint,
+        };
+        let judged = self
+            .found
+            .seen
+            .nodes
+            .get(&step.uid)
+            .ok_or(Setback::Outrun)?;
+        match self.pass.cluster.edit(&step.uid, judged, edit).await {
+            Err(error) if error.is_conflict() => Err(Setback::Outrun),
+            result => result.map_err(|error| Setback::Failed(error.to_string())),
+        }
+    }
+
+    /// Judges again on live state, and gives the finding if the step is still called for.
+    pub async fn recheck(&mut self, step: &Step) -> Result<Finding, Setback> {
+        if self.stop.is_cancelled() {
+            return Err(Setback::Failed(
+                "the run was interrupted; the next goes on from here".into(),
+            ));
+        }
+        let seen = self.observe_again(step).await?;
+        self.found = self.pass.judge(seen).await?;
+        if let Some(unread) = self.found.unread_ledgers.first() {
+            return Err(Setback::Failed(format!(
+                "a hold or a keep may have been missed: {}",
+                unread.message
+            )));
+        }
+        if let Some(refusal) = self.pass.refusal(&self.found.view) {
+            self.report.refuse(refusal.note());
+            return Err(Setback::Skipped(refusal.to_string()));
+        }
+        if !self.lock.confirm().await {
+            return Err(Setback::Failed(
+                "this run has lost its lock; run again".into(),
+            ));
+        }
+        let assessment = &self.found.assessment;
+        match assessment.finding(&step.uid) {
+            Some(finding) if assessment.clears(step) => Ok(finding.clone()),
+            finding => {
+                assessment
+                    .refusals
+                    .iter()
+                    .for_each(|it| self.report.refuse(it.clone()));
+                let notes = finding.iter().flat_map(|it| &it.evidence);
+                let now: Vec<_> = notes.map(|it| it.message.as_str()).collect();
+                Err(Setback::Skipped(
+                    format!("it is not called for now. {}", now.join("; "))
+                        .trim_end()
+                        .to_owned(),
+                ))
+            }
+        }
+    }
+
+    /// A stop depends on the whole cluster. Any other step depends on one Node and its machine.
+    async fn observe_again(&mut self, step: &Step) -> Result<Observation, Setback> {
+        let mut gaps = Vec::new();
+        let seen = if let Change::Stop(_) = step.change {
+            self.pass.observe(&mut gaps).await
+        } else {
+            let mut seen = self.found.seen.clone();
+            if let Some(at) = self
+                .found
+                .assessment
+                .finding(&step.uid)
+                .and_then(Finding::machine)
+            {
+                self.pass.refresh(&mut seen.machines, at, &mut gaps).await;
+            }
+            seen.nodes.remove(&step.uid);
+            let node = self.pass.cluster.get(&step.name, &step.uid).await;
+            let node = node.map_err(|error| Setback::Failed(error.to_string()))?;
+            seen.nodes.extend(node.map(|it| (step.uid.clone(), it)));
+            Some(seen)
+        };
+        self.report.add_gaps(&gaps);
+        seen.ok_or_else(|| Setback::Failed("the Nodes could not be read again".into()))
+    }
+
+    fn intent(&self, place: usize, step: &Step, finding: &Finding) -> JournalEntry {
+        let shown = &self.report.steps[place];
+        let mut evidence = finding.evidence.clone();
+        if let Change::Release(finalizer) = &step.change {
+            evidence.insert(
+                0,
+                Note::new("released", format!("only {finalizer} is removed")),
+            );
+        }
+        JournalEntry {
+            at: self.found.now,
+            by: self.pass.operator.clone(),
+            action: shown.action,
+            resource: shown.resource.clone(),
+            kind: shown.kind.clone(),
+            scope: Scope {
+                account: shown.account.clone(),
+                region: finding.machine().and_then(|it| it.scope.region.clone()),
+            },
+            outcome: Outcome::Planned,
+            message: None,
+            evidence,
+        }
+    }
+
+    async fn journal(&mut self, entry: &JournalEntry) -> Result<(), Error> {
+        let cluster = &self.found.seen.cluster;
+        let write = |ledger: &mut Ledger| ledger.fleet_mut(cluster).journal(entry);
+        self.pass.ledger.own().update(&write).await.map(drop)
+    }
+}

@@ -1,0 +1,163 @@
+//! Stops a machine: cleanly if it will, and by force if it hangs.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use unmoor_aws::{Reader, Writer};
+use unmoor_core::Ledger;
+use unmoor_core::nodes::{MachineRef, Power, Step, Stop};
+
+use super::execute::{Execution, Setback};
+
+/// A stop takes half a minute or more, so asking more often gains little.
+const LONGEST_POLL: Duration = Duration::from_secs(2);
+const SHORTEST_POLL: Duration = Duration::from_millis(100);
+/// A forced stop that takes longer needs AWS's support. The next run goes on waiting.
+const FORCED_WAIT: Duration = Duration::from_secs(10 * 60);
+
+impl Execution<'_> {
+    /// Ends well only once AWS says that the machine is stopped. `begun` is an earlier run's stop.
+    pub(super) async fn stop_machine(
+        &mut self,
+        step: &Step,
+        at: &MachineRef,
+        begun: Option<Stop>,
+    ) -> Result<(), Setback> {
+        let pass = self.pass;
+        let reader = pass.reader(at).ok_or_else(|| {
+            Setback::Failed(format!("account {} cannot be reached", at.scope.account))
+        })?;
+        let writer = Writer::new(reader);
+        let waited = match begun {
+            Some(stop) => self
+                .found
+                .now
+                .duration_since(stop.at)
+                .try_into()
+                .unwrap_or_default(),
+            None => self
+                .begin_stop(step, at, &writer)
+                .await
+                .map(|()| Duration::ZERO)?,
+        };
+        tracing::info!("waiting for {} to stop", at.id);
+        if self
+            .stops_within(reader, at, pass.force_after.saturating_sub(waited))
+            .await?
+        {
+            return Ok(());
+        }
+        match self.recheck(step).await {
+            // It may have stopped just now.
+            Err(Setback::Skipped(_)) if self.stops_within(reader, at, Duration::ZERO).await? => {
+                return Ok(());
+            }
+            result => result?,
+        };
+        tracing::warn!("{} has not shut down; forcing its stop", at.id);
+        writer.stop(at, true).await.map_err(failed)?;
+        match self.stops_within(reader, at, FORCED_WAIT).await? {
+            true => Ok(()),
+            false => Err(Setback::Failed(format!(
+                "{} has not stopped, even by force; run again, or ask AWS's support",
+                at.id
+            ))),
+        }
+    }
+
+    /// The ledger hears of it first, so that a later run knows whose stop it was.
+    async fn begin_stop(
+        &mut self,
+        step: &Step,
+        at: &MachineRef,
+        writer: &Writer,
+    ) -> Result<(), Setback> {
+        let started = self
+            .found
+            .seen
+            .machines
+            .all
+            .get(&at.id)
+            .and_then(|it| it.started);
+        self.record_stop(
+            step,
+            at,
+            Some(Stop {
+                at: self.found.now,
+                started,
+            }),
+        )
+        .await?;
+        let asked = writer.stop(at, false).await;
+        if asked.as_ref().is_err_and(|error| !error.is_transient()) {
+            self.record_stop(step, at, None).await?;
+        }
+        asked.map_err(failed)
+    }
+
+    async fn record_stop(
+        &mut self,
+        step: &Step,
+        at: &MachineRef,
+        stop: Option<Stop>,
+    ) -> Result<(), Setback> {
+        let cluster = &self.found.seen.cluster;
+        // Only another ledger may have seen a Node that is gone.
+        let known = self
+            .found
+            .view
+            .fleet_mut(cluster)
+            .nodes
+            .get(&step.uid)
+            .cloned()
+            .unwrap_or_default();
+        let write = |ledger: &mut Ledger| {
+            let record = ledger
+                .fleet_mut(cluster)
+                .nodes
+                .entry(step.uid.clone())
+                .or_insert_with(|| known.clone());
+            (record.machine, record.stop) = (Some(at.clone()), stop);
+        };
+        self.pass.ledger.own().update(&write).await?;
+        Ok(())
+    }
+
+    async fn stops_within(
+        &mut self,
+        reader: &Reader,
+        at: &MachineRef,
+        patience: Duration,
+    ) -> Result<bool, Setback> {
+        let poll = (self.pass.force_after / 10).clamp(SHORTEST_POLL, LONGEST_POLL);
+        let started = Instant::now();
+        loop {
+            match reader
+                .machine(at)
+                .await
+                .map(|found| found.map(|it| it.power))
+            {
+                Ok(Some(Power::Stopped)) => return Ok(true),
+                Ok(Some(Power::Terminated)) => {
+                    return Err(Setback::Failed(format!(
+                        "something else terminated {} while it was stopping",
+                        at.id
+                    )));
+                }
+                Err(error) if !error.is_transient() => return Err(failed(error)),
+                _ if started.elapsed() >= patience => return Ok(false),
+                _ => {}
+            }
+            if self.stop.run_until_cancelled(sleep(poll)).await.is_none() {
+                return Err(Setback::Failed(format!(
+                    "the run was interrupted while {} was stopping; the next goes on from here",
+                    at.id
+                )));
+            }
+        }
+    }
+}
+
+fn failed(error: unmoor_aws::Error) -> Setback {
+    Setback::Failed(error.to_string())
+}

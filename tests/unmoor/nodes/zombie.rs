@@ -1,0 +1,41 @@
+use super::*;
+
+const STOP: &str = "nodes --yes --stop-zombies --account ACCOUNT";
+
+#[tokio::test]
+async fn a_machine_that_outlives_its_node_is_a_zombie() {
+    let api = ApiServer::start().await;
+    it_is_reported_with_its_victims_and_stopped_when_asked(Edge::new(&api).await).await;
+    it_is_none_once_it_has_a_new_node(Edge::new(&api).await).await;
+}
+
+async fn it_is_reported_with_its_victims_and_stopped_when_asked(edge: Edge<'_>) {
+    edge.run("nodes", 0).await;
+    edge.api.delete(&node(SERVER)).await;
+    edge.silence(AGENT).await;
+    edge.run(&format!("{STOP} --grace 30m"), 0)
+        .await
+        .evidence(SERVER, "grace");
+    let report = edge.run("nodes --yes", 0).await;
+    assert_eq!(report.node(SERVER)["condition"], "zombie");
+    assert!(report.evidence(SERVER, "not-ready-since").ends_with(": n4"));
+    assert_eq!(edge.aws.mutations(), []);
+
+    edge.run(STOP, 0).await;
+    assert_eq!(edge.power(SERVER), "stopped");
+    assert_eq!(edge.run(STOP, 0).await.list("nodes").len(), 5);
+    assert_eq!(
+        Vec::from_iter(edge.aws.mutations().iter().map(|it| it.action)),
+        ["StopInstances"]
+    );
+}
+
+async fn it_is_none_once_it_has_a_new_node(edge: Edge<'_>) {
+    edge.run("nodes", 0).await;
+    edge.rejoin_as(AGENT, &edge.machines[AGENT]).await;
+    assert_eq!(
+        edge.run(STOP, 0).await.column("nodes", "condition"),
+        ["healthy"; 6]
+    );
+    assert_eq!(edge.aws.mutations(), []);
+}
