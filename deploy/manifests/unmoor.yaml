@@ -497,6 +497,7 @@ spec:
               env:
                 - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+                - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
               resources:
                 limits:

@@ -65,7 +65,7 @@ impl Writer {
     }
 
     pub(crate) fn sessions(&self) -> &Sessions {
-        &self.0
+        &self.sessions
     }
 
     /// Deletes a resource with its own parts. It never edits another resource.

@@ -12,13 +12,14 @@ use unmoor_simulator::Simulator;
 use super::world::{every_kind, tear_down};
 use super::{ACCESS_KEY, find, read, reader};
 
-const FILES: [(&str, &[Feature]); 6] = [
+const FILES: [(&str, &[Feature]); 7] = [
     ("scan", &[Scan]),
     ("collect", &[Scan, Collect]),
     ("delete-data", &[DeleteData]),
     ("assume-role", &[AssumeRole]),
     ("organization", &[Organization, AssumeRole]),
     ("s3-ledger", &[S3Ledger]),
+    ("stop-machines", &[Feature::StopMachines]),
 ];
 
 fn actions(features: &[Feature]) -> BTreeSet<String> {
