@@ -9,6 +9,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use unmoor_core::ledger::{Header, PassRecord};
+use unmoor_core::nodes::Condition;
 use unmoor_core::{Outcome, Verdict};
 
 use super::health::{Role, Standing};
@@ -56,6 +57,8 @@ const METRICS: &[Metric] = &[
         |f| f.by_account(|p| p.refused.is_some().into())),
     Metric("unmoor_last_success_timestamp_seconds", &["account"], "When a pass last ended with no gap and no orphan left by a failed step, or 0",
         |f| f.by_account(|p| p.succeeded_at.map_or(0.0, |at| at.as_second() as f64))),
+    Metric("unmoor_nodes", &["condition"], "Nodes, and machines that have outlived theirs, at the last run of `nodes`",
+        |f| Condition::ALL.iter().map(|c| (vec![c.to_string()], f.nodes(c))).collect()),
     Metric("unmoor_hold", &[], "1 while changes are on hold",
         |f| single(f.header.hold.is_some())),
     Metric("unmoor_leader", &[], "1 in the replica that leads",
@@ -75,6 +78,15 @@ fn single(value: impl Into<f64>) -> Samples {
 impl Facts {
     fn total(&self, count: impl Fn(&PassRecord) -> Option<&usize>) -> f64 {
         self.header.passes.values().filter_map(count).sum::<usize>() as f64
+    }
+
+    fn nodes(&self, condition: &Condition) -> f64 {
+        let counts = self
+            .header
+            .nodes
+            .values()
+            .filter_map(|fleet| fleet.census.as_ref()?.conditions.get(condition));
+        counts.sum::<usize>() as f64
     }
 
     fn by_account(&self, value: impl Fn(&PassRecord) -> f64) -> Samples {

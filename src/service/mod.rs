@@ -3,6 +3,7 @@
 mod endpoints;
 mod health;
 mod metrics;
+mod nodes;
 mod recorder;
 mod sightings;
 

@@ -24,7 +24,7 @@ const MAX_WAITING: u32 = 40_000;
 const MAX_EVENTS: usize = 4096;
 /// The pause after a failure, which doubles for as long as they go on.
 const MIN_PAUSE: Duration = Duration::from_millis(250);
-const MAX_PAUSE: Duration = Duration::from_secs(8);
+pub(super) const MAX_PAUSE: Duration = Duration::from_secs(8);
 /// The time for a last write, well within the 30 seconds that Kubernetes gives a pod to stop.
 const LAST_WRITE: Duration = Duration::from_secs(5);
 
@@ -47,6 +47,7 @@ pub(super) async fn record(
     let room = Arc::new(Semaphore::new(MAX_WAITING as usize));
     let mut followers = JoinSet::new();
     for cluster in clusters {
+        followers.spawn(super::nodes::record(cluster.clone(), ledger.clone()));
         followers.spawn(follow(cluster, sender.clone(), Arc::clone(&room)));
     }
     let mut recorder = Recorder {
@@ -84,7 +85,7 @@ async fn follow(cluster: Cluster, output: mpsc::UnboundedSender<Waiting>, room: 
     }
 }
 
-async fn identify(cluster: &Cluster) -> ClusterUid {
+pub(super) async fn identify(cluster: &Cluster) -> ClusterUid {
     loop {
         match cluster.uid().await {
             Ok(uid) => return uid,

@@ -19,6 +19,7 @@ use tokio::process::Command;
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, InstanceSpec, Server, Simulator};
 
 use crate::support::api_server::{ADMIN, ApiServer};
+use crate::support::process::free_ports;
 
 const HARMLESS: &str = "wrangler.cattle.io/cisnetworkpolicy-node";
 const FENCE: &str = "nodes --yes --fence --account ACCOUNT";
@@ -33,6 +34,8 @@ struct Edge<'a> {
     endpoint: Server,
     home: TempDir,
     kubeconfig: PathBuf,
+    /// Where a watcher would listen.
+    service: String,
     subnet: String,
     machines: Vec<String>,
 }
@@ -58,6 +61,7 @@ impl<'a> Edge<'a> {
             endpoint,
             home,
             kubeconfig: api.kubeconfig(ADMIN),
+            service: format!("127.0.0.1:{}", free_ports::<1>()[0]),
             subnet,
             machines: Vec::new(),
         };

@@ -1,5 +1,6 @@
 use super::*;
 use crate::support::chart::RELEASE;
+use crate::support::wait::until;
 
 impl Edge<'_> {
     /// A component's rendered command, under its service account's token.
@@ -12,7 +13,7 @@ impl Edge<'_> {
         let line = chart
             .arguments(component)
             .join(" ")
-            .replace("0.0.0.0:8080", "127.0.0.1:0");
+            .replace("0.0.0.0:8080", &self.service);
         let mut command = self.command(&line);
         command
             .env("KUBECONFIG", self.api.kubeconfig(&token))
@@ -62,4 +63,42 @@ async fn the_chart_reports_by_default_and_acts_when_asked() {
         edge.events(SERVER).await,
         ["Fenced", "MachineStopped", "StepFailed", "Unresponsive"]
     );
+}
+
+#[tokio::test]
+async fn a_node_that_only_the_watcher_saw_leaves_a_zombie_and_a_metric() {
+    let api = ApiServer::start().await;
+    let edge = Edge::new(&api).await;
+    let mut watcher = edge.rendered(&json!({}), "watcher").await;
+    let _watcher = watcher.stderr(Stdio::null()).spawn().unwrap();
+    let is_recorded = async |words: &str| {
+        let stacks = api.list("unmoor.dev/v1alpha1", "Stack").await;
+        json!(stacks).to_string().contains(words).then_some(())
+    };
+    until("the Nodes are recorded", async || {
+        is_recorded("10.0.8.15").await
+    })
+    .await;
+    api.delete(&node(AGENT)).await;
+    until("the deletion is recorded", async || {
+        is_recorded("gone_at").await
+    })
+    .await;
+
+    let report = run(&mut edge.rendered(&json!({}), "nodes").await, 0).await;
+    assert_eq!(report.node(AGENT)["condition"], "zombie");
+    assert_eq!(report.node(AGENT)["instance"], edge.machines[AGENT]);
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    until("the zombie is in the metrics", async || {
+        let reply = client
+            .get(format!("http://{}/metrics", edge.service))
+            .send()
+            .await
+            .ok()?;
+        let metrics = reply.text().await.ok()?;
+        metrics
+            .contains(r#"unmoor_nodes{condition="zombie"} 1"#)
+            .then_some(())
+    })
+    .await;
 }

@@ -1,0 +1,33 @@
+//! Records which Nodes each cluster has, so that `nodes` knows a machine that outlives its Node.
+
+use std::collections::BTreeSet;
+
+use futures::StreamExt;
+use jiff::Timestamp;
+use tokio::time::sleep;
+use unmoor_core::Ledger;
+use unmoor_kubernetes::Cluster;
+
+use super::recorder::{MAX_PAUSE, identify};
+use crate::ledger::Ledgers;
+
+/// Never ends. Each listing is written before the next is taken.
+pub(super) async fn record(cluster: Cluster, ledger: Ledgers) {
+    let uid = identify(&cluster).await;
+    let mut listings = cluster.watch_nodes();
+    while let Some(listing) = listings.next().await {
+        let Ok(nodes) = listing.inspect_err(|error| tracing::warn!("{error}")) else {
+            continue;
+        };
+        let now = Timestamp::now();
+        let witness = |ledger: &mut Ledger| {
+            if !nodes.is_empty() || ledger.header.nodes.contains_key(&uid) {
+                ledger.fleet_mut(&uid).witness(&nodes, now);
+            }
+        };
+        while let Err(error) = ledger.own().update_stacks(&BTreeSet::new(), &witness).await {
+            tracing::warn!(%error, "cannot record Nodes; trying again");
+            sleep(MAX_PAUSE).await;
+        }
+    }
+}
