@@ -33,7 +33,12 @@ pub(crate) static KIND: Kind = Kind {
 
 /// A name that does not exist is simply not in the reply.
 fn describe(world: &mut World, request: &Request) -> Outcome {
-    request.accept_only(&["MaxRecords", "NextToken", "IncludeInstances"])?;
+    request.accept_only(&[
+        "MaxRecords",
+        "NextToken",
+        "IncludeInstances",
+        "IncludeManagedResources",
+    ])?;
     let (page, token) = if request.keys.is_empty() {
         PAGING.named_or_all(world, request, &KIND)?
     } else {

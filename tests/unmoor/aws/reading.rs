@@ -298,7 +298,7 @@ async fn a_deleted_balancer_s_interfaces_vanish_only_by_a_whole_listing() {
     let aws = Simulator::new(1);
     let make = aws.builder();
     let (network, other) = (make.network(&untagged), make.network(&untagged));
-    let balancer = make.classic_balancer("web", &network.public_subnets(), &[]);
+    let balancer = make.classic_balancer("k8s-web", &network.public_subnets(), &[]);
     let reader = reader(&aws).await;
     aws.delete_as("aws-cli/2", &balancer).unwrap();
     let vanishing = |inventory: &Inventory| {

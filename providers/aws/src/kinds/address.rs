@@ -74,6 +74,11 @@ async fn delete(aws: &Session, address: &Resource) -> Result<Progress> {
         .release_address()
         .allocation_id(address.id.as_str())
         .set_network_border_group(address.noted(BORDER_GROUP).next().map(Into::into));
-    send!(aws, RELEASE, request)?;
-    Ok(Progress::Done)
+    match send!(aws, RELEASE, request) {
+        // EC2 says this, and not that it is in use, while a deleted gateway or balancer lets go.
+        Err(error) if error.says("AuthFailure", "specified resource") => Ok(Progress::Refused(
+            "an AWS service still has the address".into(),
+        )),
+        reply => reply.map(|_| Progress::Done),
+    }
 }

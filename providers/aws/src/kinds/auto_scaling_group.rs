@@ -3,7 +3,10 @@
 use aws_sdk_autoscaling::types::AutoScalingGroup;
 
 use super::prelude::*;
-use super::{classic_load_balancer, instance, launch_template, nodegroup, subnet, target_group};
+use super::{
+    classic_load_balancer, instance, launch_template, load_balancer, nodegroup, snapshot, subnet,
+    target_group,
+};
 
 pub const KIND: &str = "autoscaling:group";
 const DESCRIBE: Call = Service::AutoScaling.read("DescribeAutoScalingGroups");
@@ -17,7 +20,9 @@ pub const SPEC: Spec = Spec {
         classic_load_balancer::KIND,
         instance::KIND,
         launch_template::KIND,
+        load_balancer::KIND,
         nodegroup::KIND,
+        snapshot::KIND,
         subnet::KIND,
         target_group::KIND,
     ],
@@ -45,6 +50,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let request = aws
         .autoscaling()
         .describe_auto_scaling_groups()
+        .include_managed_resources(true)
         .max_records(PAGE);
     let request = request.set_auto_scaling_group_names(names);
     let listed = list!(aws, DESCRIBE, request => auto_scaling_groups)?;

@@ -10,6 +10,8 @@ pub const KIND: &str = "eks:capability";
 const LIST: Call = Service::Eks.read("ListCapabilities");
 const DESCRIBE: Call = Service::Eks.read("DescribeCapability");
 const DELETE: Call = Service::Eks.change("DeleteCapability");
+/// Noted after a failed deletion. That is no proof for its cluster, and so is not its state.
+const DELETE_FAILED: &str = "delete-failed";
 
 const CAPABILITIES: Children = Children {
     list: |aws, cluster| Box::pin(names(aws, cluster)),
@@ -62,7 +64,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     capability.link_all(Needs, item.role_arn());
     match item.status() {
         Some(CapabilityStatus::Deleting) => capability.state = State::Vanishing,
-        Some(CapabilityStatus::DeleteFailed) => capability.flag(eks::DELETE_FAILED),
+        Some(CapabilityStatus::DeleteFailed) => capability.flag(DELETE_FAILED),
         _ => {}
     }
     Ok(capability)
@@ -85,6 +87,11 @@ pub async fn remove_all(aws: &Session, cluster: &str) -> Result<Option<ResourceI
             send!(aws, DELETE, request).if_found()?;
         }
     }
-    remaining.iter().try_for_each(eks::report_earlier_failure)?;
+    if let Some(failed) = remaining.iter().find(|c| c.has_note(DELETE_FAILED)) {
+        return Err(Error::Unusable(format!(
+            "EKS failed to delete {} and is trying again; if it stays, mend the health issues that EKS shows for it",
+            failed.id
+        )));
+    }
     Ok(remaining.into_iter().next().map(|capability| capability.id))
 }

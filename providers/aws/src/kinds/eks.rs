@@ -10,8 +10,6 @@ use crate::spec::Shared;
 pub const LIST_CLUSTERS: Call = Service::Eks.read("ListClusters");
 /// The largest page of every listing.
 pub const PAGE: i32 = 100;
-/// Noted on a child whose failed deletion is no proof, and so is not its state.
-pub const DELETE_FAILED: &str = "delete-failed";
 
 pub async fn cluster_names<'a>(aws: &Session, shared: &'a Shared) -> Result<&'a [String]> {
     let list = || async {
@@ -98,15 +96,22 @@ impl<'a> Child<'a> {
     }
 }
 
-/// Ends the wait for a child that EKS has failed to delete before, and has now been asked again.
-pub fn report_earlier_failure(child: &Resource) -> Result<()> {
-    if !child.has_note(DELETE_FAILED) {
-        return Ok(());
-    }
-    Err(Error::Unusable(format!(
-        "EKS failed to delete {} and is trying again; if it stays, mend the health issues that EKS shows for it",
-        child.id
-    )))
+/// The state of a child that EKS was asked to delete and could not, given the code and message of
+/// each of its health issues.
+pub fn delete_failed<'a>(
+    issues: impl Iterator<Item = (Option<&'a str>, Option<&'a str>)>,
+) -> State {
+    let issues: Vec<String> = issues
+        .map(|(code, message)| {
+            let code = code.unwrap_or("Unknown");
+            format!("{code}: {}", message.unwrap_or_default())
+        })
+        .collect();
+    State::DeleteFailed(if issues.is_empty() {
+        "EKS gives no reason".to_owned()
+    } else {
+        issues.join("; ")
+    })
 }
 
 /// Places a child in its cluster's VPC.

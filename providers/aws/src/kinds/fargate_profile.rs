@@ -1,6 +1,6 @@
 //! EKS Fargate profiles.
 
-use aws_sdk_eks::types::FargateProfileStatus;
+use aws_sdk_eks::types::{FargateProfile, FargateProfileStatus};
 
 use super::eks::{self, Child, Children};
 use super::prelude::*;
@@ -49,12 +49,19 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     profile.link(Holds, child.parent(aws));
     profile.link_all(Needs, item.pod_execution_role_arn());
     profile.link_all(Needs, item.subnets());
-    match item.status() {
-        Some(FargateProfileStatus::Deleting) => profile.state = State::Vanishing,
-        Some(FargateProfileStatus::DeleteFailed) => profile.flag(eks::DELETE_FAILED),
-        _ => {}
-    }
+    profile.state = state(item);
     Ok(profile)
+}
+
+fn state(item: &FargateProfile) -> State {
+    match item.status() {
+        Some(FargateProfileStatus::Deleting) => State::Vanishing,
+        Some(FargateProfileStatus::DeleteFailed) => {
+            let issues = item.health().into_iter().flat_map(|health| health.issues());
+            eks::delete_failed(issues.map(|i| (i.code().map(|code| code.as_str()), i.message())))
+        }
+        _ => State::Present,
+    }
 }
 
 async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
@@ -75,6 +82,28 @@ async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
         .delete_fargate_profile()
         .cluster_name(child.cluster);
     send!(aws, DELETE, request.fargate_profile_name(child.name))?;
-    eks::report_earlier_failure(profile)?;
     Ok(Progress::Started)
+}
+
+#[cfg(test)]
+mod tests {
+    use aws_sdk_eks::types::{FargateProfileHealth, FargateProfileIssue};
+
+    use super::*;
+
+    #[test]
+    fn a_failed_deletion_is_a_state_that_gives_its_cause() {
+        let issue = FargateProfileIssue::builder()
+            .code("AccessDenied".into())
+            .message("no role");
+        let item = FargateProfile::builder()
+            .status(FargateProfileStatus::DeleteFailed)
+            .health(
+                FargateProfileHealth::builder()
+                    .issues(issue.build())
+                    .build(),
+            );
+        let expected = State::DeleteFailed("AccessDenied: no role".into());
+        assert_eq!(state(&item.build()), expected);
+    }
 }

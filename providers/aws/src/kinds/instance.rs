@@ -4,8 +4,8 @@ use aws_sdk_ec2::types::{Instance, InstanceAttributeName, InstanceStateName};
 
 use super::prelude::*;
 use super::{
-    address, auto_scaling_group, cluster, instance_profile, interface, security_group, subnet,
-    volume, vpc,
+    address, auto_scaling_group, classic_load_balancer, cluster, instance_profile, interface,
+    launch_template, load_balancer, security_group, snapshot, subnet, target_group, volume, vpc,
 };
 
 pub const KIND: &str = "ec2:instance";
@@ -21,14 +21,20 @@ const GROUP_NAME: &str = "auto-scaling-group";
 
 pub const SPEC: Spec = Spec {
     calls: &[DESCRIBE, ATTRIBUTE, TERMINATE],
+    // Only its machines show that a cluster outside EKS is live, so that cluster's debris counts.
     relates_to: &[
         address::KIND,
         auto_scaling_group::KIND,
+        classic_load_balancer::KIND,
         cluster::KIND,
         instance_profile::KIND,
         interface::KIND,
+        launch_template::KIND,
+        load_balancer::KIND,
         security_group::KIND,
+        snapshot::KIND,
         subnet::KIND,
+        target_group::KIND,
         volume::KIND,
         vpc::KIND,
     ],

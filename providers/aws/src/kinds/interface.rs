@@ -206,7 +206,9 @@ impl<'a> Facts<'a> {
                 transit_attachment::KIND,
                 "Network Interface for Transit Gateway Attachment ",
             ),
-            "network_load_balancer" | "gateway_load_balancer" => self.balancer(aws),
+            "load_balancer" | "network_load_balancer" | "gateway_load_balancer" => {
+                self.balancer(aws)
+            }
             "branch" if self.in_use => {
                 let trunk = tag(self.item.tag_set(), "vpcresources.k8s.aws/trunk-eni-id")?;
                 Some((KIND, trunk.to_owned()))
@@ -272,7 +274,9 @@ fn link(interface: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     let elsewhere = found.is_some_and(|p| p.network.is_some() && p.network != interface.network);
     let absent = found.is_none() && neighbours.has_listed(&interface.scope, spec.name);
     if absent || (elsewhere && spec.name != instance::KIND) {
-        let lingers = spec.outlived_by_interfaces;
+        let is_balancer = [classic_load_balancer::KIND, load_balancer::KIND].contains(&spec.name);
+        let lingers = spec.outlived_by_interfaces
+            && (!is_balancer || is_named_for_kubernetes(parent.as_str()));
         edits.change(interface.id.as_str(), move |interface| {
             interface.links.retain(|link| link.relation != PartOf);
             if lingers {
@@ -280,6 +284,21 @@ fn link(interface: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
             }
         });
     }
+}
+
+/// Whether a balancer has a name of the sort that a cluster's controllers give.
+///
+/// An AWS service keeps its own balancers in its own account, so their interfaces look just like
+/// those of a deleted one. Any other name is therefore an occupant's.
+fn is_named_for_kubernetes(arn: &str) -> bool {
+    let name = match arn.split('/').collect::<Vec<_>>()[..] {
+        [_, name] | [_, _, name, _] => name,
+        _ => return false,
+    };
+    let is_service_uid = |uid: &str| uid.len() == 31 && uid.bytes().all(|b| b.is_ascii_hexdigit());
+    name.starts_with("k8s-")
+        || name.ends_with("-apiserver")
+        || name.strip_prefix('a').is_some_and(is_service_uid)
 }
 
 async fn delete(aws: &Session, interface: &Resource) -> Result<Progress> {
@@ -293,4 +312,23 @@ async fn delete(aws: &Session, interface: &Resource) -> Result<Progress> {
         request.network_interface_id(interface.id.as_str())
     )?;
     Ok(Progress::Done)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unlisted_balancer_is_taken_for_deleted_only_under_a_controller_s_name() {
+        for (name, expected) in [
+            ("app/k8s-default-shop-0a1b2c3d4e/50dc6c49", true),
+            ("a0123456789abcdef0123456789abcde", true),
+            ("blue-apiserver", true),
+            ("net/search-0a1b2c/50dc6c49", false),
+            ("admin", false),
+        ] {
+            let arn = format!("arn:aws:elasticloadbalancing:r:1:loadbalancer/{name}");
+            assert_eq!(is_named_for_kubernetes(&arn), expected, "{name}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! EKS managed nodegroups.
 
-use aws_sdk_eks::types::{Nodegroup, NodegroupStatus};
+use aws_sdk_eks::types::NodegroupStatus;
 
 use super::eks::{self, Child, Children};
 use super::prelude::*;
@@ -81,25 +81,13 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     }
     nodegroup.state = match item.status() {
         Some(NodegroupStatus::Deleting) => State::Deleting,
-        Some(NodegroupStatus::DeleteFailed) => State::DeleteFailed(issues(item)),
+        Some(NodegroupStatus::DeleteFailed) => {
+            let issues = item.health().into_iter().flat_map(|health| health.issues());
+            eks::delete_failed(issues.map(|i| (i.code().map(|code| code.as_str()), i.message())))
+        }
         _ => State::Present,
     };
     Ok(nodegroup)
-}
-
-fn issues(item: &Nodegroup) -> String {
-    let issues = item.health().into_iter().flat_map(|health| health.issues());
-    let issues: Vec<String> = issues
-        .map(|issue| {
-            let code = issue.code().map_or("Unknown", |code| code.as_str());
-            format!("{code}: {}", issue.message().unwrap_or_default())
-        })
-        .collect();
-    if issues.is_empty() {
-        "EKS gives no reason".to_owned()
-    } else {
-        issues.join("; ")
-    }
 }
 
 fn link(nodegroup: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {

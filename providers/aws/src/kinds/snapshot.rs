@@ -1,6 +1,6 @@
 //! EBS snapshots.
 
-use aws_sdk_ec2::types::{Filter, Snapshot};
+use aws_sdk_ec2::types::{Filter, Snapshot, Tag};
 
 use super::prelude::*;
 
@@ -10,6 +10,12 @@ const DELETE: Call = Service::Ec2
     .change("DeleteSnapshot")
     .only_for(Feature::DeleteData)
     .bucket(100, 5.0);
+/// The tag by which each of these tools marks its backups.
+const BACKUP_TAGS: [(&str, &str); 3] = [
+    ("aws:backup:source-resource", "AWS Backup"),
+    ("aws:dlm:lifecycle-policy-id", "Data Lifecycle Manager"),
+    ("velero.io/backup", "Velero"),
+];
 
 pub const SPEC: Spec = Spec {
     calls: &[DESCRIBE, DELETE],
@@ -37,6 +43,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
         snapshot.created = time(item.start_time());
         snapshot.content = Content::Data;
         snapshot.origin = Origin::Controller;
+        leave_backup_to_its_tool(&mut snapshot.marks, item.tags());
         let written = item
             .full_snapshot_size_in_bytes()
             .map(|bytes| bytes as f64 / BYTES_IN_GB);
@@ -48,6 +55,14 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     .collect()
 }
 
+/// A backup copies the tags of its volume, and is meant to outlive the volume's cluster or owner.
+fn leave_backup_to_its_tool(marks: &mut Vec<Mark>, tags: &[Tag]) {
+    if let Some((_, tool)) = BACKUP_TAGS.iter().find(|(key, _)| tag(tags, key).is_some()) {
+        marks.retain(|mark| *mark == Mark::Keep);
+        marks.push(Mark::Manager((*tool).to_owned()));
+    }
+}
+
 async fn delete(aws: &Session, snapshot: &Resource) -> Result<Progress> {
     send!(
         aws,
@@ -57,4 +72,23 @@ async fn delete(aws: &Session, snapshot: &Resource) -> Result<Progress> {
             .snapshot_id(snapshot.id.as_str())
     )?;
     Ok(Progress::Done)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backup_is_no_debris_of_the_cluster_whose_volume_it_copies() {
+        let marks_with = |key: &str| {
+            let mut marks = vec![Mark::Cluster("shop".into())];
+            leave_backup_to_its_tool(&mut marks, &[Tag::builder().key(key).build()]);
+            marks
+        };
+        assert_eq!(
+            marks_with("velero.io/backup"),
+            [Mark::Manager("Velero".into())]
+        );
+        assert_eq!(marks_with("Name"), [Mark::Cluster("shop".into())]);
+    }
 }

@@ -1,7 +1,7 @@
 //! Subnets.
 
 use super::prelude::*;
-use super::{network_acl, route_table, vpc};
+use super::{endpoint, network_acl, route_table, vpc};
 
 pub const KIND: &str = "ec2:subnet";
 const DESCRIBE: Call = Service::Ec2.read("DescribeSubnets");
@@ -9,7 +9,12 @@ const DELETE: Call = Service::Ec2.change("DeleteSubnet");
 
 pub const SPEC: Spec = Spec {
     calls: &[DESCRIBE, DELETE],
-    relates_to: &[network_acl::KIND, route_table::KIND, vpc::KIND],
+    relates_to: &[
+        endpoint::KIND,
+        network_acl::KIND,
+        route_table::KIND,
+        vpc::KIND,
+    ],
     link: Some(link),
     delete: Some(|aws, subnet| Box::pin(delete(aws, subnet))),
     event: Some(Event {
