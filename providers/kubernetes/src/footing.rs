@@ -7,6 +7,9 @@ use crate::cluster::{Collection, PAGE_SIZE};
 use crate::systems::instance_in;
 use crate::{Cluster, Error};
 
+/// How the issuers of EKS begin. Any other, such as kubeadm's default, points at nothing in AWS.
+const EKS_ISSUERS: [&str; 2] = ["oidc.eks.", "oidc-eks."];
+
 #[derive(Deserialize)]
 struct OpenIdConfiguration {
     issuer: String,
@@ -38,13 +41,17 @@ impl Cluster {
             }),
             self.get("get the OIDC issuer", "/.well-known/openid-configuration"),
         );
-        match (openid, machines) {
-            (Ok(OpenIdConfiguration { issuer }), _) => {
+        let mut names_eks = false;
+        match openid {
+            Ok(OpenIdConfiguration { issuer }) => {
                 let issuer = issuer.trim_start_matches("https://");
+                names_eks = EKS_ISSUERS.iter().any(|it| issuer.starts_with(it));
                 footing.issuers.insert(issuer.to_owned());
             }
-            (Err(_), Err(error)) if self.is_home => return Err(error),
-            (Err(error), _) => tracing::debug!(%error, "going on without the issuer"),
+            Err(error) => tracing::debug!(%error, "going on without the issuer"),
+        }
+        if self.is_home && !names_eks {
+            machines?;
         }
         Ok(())
     }

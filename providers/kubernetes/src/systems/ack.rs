@@ -7,7 +7,7 @@ use super::aws::{self, *};
 use super::crossplane::{follow_parent_scope, stack_by_labels};
 use super::draft::{Doubt, claim};
 use super::subject::Subject::{self, Adopted, One, Part};
-use super::subject::{self, Service};
+use super::subject::{self, Service, USER};
 use super::{ApiKind, Context, Digest, Draft, Fact, Source, System};
 use crate::object::{Malformed, Object, Section};
 
@@ -30,6 +30,7 @@ const KINDS: &[Service] = &[
         ("DHCPOptions", One(DHCP)),
         ("EgressOnlyInternetGateway", One(EGRESS_GATEWAY)),
         ("ElasticIPAddress", One(ADDRESS)),
+        ("FlowLog", USER),
         ("Instance", One(INSTANCE)),
         ("InternetGateway", One(GATEWAY)),
         ("LaunchTemplate", One(TEMPLATE)),
@@ -41,6 +42,7 @@ const KINDS: &[Service] = &[
         ("TransitGatewayVPCAttachment", One(TRANSIT)),
         ("VPC", One(VPC)),
         ("VPCEndpoint", One(ENDPOINT)),
+        ("VPCEndpointServiceConfiguration", USER),
         ("VPCPeeringConnection", One(PEERING)),
     ]),
     ("eks", &[
@@ -116,7 +118,11 @@ fn read(object: &Object) -> Result<Digest, Malformed> {
     subject.apply(owner, name, &spec, &status)?;
     claim_adopted(owner, subject, object)?;
 
-    // ACK does not store what it resolves, so the name of a referred cluster is in that object.
+    // ACK does not store what it resolves. A part's ARN names its whole, and otherwise the name of
+    // a referred cluster is in that object.
+    if let (Part([(_, whole)]), Some(arn)) = (subject, status.text("ackResourceMetadata.arn")?) {
+        claim(owner, Basis::Part, whole.around(arn));
+    }
     let unplaced = subject
         .resource()
         .filter(|it| it.is_in_cluster())

@@ -143,14 +143,29 @@ impl AwsKind {
         }
     }
 
+    /// The balancer or cluster whose listener, rule or addon has this ARN.
+    pub fn around(&self, part: &str) -> Option<Target> {
+        let arn = Arn::parse(part)?;
+        let words: Vec<_> = arn.resource.split('/').collect();
+        match words[..] {
+            ["listener" | "listener-rule", class, name, id, _, ..] if self.is(BALANCER) => {
+                let start = part.strip_suffix(arn.resource)?;
+                self.by_id(&format!("{start}loadbalancer/{class}/{name}/{id}"), None)
+            }
+            [_, cluster, _, ..] if self.is(CLUSTER) && arn.service == "eks" => {
+                Some(self.by_name(cluster))
+            }
+            _ => None,
+        }
+    }
+
     /// The resource that a text names, be that an id, an ARN or a name.
     pub fn named(&self, text: &str, cluster: Option<&str>) -> Option<Target> {
         if let Some(target) = self.by_id(text, None) {
             return Some(target);
         }
-        if self.is(BALANCER) && text.contains(":listener/") {
-            let (balancer, _) = text.rsplit_once('/')?;
-            return self.by_id(&balancer.replace(":listener/", ":loadbalancer/"), None);
+        if let Some(whole) = self.around(text) {
+            return Some(whole);
         }
         let has_names = self.service.is_some() || self.is(TEMPLATE);
         if !has_names || text.is_empty() || text.starts_with("arn:") {

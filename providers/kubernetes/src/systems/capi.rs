@@ -11,17 +11,24 @@ pub(super) const CORE: &str = "cluster.x-k8s.io";
 pub(super) const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io";
 pub(super) const INFRASTRUCTURE: &str = "infrastructure.cluster.x-k8s.io";
 
-/// Each kind with its group and finalizer.
+const CORE_PROVIDER: &str = "cluster-api";
+
+/// Each kind with its group, the provider that runs it, and its finalizers, old and new.
 #[rustfmt::skip]
-const KINDS: [(&str, &str, &str); 8] = [
-    (CORE, "Cluster", "cluster.cluster.x-k8s.io"),
-    (CORE, "Machine", "machine.cluster.x-k8s.io"),
-    (CORE, "MachineDeployment", "cluster.x-k8s.io/machinedeployment"),
-    (CORE, "MachinePool", "machinepool.cluster.x-k8s.io"),
-    (CORE, "MachineSet", "cluster.x-k8s.io/machineset"),
-    (CONTROL_PLANE, "KubeadmControlPlane", "kubeadm.controlplane.cluster.x-k8s.io"),
-    (CONTROL_PLANE, "RKE2ControlPlane", "rke2.controleplane.cluster.x-k8s.io"),
-    (INFRASTRUCTURE, "AWSManagedCluster", ""),
+const KINDS: [(&str, &str, &str, &[&str]); 8] = [
+    (CORE, "Cluster", CORE_PROVIDER, &["cluster.cluster.x-k8s.io"]),
+    (CORE, "Machine", CORE_PROVIDER, &["machine.cluster.x-k8s.io"]),
+    (CORE, "MachineDeployment", CORE_PROVIDER, &["cluster.x-k8s.io/machinedeployment"]),
+    (CORE, "MachinePool", CORE_PROVIDER, &["machinepool.cluster.x-k8s.io"]),
+    (CORE, "MachineSet", CORE_PROVIDER, &["cluster.x-k8s.io/machineset"]),
+    (CONTROL_PLANE, "KubeadmControlPlane", "control-plane-kubeadm", &[
+        "kubeadm.controlplane.cluster.x-k8s.io",
+    ]),
+    (CONTROL_PLANE, "RKE2ControlPlane", "control-plane-rke2", &[
+        "rke2.controlplane.cluster.x-k8s.io",
+        "rke2.controleplane.cluster.x-k8s.io",
+    ]),
+    (INFRASTRUCTURE, "AWSManagedCluster", "infrastructure-aws", &[]),
 ];
 
 /// Where a spec names the objects that its controller needs.
@@ -37,23 +44,26 @@ pub(super) const SYSTEM: System = System {
     recognise,
     kinds: || {
         KINDS
-            .map(|(group, kind, _)| OwnerKind::new(group, kind))
+            .map(|(group, kind, ..)| OwnerKind::new(group, kind))
             .into()
     },
 };
 
-fn finalizer(group: &str, kind: &str) -> Option<&'static str> {
+/// The provider and the finalizers of a kind.
+fn find(group: &str, kind: &str) -> Option<(&'static str, &'static [&'static str])> {
     let row = KINDS.iter().find(|row| (row.0, row.1) == (group, kind));
-    row.map(|(.., finalizer)| *finalizer)
+    row.map(|&(.., provider, finalizers)| (provider, finalizers))
 }
 
 fn recognise(api: &ApiKind) -> Option<Source> {
-    finalizer(&api.group, &api.kind)?;
-    Some(Source::new(api, Purpose::Group, read).run_by("cluster-api"))
+    let (provider, _) = find(&api.group, &api.kind)?;
+    Some(Source::new(api, Purpose::Group, read).run_by(provider))
 }
 
 fn read(object: &Object) -> Result<Digest, Malformed> {
-    let finalizer = finalizer(object.group(), &object.kind).unwrap_or_default();
+    let (_, known) = find(object.group(), &object.kind).unwrap_or_default();
+    let mut held = object.metadata.finalizers.iter().map(String::as_str);
+    let finalizer = held.find(|it| known.contains(it)).unwrap_or_default();
     let (mut draft, cluster) = draft(object, Role::Group, finalizer)?;
     for path in POINTERS {
         let references = object.spec().references(path)?;

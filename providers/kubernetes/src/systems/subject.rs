@@ -9,15 +9,23 @@ use super::{OwnerKind, Purpose};
 use crate::object::{Malformed, Section};
 
 /// Fields of a spec that refer to a resource by its name.
-const NAME_FIELDS: [(&str, &AwsKind); 8] = [
+#[rustfmt::skip]
+const NAME_FIELDS: [(&str, &AwsKind); 15] = [
     ("clusterName", aws::CLUSTER),
     ("role", aws::ROLE),
     ("iamInstanceProfile", aws::PROFILE),
     ("iamInstanceProfile.name", aws::PROFILE),
+    ("data.iamInstanceProfile.name", aws::PROFILE),
+    ("launchTemplateData.iamInstanceProfile.name", aws::PROFILE),
     ("launchTemplate.name", aws::TEMPLATE),
     ("launchTemplate.launchTemplateName", aws::TEMPLATE),
+    ("launchTemplateConfig.*.launchTemplateName", aws::TEMPLATE),
+    ("launchTemplateConfig.*.name", aws::TEMPLATE),
+    ("mixedInstancesPolicy.launchTemplate.*.launchTemplateName", aws::TEMPLATE),
     ("loadBalancerNames", aws::CLASSIC),
+    ("loadBalancers", aws::CLASSIC),
     ("elbName", aws::CLASSIC),
+    ("logGroupName", aws::LOG_GROUP),
 ];
 /// How the keys end whose values are labels or Kubernetes names, however much they look like ids.
 const NOT_REFERENCES: [&str; 6] = ["tags", "Tags", "tagsAll", "Ref", "Refs", "Selector"];
@@ -34,6 +42,9 @@ pub(super) enum Subject {
     /// A part of the resources that these fields name. It is gone when any of them is.
     Part(&'static [(&'static str, &'static AwsKind)]),
 }
+
+/// Something that unmoor does not list, but that needs what its spec names. It is never released.
+pub(super) const USER: Subject = Subject::Part(&[]);
 
 /// The kinds of one service, each with its subject.
 pub(super) type Service = (&'static str, &'static [(&'static str, Subject)]);
@@ -125,8 +136,12 @@ impl Subject {
             }
             Self::Part(parents) => {
                 for (field, kind) in parents {
-                    let parent = wanted.text(field)?.and_then(|it| kind.named(it, None));
-                    claim(owner, Basis::Part, parent);
+                    let parent = wanted.text(field)?.or(observed.text(field)?);
+                    claim(
+                        owner,
+                        Basis::Part,
+                        parent.and_then(|it| kind.named(it, None)),
+                    );
                 }
             }
         }

@@ -34,7 +34,7 @@ struct Row {
     read: fn(&Object, Draft, Option<Key>) -> Result<Digest, Malformed>,
 }
 
-const KINDS: [Row; 6] = [
+const KINDS: [Row; 8] = [
     Row {
         group: CONTROL_PLANE,
         kind: "AWSManagedControlPlane",
@@ -76,6 +76,21 @@ const KINDS: [Row; 6] = [
         finalizer: "awsmanagedmachinepools",
         manages: &[&[aws::NODEGROUP, aws::TEMPLATE, aws::ROLE]],
         read: |object, draft, cluster| in_eks(object, draft, cluster, aws::NODEGROUP),
+    },
+    // Red Hat makes a ROSA cluster's resources. These only use the roles and subnets they name.
+    Row {
+        group: CONTROL_PLANE,
+        kind: "ROSAControlPlane",
+        finalizer: "rosacontrolplane",
+        manages: &[],
+        read: |_, draft, _| Ok(Digest::new(Some(draft), None)),
+    },
+    Row {
+        group: INFRASTRUCTURE,
+        kind: "ROSAMachinePool",
+        finalizer: "rosamachinepools",
+        manages: &[],
+        read: |_, draft, _| Ok(Digest::new(Some(draft), None)),
     },
 ];
 

@@ -4,10 +4,10 @@ use super::managed;
 use crate::object::{Malformed, Object};
 use crate::systems::aws::*;
 use crate::systems::subject::Subject::{self, Adopted, One, Part};
-use crate::systems::subject::{self, Service};
+use crate::systems::subject::{self, Service, USER};
 use crate::systems::{ApiKind, Digest, Source, System};
 
-const DOMAIN: &str = "aws.crossplane.io";
+pub(super) const DOMAIN: &str = "aws.crossplane.io";
 
 pub(in crate::systems) const SYSTEM: System = System {
     name: "Crossplane, community provider",
@@ -21,6 +21,7 @@ const KINDS: &[Service] = &[
     ("cloudwatchlogs", &[("LogGroup", One(LOG_GROUP))]),
     ("ec2", &[
         ("Address", One(ADDRESS)),
+        ("FlowLog", USER),
         ("Instance", One(INSTANCE)),
         ("InternetGateway", One(GATEWAY)),
         ("LaunchTemplate", One(TEMPLATE)),
@@ -35,6 +36,7 @@ const KINDS: &[Service] = &[
         ("VPC", One(VPC)),
         ("VPCCIDRBlock", Part(&[("vpcId", VPC)])),
         ("VPCEndpoint", One(ENDPOINT)),
+        ("VPCEndpointServiceConfiguration", USER),
         ("VPCPeeringConnection", One(PEERING)),
         ("Volume", One(VOLUME)),
     ]),

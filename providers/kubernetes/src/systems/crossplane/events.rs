@@ -78,9 +78,11 @@ fn announced(event: &Value) -> Option<Owner> {
 }
 
 /// A provider names a controller `managed/<kind>.<group>` or `managed/<group>/<version>, kind=…`.
+/// The community provider leaves out the group for nodegroups and Fargate profiles.
 fn is_controller_of(reporter: &str, object: &ObjectName) -> bool {
     let (group, kind) = (&object.group, object.kind.to_lowercase());
     reporter == format!("managed/{kind}.{group}")
+        || (reporter == format!("managed/{kind}") && group.ends_with(community::DOMAIN))
         || (reporter.starts_with(&format!("managed/{group}/"))
             && reporter.ends_with(&format!(", kind={kind}")))
 }

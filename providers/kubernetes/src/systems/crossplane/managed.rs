@@ -1,12 +1,12 @@
 //! What the managed resources of both AWS providers have in common.
 
-use unmoor_core::{Basis, Mark, ObjectName, Role, Target};
+use unmoor_core::{Basis, Mark, ObjectName, Owner, Role, Target};
 
-use super::{follow_parent_scope, policy, stack_by_labels};
+use super::{community, follow_parent_scope, policy, stack_by_labels};
 use crate::object::{Malformed, Object, object_name};
-use crate::systems::aws::{self, Arn};
+use crate::systems::aws::{self, Arn, AwsKind};
 use crate::systems::context::{Key, Place, Site};
-use crate::systems::draft::claim;
+use crate::systems::draft::{Doubt, claim};
 use crate::systems::subject::{self, Subject};
 use crate::systems::{ApiKind, Digest, Draft, Fact, Purpose, Source};
 
@@ -62,8 +62,20 @@ pub(super) fn read(object: &Object, subject: Option<Subject>) -> Result<Digest, 
     }
     if let Some(subject) = subject {
         subject.apply(owner, name, &wanted, &observed)?;
+        subject::refer_to_ids(owner, &object.spec().section("initProvider")?);
     }
+    let mut unplaced = None;
     if let Some(resource) = subject.and_then(Subject::resource) {
+        if name.is_none() {
+            // Its provider has yet to run, and will take over whatever has the object's name.
+            let cluster = wanted.text("clusterName")?;
+            subject::refer(owner, resource.named(&object.metadata.name, cluster));
+        }
+        // Without tags, nothing else would protect it.
+        if config_group == community::DOMAIN && resource.is_in_cluster() && !names(owner, resource)
+        {
+            unplaced = Some(resource);
+        }
         let tried = object.annotation("crossplane.io/external-create-pending");
         let basis = tried.map_or(Basis::Spec, |_| Basis::Status);
         let kind = resource.kind();
@@ -94,9 +106,17 @@ pub(super) fn read(object: &Object, subject: Option<Subject>) -> Result<Digest, 
     draft.then(move |owner, context| {
         owner.account = context.account(&place);
         follow_parent_scope(owner);
-        None
+        let (kind, cause) = (unplaced?.kind(), "the name of its cluster is not resolved");
+        Some(Doubt { kind, cause })
     });
     Ok(Digest::new(Some(draft), fact))
+}
+
+fn names(owner: &Owner, resource: &AwsKind) -> bool {
+    owner.claims.iter().any(|claim| {
+        matches!(&claim.target, Target::Id { kind, .. } | Target::Name { kind, .. }
+            if *kind == resource.kind())
+    })
 }
 
 /// The provider config, of this group, that a managed resource uses.

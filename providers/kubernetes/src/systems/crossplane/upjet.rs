@@ -4,7 +4,7 @@ use super::managed;
 use crate::object::{Malformed, Object};
 use crate::systems::aws::*;
 use crate::systems::subject::Subject::{self, Adopted, Default, One, Part};
-use crate::systems::subject::{self, Service};
+use crate::systems::subject::{self, Service, USER};
 use crate::systems::{ApiKind, Digest, Source, System};
 
 const DOMAINS: [&str; 2] = ["aws.upbound.io", "aws.m.upbound.io"];
@@ -21,7 +21,6 @@ const OF_GROUP: Subject = Part(&[("securityGroupId", GROUP)]);
 const OF_INTERFACE: Subject = Part(&[("networkInterfaceId", INTERFACE)]);
 const OF_ENDPOINT: Subject = Part(&[("vpcEndpointId", ENDPOINT)]);
 const OF_PEERING: Subject = Part(&[("vpcPeeringConnectionId", PEERING)]);
-const OF_TRANSIT: Subject = Part(&[("transitGatewayAttachmentId", TRANSIT)]);
 const OF_CLUSTER: Subject = Part(&[("clusterName", CLUSTER)]);
 const OF_POLICY: Subject = Part(&[("policyArn", POLICY)]);
 const OF_LISTENER: Subject = Part(&[("listenerArn", BALANCER)]);
@@ -36,6 +35,7 @@ const KINDS: &[Service] = &[
         ("Attachment", OF_SCALING_GROUP),
         ("AutoscalingGroup", One(SCALING_GROUP)),
         ("GroupTag", OF_SCALING_GROUP),
+        ("LaunchConfiguration", USER),
         ("LifecycleHook", OF_SCALING_GROUP),
         ("Policy", OF_SCALING_GROUP),
         ("Schedule", OF_SCALING_GROUP),
@@ -47,6 +47,7 @@ const KINDS: &[Service] = &[
         ("SubscriptionFilter", OF_LOG_GROUP),
     ]),
     ("ec2", &[
+        ("CarrierGateway", OF_VPC),
         ("DefaultNetworkACL", Default(ACL)),
         ("DefaultRouteTable", Default(TABLE)),
         ("DefaultSecurityGroup", Default(GROUP)),
@@ -60,6 +61,8 @@ const KINDS: &[Service] = &[
         ("EIP", One(ADDRESS)),
         ("EIPAssociation", Part(&[("allocationId", ADDRESS)])),
         ("EgressOnlyInternetGateway", One(EGRESS_GATEWAY)),
+        ("Fleet", USER),
+        ("FlowLog", USER),
         ("Instance", One(INSTANCE)),
         ("InstanceState", Part(&[("instanceId", INSTANCE)])),
         ("InternetGateway", One(GATEWAY)),
@@ -79,23 +82,27 @@ const KINDS: &[Service] = &[
         ("SecurityGroupIngressRule", OF_GROUP),
         ("SecurityGroupRule", OF_GROUP),
         ("SnapshotCreateVolumePermission", Part(&[("snapshotId", SNAPSHOT)])),
+        ("SpotFleetRequest", USER),
         ("SpotInstanceRequest", One(SPOT_INSTANCE)),
         ("Subnet", One(SUBNET)),
         ("SubnetCidrReservation", Part(&[("subnetId", SUBNET)])),
         ("TransitGatewayVPCAttachment", One(TRANSIT)),
-        ("TransitGatewayVPCAttachmentAccepter", OF_TRANSIT),
+        // It works in the gateway's account, and an attachment is listed only in its VPC's.
+        ("TransitGatewayVPCAttachmentAccepter", USER),
         ("VPC", One(VPC)),
         ("VPCDHCPOptions", One(DHCP)),
         ("VPCDHCPOptionsAssociation", OF_VPC),
         ("VPCEndpoint", One(ENDPOINT)),
         ("VPCEndpointRouteTableAssociation", OF_ENDPOINT),
         ("VPCEndpointSecurityGroupAssociation", OF_ENDPOINT),
+        ("VPCEndpointService", USER),
         ("VPCEndpointSubnetAssociation", OF_ENDPOINT),
         ("VPCIPv4CidrBlockAssociation", OF_VPC),
         ("VPCIPv6CidrBlockAssociation", OF_VPC),
         ("VPCPeeringConnection", One(PEERING)),
         ("VPCPeeringConnectionAccepter", OF_PEERING),
         ("VPCPeeringConnectionOptions", OF_PEERING),
+        ("VPNConnection", USER),
         ("VPNGateway", One(VPN_GATEWAY)),
         ("VPNGatewayAttachment", Part(&[("vpcId", VPC), ("vpnGatewayId", VPN_GATEWAY)])),
         ("VPNGatewayRoutePropagation", OF_TABLE),

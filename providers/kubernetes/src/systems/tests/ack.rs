@@ -106,3 +106,26 @@ fn a_restored_nodegroup_is_placed_by_the_cluster_that_it_refers_to() {
     );
     assert_eq!(read(&objects[..1]).gaps.len(), 1);
 }
+
+#[test]
+fn a_part_that_refers_to_its_whole_by_object_names_it_by_its_own_arn() {
+    let claims_of = |service: &str, kind, arn: String| {
+        let fields = json!({"status": {"ackResourceMetadata": {"arn": arn}}});
+        let api_version = format!("{service}.services.k8s.aws/v1alpha1");
+        claims(&owner(&[object(&api_version, kind, "team/a", fields)]))
+    };
+    let addon = format!("arn:aws:eks:eu-west-1:{ACCOUNT}:addon/blue/coredns/1a");
+    assert_eq!(
+        claims_of("eks", "Addon", addon),
+        ["Part eks:cluster named blue"]
+    );
+    let elb = format!("arn:aws:elasticloadbalancing:eu-west-1:{ACCOUNT}");
+    assert_eq!(
+        claims_of(
+            "elbv2",
+            "Rule",
+            format!("{elb}:listener-rule/app/web/1a/2b/3c")
+        ),
+        [format!("Part {elb}:loadbalancer/app/web/1a")]
+    );
+}

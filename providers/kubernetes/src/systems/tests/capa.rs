@@ -201,3 +201,22 @@ fn a_malformed_root_shadows_everything() {
     let found = read(&[cluster(json!({"paused": "yes"}))]);
     assert_eq!(found.gaps[0].shadow, Shadow::Everything);
 }
+
+#[test]
+fn an_rke2_control_plane_is_taken_up_under_either_spelling_of_its_finalizer() {
+    for word in ["controlplane", "controleplane"] {
+        let finalizer = format!("rke2.{word}.cluster.x-k8s.io");
+        let fields = json!({"metadata": {"finalizers": [finalizer]}});
+        let api_version = "controlplane.cluster.x-k8s.io/v1beta1";
+        let plane = object(api_version, "RKE2ControlPlane", "team/a", fields);
+        assert_eq!(owner(&[plane]).finalizer, Some(finalizer));
+    }
+}
+
+#[test]
+fn a_rosa_cluster_protects_the_subnets_that_it_was_given() {
+    let api_version = "controlplane.cluster.x-k8s.io/v1beta2";
+    let spec = json!({"subnets": ["subnet-1"]});
+    let plane = child(api_version, "ROSAControlPlane", spec, json!({}));
+    assert_eq!(claims(&owner(&[plane])), ["Reference subnet-1"]);
+}

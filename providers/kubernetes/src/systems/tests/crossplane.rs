@@ -447,3 +447,65 @@ fn only_its_own_controller_announces_a_deletion() {
     assert_eq!(announced("kubectl", "DeletedExternalResource"), []);
     assert_eq!(announced(own[0], "CannotDeleteExternalResource"), []);
 }
+
+#[test]
+fn an_object_that_no_provider_has_seen_protects_what_has_its_name() {
+    let role = owner(&[managed("iam", "Role", json!({}), json!({}))]);
+    assert!(claims(&role).contains(&"Reference iam:role named web-x7k2p-m9q4z".into()));
+}
+
+#[test]
+fn what_was_set_only_for_the_creation_counts_too() {
+    let route = managed("ec2", "Route", json!({}), json!({"routeTableId": "rtb-1"}));
+    let initial = json!({"spec": {"initProvider": {"natGatewayId": "nat-1"}}});
+    assert_eq!(
+        claims(&owner(&[with(route, initial)])),
+        ["Part rtb-1", "Reference nat-1"]
+    );
+}
+
+#[test]
+fn a_user_of_listed_resources_only_refers_to_them() {
+    let wanted = json!({"vpnGatewayId": "vgw-1"});
+    let connection = managed("ec2", "VPNConnection", wanted, json!({}));
+    assert_eq!(claims(&owner(&[connection])), ["Reference vgw-1"]);
+}
+
+#[test]
+fn a_community_nodegroup_without_its_cluster_s_name_leaves_nodegroups_unknown() {
+    let gaps = |wanted: Value| {
+        let fields = json!({"spec": {"forProvider": wanted}});
+        read(&[object(
+            "eks.aws.crossplane.io/v1alpha1",
+            "NodeGroup",
+            "web",
+            fields,
+        )])
+        .gaps
+    };
+    assert_eq!(gaps(json!({"clusterName": "blue"})), []);
+    let shadow = Shadow::Claimants(vec![Kind::new("eks:nodegroup")]);
+    assert_eq!(
+        gaps(json!({"clusterNameRef": {"name": "blue"}}))[0].shadow,
+        shadow
+    );
+}
+
+#[test]
+fn the_community_provider_reports_a_nodegroup_under_its_bare_kind() {
+    let announced = |group: &str| {
+        let fields = json!({
+            "metadata": {"annotations": {"external-name": "web"}},
+            "involvedObject": {
+                "apiVersion": format!("{group}/v1"), "kind": "NodeGroup", "name": "web", "uid": "1",
+            },
+            "reason": "DeletedExternalResource",
+            "source": {"component": "managed/nodegroup"},
+            "firstTimestamp": DELETED,
+        });
+        let found = read(&[object("v1", "Event", "default/e", fields)]);
+        found.listings[0].announced.len()
+    };
+    assert_eq!(announced("eks.aws.crossplane.io"), 1);
+    assert_eq!(announced("eks.aws.upbound.io"), 0);
+}
