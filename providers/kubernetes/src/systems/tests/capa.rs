@@ -68,6 +68,7 @@ fn a_control_plane_claims_its_network_only_if_marked() {
         "IfMarked vpc-1",
         "Reference iam:role named eks-controlplane.cluster-api-provider-aws.sigs.k8s.io",
         "Spec all marked Capa(\"blue\")",
+        "Spec all marked Capa(\"eks-blue\")",
         "Spec eks:cluster named eks-blue",
     ];
     assert_eq!(claims(&owner), expected);
