@@ -116,8 +116,12 @@ impl Resource {
             if self.state == State::Vanishing {
                 fresh.state = State::Vanishing;
             }
+            // What protects a part from a deletion of its own does not protect its whole.
+            if fresh.linked(Relation::PartOf).next().is_some() {
+                fresh.protection = self.protection.take();
+            }
+            fresh.network = fresh.network.or(self.network.take());
         }
-        fresh.network = fresh.network.or(self.network.take());
         *self = fresh;
     }
 

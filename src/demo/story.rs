@@ -10,7 +10,7 @@ use unmoor_simulator::{DEFAULT_ACCOUNT, Simulator};
 
 use super::{CapaStack, CrossplaneStack, ManagementCluster};
 use crate::pass::{Pass, Request, Run};
-use crate::report::Screen;
+use crate::report::{Report, Screen};
 
 /// A nodegroup's four minutes become about a second.
 const TIME_SCALE: f64 = 0.004;
@@ -46,21 +46,19 @@ pub enum Error {
     Wrong(String),
 }
 
-/// Plays the demo, and gives each piece of its text to `show`.
-pub async fn play(screen: Screen, run: Run, show: &(dyn Fn(&str) + Sync)) -> Result<(), Error> {
+/// Plays the demo, gives each piece of its text to `show`, and returns the report of its scan.
+pub async fn play(screen: Screen, run: Run, show: &(dyn Fn(&str) + Sync)) -> Result<Report, Error> {
     let scene = Scene::new()?;
     let (aws, cluster) = (&scene.aws, &scene.cluster);
     let live_before = aws.fingerprint(&scene.wanted);
     let pass = super::pass(aws, &super::settings(aws), cluster.clone()).await?;
 
     show(OPENING);
-    show(&format!(
-        "\n$ unmoor scan\n\n{}",
-        screen.findings(&pass.scan(&[]).await?)
-    ));
+    let scan = pass.scan(&[]).await?;
+    show(&format!("\n$ unmoor scan\n\n{}", screen.findings(&scan)));
     collect(&pass, screen, &run, show).await?;
     if run.stop.is_cancelled() {
-        return Ok(());
+        return Ok(scan);
     }
 
     show(&format!("\n{NEXT_STAGE}"));
@@ -71,7 +69,7 @@ pub async fn play(screen: Screen, run: Run, show: &(dyn Fn(&str) + Sync)) -> Res
     if !run.stop.is_cancelled() {
         show(&scene.ending(live_before == aws.fingerprint(&scene.wanted))?);
     }
-    Ok(())
+    Ok(scan)
 }
 
 async fn collect(

@@ -181,7 +181,10 @@ impl Execution<'_> {
             let step = &self.board.steps[place];
             let at = places.get(&(&step.target.scope, &step.target.id)).copied();
             let still = planned.get(&step.key());
-            let (outcome, why) = match (still.map(|new| new.after.first()), &step.work) {
+            // Every plan takes a snapshot first, and this step was ready only once that was done.
+            let is_open = |&&earlier: &&usize| plan.steps[earlier].work != Work::Snapshot;
+            let behind = still.map(|new| new.after.iter().find(is_open));
+            let (outcome, why) = match (behind, &step.work) {
                 (Some(None), _) | (_, Work::Await) => {
                     cleared.push((place, at));
                     continue;

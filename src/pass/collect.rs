@@ -117,7 +117,7 @@ impl Collection<'_> {
         mut plan: Plan,
     ) -> Result<Option<Assessment>, Error> {
         let pass = self.pass;
-        let mut tried = BTreeSet::new();
+        let (mut tried, mut done) = (BTreeSet::new(), BTreeSet::new());
         for _ in 0..MAX_PASSES {
             tried.extend(plan.steps.iter().map(name));
             let scopes = plan
@@ -131,9 +131,11 @@ impl Collection<'_> {
             let execution =
                 Execution::new(pass, &self.run, &mut self.locks, found, &plan.steps, steps);
             let (seen, halt) = execution.run(self.deadline).await;
-            let moved = self.draft.steps[first..]
-                .iter()
-                .any(|step| step.outcome == Outcome::Done);
+            let outcomes = plan.steps.iter().zip(&self.draft.steps[first..]);
+            let finished = outcomes.filter(|(_, entry)| entry.outcome == Outcome::Done);
+            let done_before = done.len();
+            done.extend(finished.map(|(step, _)| name(step)));
+            let moved = done.len() > done_before;
             self.draft.note_collected();
             match halt {
                 None => {}

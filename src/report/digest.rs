@@ -223,10 +223,19 @@ impl Report {
         Section::new("Blocked", remarks)
     }
 
+    /// The owners of one stack with the very same finding share a remark.
     pub(super) fn owner_findings(&self) -> Section {
-        let remarks = self.owners.iter().map(|entry| {
-            let subject = format!("{}: {}", entry.note.code, entry.owner);
-            Remark::new(subject, [entry.note.message.clone()])
+        let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for entry in &self.owners {
+            let finding = (&entry.stack, &entry.note.code, &entry.note.message);
+            alike.entry(finding).or_default().push(&entry.owner);
+        }
+        let remarks = alike.into_iter().map(|((stack, code, message), owners)| {
+            let subject = match owners[..] {
+                [only] => format!("{code}: {only}"),
+                _ => format!("{code}: {} of {stack}", count(owners.len(), "owner")),
+            };
+            Remark::new(subject, [message.clone()])
         });
         Section::new("Owners that need a look", remarks)
     }

@@ -10,6 +10,7 @@ mod kubernetes;
 mod ledgers;
 mod nodes;
 mod opentofu;
+mod pass;
 mod permissions;
 mod reports;
 mod service;

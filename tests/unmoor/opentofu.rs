@@ -1,4 +1,4 @@
-//! The stacks in `terraform-fixtures/`, applied to moto by OpenTofu.
+//! The stacks in `terraform-fixtures/`, applied to moto by OpenTofu and then collected.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -71,18 +71,21 @@ async fn check(stack: &str, leftovers: usize) {
     let (must_go, must_stay) = (&applied.must_go, &applied.must_stay);
     assert_eq!(must_go.len(), leftovers);
     assert!(must_go.is_disjoint(must_stay));
-    assert!(must_go.iter().any(|id| id.contains(ACCOUNT)));
-    assert!(!applied.selection.is_empty());
     assert_eq!(applied.remaining().await, must_go | must_stay);
+
+    let mut collect = Command::new(env!("CARGO_BIN_EXE_unmoor"));
+    collect.args(["collect", "--yes", "--account", ACCOUNT, "--no-kubernetes"]);
+    succeed(applied.moto.aim(&mut collect).args(&applied.selection));
+    assert_eq!(&applied.remaining().await, must_stay);
 }
 
 #[tokio::test]
-async fn a_vanished_claim_leaves_its_platform_beside_a_live_one() {
+async fn a_vanished_claims_platform_is_collected_and_the_live_one_stays() {
     check("crossplane-claim", 11).await;
 }
 
 #[tokio::test]
-async fn a_hung_nodegroup_leaves_its_cluster_beside_a_live_one() {
+async fn a_hung_nodegroups_cluster_is_collected_and_the_live_one_stays() {
     check("capa-nodegroup", 13).await;
 }
 

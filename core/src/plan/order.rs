@@ -108,7 +108,8 @@ impl<'a> Order<'a> {
         // NAT gateway can go at the same time.
         let transitive = match self.activity(whole) {
             Activity::Passive => return,
-            Activity::Active => false,
+            // If AWS turns out not to remove what is only awaited, that still has its network.
+            Activity::Active => self.steps[step].0 == Work::Await,
             Activity::Machine | Activity::Pool => true,
         };
         let graph = self.graph;

@@ -272,3 +272,41 @@ fn the_schemas_are_current_and_real_documents_fit_them() {
             .success()
     );
 }
+
+#[test]
+fn the_tables_of_kinds_and_owners_are_current() {
+    let mut page =
+        "\n## Kinds\n\n| kind | what it is | deleted |\n| --- | --- | --- |\n".to_owned();
+    let kinds: BTreeMap<_, _> = unmoor_aws::kinds()
+        .map(|it| (it.kind.clone(), it))
+        .collect();
+    for (kind, about) in &kinds {
+        let how = if about.deleted {
+            "by its own step"
+        } else {
+            "with its parent"
+        };
+        page += &format!("| `{kind}` | {} | {how} |\n", about.description);
+    }
+    let listed = |named: &[unmoor_core::Kind]| {
+        assert!(
+            named.iter().all(|kind| kinds.contains_key(kind)),
+            "{named:?}"
+        );
+        let names: Vec<_> = named.iter().map(|kind| format!("`{kind}`")).collect();
+        names.join(", ")
+    };
+    for system in unmoor_kubernetes::systems() {
+        page += &format!("\n## Owners: {}\n\n", system.name);
+        page +=
+            "| group | kind | claims | manages something in or on |\n| --- | --- | --- | --- |\n";
+        for owner in system.kinds {
+            let (claims, parts) = (listed(&owner.manages), listed(&owner.part_of));
+            page += &format!(
+                "| `{}` | {} | {claims} | {parts} |\n",
+                owner.group, owner.kind
+            );
+        }
+    }
+    assert_page_ends_with("docs/kinds.md", &page);
+}

@@ -73,7 +73,13 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
     Ok(endpoint)
 }
 
-fn link(endpoint: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
+fn link(endpoint: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    // No route leads to an interface endpoint: private DNS sends the whole VPC to it.
+    if endpoint.has_note(INTERFACE) {
+        for subnet in neighbours.beside(subnet::KIND, endpoint) {
+            edits.link(subnet.id.as_str(), Needs, endpoint);
+        }
+    }
     for interface in endpoint.noted(INTERFACE) {
         edits.link(interface, PartOf, endpoint);
     }

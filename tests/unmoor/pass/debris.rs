@@ -1,0 +1,153 @@
+//! What a cluster leaves behind, and what moves into its network.
+
+use std::collections::BTreeSet;
+
+use unmoor_core::Verdict;
+use unmoor_simulator::blueprints::VANISHED_INSTANCE;
+use unmoor_simulator::{InstanceSpec, Occupant};
+
+use super::{World, entry, verdict};
+
+#[tokio::test(start_paused = true)]
+async fn every_kind_of_debris_goes_with_its_cluster_and_data_only_when_asked() {
+    let mut world = World::new().await;
+    let (build, platform) = (&world.build, &world.eu.platform);
+    build.ingress_balancer(platform);
+    build.service_balancer(platform);
+    build.service_network_balancer(platform);
+    build.karpenter_node(platform);
+    build.cni_interface(platform, VANISHED_INSTANCE);
+    build.trunk_and_branch(platform);
+    build.cluster_oidc_provider(platform);
+    build.guardduty(&platform.network);
+    build.auto_mode_node(&platform.cluster, &platform.network.private[0]);
+    build.capability(&platform.cluster, "argo", &platform.cluster_role);
+    let volume = build.csi_volume(platform);
+    let data = BTreeSet::from([volume.clone(), build.cluster_log_group(platform)]);
+    world.strand();
+
+    let report = world.collect().await;
+    assert_eq!(world.left(), data, "{:#?}", report.steps);
+    assert_eq!(world.aws.refusals(), []);
+    assert_eq!(verdict(&report, &volume), Verdict::Retained);
+
+    world.pass.policy.rules.delete_data = true;
+    world.collect().await;
+    assert_eq!(world.left(), world.aws.ids_of("snapshot"));
+    assert_eq!(world.left().len(), 1);
+    assert_eq!(world.collect().await.steps, [], "the snapshot is no debris");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_rest_of_a_networks_kinds_go_in_an_order_that_aws_accepts() {
+    let world = World::new().await;
+    let (platform, net) = (&world.eu.platform, &world.eu.platform.network);
+    let composite = world.eu.composite["metadata"]["name"].as_str().unwrap();
+    let name = format!("{composite}-zzzzz");
+    let build = world.build.tagged([
+        ("crossplane-kind", "any.aws.upbound.io"),
+        ("crossplane-name", &name),
+    ]);
+    let subnets = net.private_subnets();
+    build.interface_endpoint(&net.vpc, "ecr.api", &subnets, &[&platform.node_group]);
+    build.gateway_endpoint(&net.vpc, "s3", &[&net.private_table]);
+    build.egress_only_gateway(&net.vpc);
+    build.dhcp_options(&[&net.vpc]);
+    build.transit_attachment(&net.vpc, &subnets);
+    build.vpn_gateway(&net.vpc);
+    build.network_acl(&net.vpc, &subnets);
+    build.peering(&net.vpc, &build.vpc());
+    for name in ["one", "two"] {
+        build.fargate_profile(&platform.cluster, name, &platform.node_role, &subnets);
+    }
+    build.auto_scaling_group(
+        "spot",
+        &build.launch_template("spot"),
+        InstanceSpec {
+            subnet: subnets[0],
+            ..InstanceSpec::default()
+        },
+        2,
+    );
+    world.cluster.remove(world.eu.objects());
+    world.assert_all_went_smoothly(&world.collect_claim("shop-eu").await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_occupant_is_named_and_keeps_its_whole_way_out() {
+    let occupants = [
+        (Occupant::Database, "RDS"),
+        (Occupant::FileSystem, "EFS"),
+        (Occupant::Function, "Lambda"),
+        (Occupant::Task, "ECS"),
+    ];
+    for (occupant, word) in occupants {
+        let world = World::new().await;
+        let (platform, net) = (&world.eu.platform, &world.eu.platform.network);
+        let interface = world
+            .build
+            .occupant(occupant, &net.private[0], &[&platform.node_group]);
+        world.strand();
+        let report = world.collect().await;
+        for needed in [
+            &net.vpc,
+            &net.private[0],
+            &net.private_table,
+            &net.nat,
+            &net.address,
+            &net.gateway,
+        ] {
+            let blocker = &entry(&report, needed).blockers[0];
+            assert!(
+                blocker.id == interface && blocker.reason.contains(word),
+                "{blocker:?}"
+            );
+            assert!(world.aws.exists(needed));
+        }
+        assert!(!world.aws.exists(&platform.cluster) && !world.aws.exists(&net.private[1]));
+        assert_eq!(world.aws.refusals(), []);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_balancer_that_serves_a_machine_outside_the_stack_stays() {
+    let world = World::new().await;
+    let balancer = world.build.ingress_balancer(&world.eu.platform);
+    let outsider = &world.live.platform.machines[0];
+    world
+        .build
+        .register_target(&balancer.target_groups[0], outsider);
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(
+        entry(&report, &balancer.arn).blocked_by,
+        std::slice::from_ref(&world.live.platform.nodegroup)
+    );
+    assert!(balancer.ids().iter().all(|id| world.aws.exists(id)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_protected_cluster_keeps_its_debris() {
+    let world = World::new().await;
+    let balancer = world.build.ingress_balancer(&world.eu.platform);
+    world.aws.set_protection(&world.eu.platform.cluster, true);
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(
+        entry(&report, &balancer.arn).blocked_by,
+        std::slice::from_ref(&world.eu.platform.cluster)
+    );
+    assert!(world.aws.exists(&balancer.arn));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_interfaces_of_a_balancer_that_has_just_gone_are_waited_for() {
+    let world = World::new().await;
+    let balancer = world.build.ingress_balancer(&world.eu.platform);
+    world.strand();
+    world
+        .aws
+        .set_duration("load-balancer", std::time::Duration::from_secs(600));
+    world.aws.delete_as("console", &balancer.arn).unwrap();
+    world.assert_all_went_smoothly(&world.collect().await);
+}

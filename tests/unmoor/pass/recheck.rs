@@ -1,0 +1,161 @@
+//! The world changes while the nodegroup is being deleted. A running plan only shrinks.
+
+use std::time::Duration;
+
+use serde_json::json;
+use unmoor::pass::{Request, Run};
+use unmoor::report::Report;
+use unmoor_core::{KEEP, Outcome, Verdict};
+use unmoor_simulator::InstanceSpec;
+
+use super::{TIMEOUT, World, verdict};
+
+/// The nodegroup takes four minutes, and nearly all else waits for it.
+const MID_RUN: Duration = Duration::from_secs(60);
+
+async fn collect_while(world: &World, meanwhile: impl Future<Output = ()>) -> Report {
+    world.strand();
+    let later = async {
+        tokio::time::sleep(MID_RUN).await;
+        meanwhile.await;
+    };
+    tokio::join!(world.collect(), later).0
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_tag_on_a_subnet_saves_its_way_out() {
+    let world = World::new().await;
+    let net = &world.eu.platform.network;
+    let report = collect_while(&world, async { world.aws.tag(&net.private[0], KEEP, "") }).await;
+    for id in [
+        &net.private[0],
+        &net.private_table,
+        &net.nat,
+        &net.gateway,
+        &net.vpc,
+    ] {
+        assert!(world.aws.exists(id), "{id}");
+        assert_eq!(verdict(&report, id), Verdict::Retained);
+    }
+    assert!(!world.aws.exists(&world.eu.platform.cluster));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_tag_on_the_cluster_saves_its_debris() {
+    let world = World::new().await;
+    let balancer = world.build.ingress_balancer(&world.eu.platform);
+    collect_while(&world, async {
+        world.aws.tag(&world.eu.platform.cluster, KEEP, "")
+    })
+    .await;
+    assert!(world.aws.exists(&world.eu.platform.cluster) && world.aws.exists(&balancer.arn));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_claimant_saves_its_resource() {
+    let world = World::new().await;
+    let role = &world.eu.platform.cluster_role;
+    let adopter = json!({
+        "apiVersion": "iam.aws.upbound.io/v1beta1",
+        "kind": "Role",
+        "metadata": {"name": "adopted", "uid": "new", "annotations": {"crossplane.io/external-name": "shop-eu-cluster"}},
+        "spec": {"forProvider": {}},
+    });
+    let report = collect_while(&world, async { world.cluster.apply([&adopter]) }).await;
+    assert_eq!(Vec::from_iter(world.left()), std::slice::from_ref(role));
+    assert_eq!(verdict(&report, role), Verdict::Owned);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_moves_in_keeps_its_way_out() {
+    let world = World::new().await;
+    let net = &world.eu.platform.network;
+    collect_while(&world, async {
+        _ = world.build.instance(InstanceSpec {
+            subnet: &net.private[1],
+            ..InstanceSpec::default()
+        })
+    })
+    .await;
+    assert!(
+        [&net.nat, &net.private_table, &net.gateway]
+            .iter()
+            .all(|id| world.aws.exists(id))
+    );
+    assert_eq!(world.aws.refusals(), []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hold_stops_the_run_until_it_is_lifted() {
+    let world = World::new().await;
+    let hold = async {
+        let word = world.pass.word();
+        world
+            .pass
+            .ledger
+            .own()
+            .update(&|ledger| ledger.header.hold = Some(word.clone()))
+            .await
+            .unwrap();
+        world.aws.clear_calls();
+    };
+    let report = collect_while(&world, hold).await;
+    assert_eq!(report.refusals[0].note.code, "hold");
+    assert_eq!(
+        world.collect_claim("shop-eu").await.refusals[0].note.code,
+        "hold"
+    );
+    assert_eq!(world.aws.mutations(), []);
+
+    world
+        .pass
+        .ledger
+        .own()
+        .update(&|ledger| ledger.header.hold = None)
+        .await
+        .unwrap();
+    world.assert_all_went_smoothly(&world.collect().await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_is_stopped_or_times_out_says_what_remains_and_the_next_finishes() {
+    let world = World::new().await;
+    world.strand();
+    let stopped = Run::quiet(TIMEOUT);
+    for (run, why) in [
+        (stopped.clone(), "stopped"),
+        (Run::quiet(MID_RUN), "--timeout"),
+    ] {
+        let proposal = world.pass.propose(Request::default()).await.unwrap();
+        let stop = async {
+            tokio::time::sleep(MID_RUN).await;
+            stopped.stop.cancel();
+        };
+        let report = tokio::join!(world.pass.collect(proposal, run), stop)
+            .0
+            .unwrap();
+        let nodegroup = report
+            .steps
+            .iter()
+            .find(|s| s.resource.as_str() == world.eu.platform.nodegroup)
+            .unwrap();
+        let message = nodegroup.message.as_deref().unwrap();
+        assert!(
+            nodegroup.outcome == Outcome::Skipped && message.contains(why),
+            "{message}"
+        );
+        assert!(
+            message.contains("AWS may still be deleting it"),
+            "{message}"
+        );
+    }
+    world.cluster.remove(world.eu.objects());
+    world.assert_all_went_smoothly(&world.collect().await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_second_collector_on_one_ledger_is_refused() {
+    let world = World::new().await;
+    let second = async { assert_eq!(world.collect().await.refusals[0].note.code, "busy") };
+    world.assert_all_went_smoothly(&collect_while(&world, second).await);
+}
