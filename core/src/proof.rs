@@ -118,7 +118,7 @@ impl fmt::Display for Proof {
             Ground::MachineGone(machine) => {
                 write!(f, "it is unattached, and its instance {machine} is gone")
             }
-            Ground::Word(person) => write!(f, "{person} approved it at {at}"),
+            Ground::Word(person) => write!(f, "{person} named its stack at {at}"),
             Ground::Age => write!(f, "it has been suspect since {at}, past --expire-suspects"),
         }
     }

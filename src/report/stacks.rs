@@ -93,14 +93,17 @@ fn next_command(
     lead: &Finding,
     blocked: &Blocks,
 ) -> Option<String> {
-    let can_go = |at: &usize| match judgement.findings[*at].verdict {
-        Verdict::Orphaned => !blocked.contains_key(at),
-        verdict => verdict == Verdict::Suspect,
+    let has = |verdict| {
+        let mut unblocked = stack.members.iter().filter(|at| !blocked.contains_key(at));
+        unblocked.any(|&at| judgement.findings[at].verdict == verdict)
     };
+    let (has_orphans, has_suspects) = (has(Verdict::Orphaned), has(Verdict::Suspect));
     let holds_data = matches!(&lead.evidence[..], [Evidence::Brake(Brake::Data), ..]);
     match lead.verdict {
         Verdict::Owned | Verdict::Unmanaged => None,
-        _ if stack.members.iter().any(can_go) => Some(format!(
+        // Naming it would vouch for the suspects on the strength of another resource's proof.
+        _ if has_orphans && has_suspects => Some("unmoor collect".to_owned()),
+        _ if has_orphans || has_suspects => Some(format!(
             "unmoor collect {}",
             naming_flag(id, stack, judgement)
         )),

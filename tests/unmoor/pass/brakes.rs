@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use unmoor::demo::CrossplaneStack;
 use unmoor::pass::{Name, Request, SavedPlan};
 use unmoor_core::{KEEP, Verdict};
+use unmoor_simulator::blueprints::VANISHED_INSTANCE;
 
 use super::{World, verdict};
 
@@ -141,4 +142,18 @@ async fn suspects_expire_only_where_the_operator_opted_in() {
     assert_eq!(world.collect().await.steps, []);
     world.wait_hours(25);
     world.assert_all_went_smoothly(&world.collect().await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_command_for_an_orphan_does_not_vouch_for_the_suspects_beside_it() {
+    let world = World::new().await;
+    world
+        .build
+        .cni_interface(&world.eu.platform, VANISHED_INSTANCE);
+    world.cluster.remove(world.eu.objects());
+    let stack = world.pass.scan(&[]).await.unwrap().stacks.remove(0);
+    assert_eq!(
+        (stack.verdict, stack.next.as_deref()),
+        (Verdict::Orphaned, Some("unmoor collect"))
+    );
 }
