@@ -127,7 +127,7 @@ impl Execution<'_> {
         let shown = &mut self.report.steps[place];
         (shown.outcome, shown.message) = (outcome, message);
         shown.seconds = Some(started.elapsed().as_secs_f64());
-        tracing::info!(%outcome, "{}", shown.title());
+        tracing::debug!(%outcome, "{}", shown.title());
     }
 
     async fn attempt(

@@ -3,6 +3,7 @@
 //! A server's start is slow, so each test plays several cases on one, each with new Nodes.
 
 mod chart;
+mod demo;
 mod fence;
 mod stuck;
 mod zombie;
