@@ -1,0 +1,126 @@
+//! How close a teardown comes to AWS's own deletion times, and in how many calls:
+//! `cargo bench --bench teardown`. Time is simulated, so the figures do not depend on the machine.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use tokio::time::Instant;
+use unmoor::demo::{self, CrossplaneStack, ManagementCluster};
+use unmoor::pass::{Pass, Request, Run};
+use unmoor_simulator::Simulator;
+use unmoor_simulator::blueprints::VANISHED_INSTANCE;
+
+const LATENCY: Duration = Duration::from_millis(50);
+const SEEDS: u64 = 10;
+const FLEET: usize = 50;
+const SCANNED: usize = 60;
+
+/// An account with one live stack and some deleted ones, each with debris.
+struct Account {
+    aws: Simulator,
+    pass: Pass,
+    /// The longest chain of AWS's own deletion times.
+    critical_path: Duration,
+    live: std::collections::BTreeSet<String>,
+}
+
+impl Account {
+    async fn new(seed: u64, deleted: usize) -> Self {
+        let (aws, cluster) = (Simulator::new(seed), Arc::new(ManagementCluster::default()));
+        aws.vary_durations();
+        aws.set_latency(LATENCY);
+        let build = aws.builder();
+        cluster.apply(CrossplaneStack::new(&build, "live").objects());
+        let (live, mut critical_path) = (aws.ids(), Duration::ZERO);
+        for number in 0..deleted {
+            let stack = CrossplaneStack::new(&build, &format!("dead{number}"));
+            let platform = &stack.platform;
+            let balancer = build.ingress_balancer(platform);
+            build.cni_interface(platform, VANISHED_INSTANCE);
+            cluster.apply(&stack.managed);
+            cluster.delete(&stack.managed, aws.now() - SignedDuration::from_hours(1));
+            let time = |id: &String| aws.deletion_time(id).unwrap();
+            let after_nodes = [&platform.cluster, &platform.network.nat, &balancer.arn].map(time);
+            let path = time(&platform.nodegroup) + after_nodes.into_iter().max().unwrap();
+            critical_path = critical_path.max(path);
+        }
+        let pass = demo::pass(&aws, &demo::settings(&aws), cluster)
+            .await
+            .unwrap();
+        Self {
+            aws,
+            pass,
+            critical_path,
+            live,
+        }
+    }
+
+    /// From the first read to the report.
+    async fn tear_down(&self) -> Duration {
+        let started = Instant::now();
+        let request = Request {
+            attended: true,
+            ..Request::default()
+        };
+        let proposal = self.pass.propose(request).await.unwrap();
+        self.pass
+            .collect(proposal, Run::quiet(Duration::from_secs(7200)))
+            .await
+            .unwrap();
+        assert_eq!(self.aws.ids(), self.live);
+        assert_eq!((self.aws.refusals(), self.aws.harms()), (vec![], vec![]));
+        started.elapsed()
+    }
+
+    fn busiest_calls(&self) -> String {
+        let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+        self.aws
+            .calls()
+            .iter()
+            .for_each(|call| *counts.entry(call.action).or_default() += 1);
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let most = counts
+            .iter()
+            .take(8)
+            .map(|(action, count)| format!("{action} {count}"));
+        most.collect::<Vec<_>>().join(", ")
+    }
+
+    async fn measure(self, title: &str) {
+        let (took, path) = (
+            self.tear_down().await.as_secs_f64(),
+            self.critical_path.as_secs_f64(),
+        );
+        let (ratio, calls) = (took / path, self.aws.calls().len());
+        println!(
+            "{title}: {took:.1} s, critical path {path:.1} s, ratio {ratio:.3}, {calls} calls"
+        );
+        println!("  {}", self.busiest_calls());
+    }
+}
+
+#[tokio::main(flavor = "current_thread", start_paused = true)]
+async fn main() {
+    for seed in 0..SEEDS {
+        Account::new(seed, 1)
+            .await
+            .measure(&format!("one stack, seed {seed}"))
+            .await;
+    }
+
+    let account = Account::new(0, SCANNED - 1).await;
+    let started = Instant::now();
+    account.pass.scan(&[]).await.unwrap();
+    let (took, calls) = (started.elapsed().as_secs_f64(), account.aws.calls().len());
+    println!("scan of {SCANNED} stacks: {took:.1} s of latency and rate limits, {calls} calls");
+    println!("  {}", account.busiest_calls());
+
+    Account::new(0, FLEET)
+        .await
+        .measure(&format!("{FLEET} stacks at once"))
+        .await;
+}
