@@ -73,6 +73,10 @@ impl Store for ClusterStore {
         self.swap(Some(ids), change).await.map(drop)
     }
 
+    async fn separate_stacks(&self) -> Result<Option<BTreeSet<StackId>>, Error> {
+        Ok(Some(self.objects.stack_ids().await?))
+    }
+
     async fn header(&self) -> Result<Option<Header>, Error> {
         let snapshot = self.objects.read_stacks(&BTreeSet::new()).await?;
         Ok(snapshot.map(|snapshot| snapshot.into_ledger().header))

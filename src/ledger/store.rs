@@ -36,6 +36,11 @@ pub trait Store: Send + Sync {
         self.update(change).await.map(drop)
     }
 
+    /// The ids of its stacks, if it can update some of them without reading the rest.
+    async fn separate_stacks(&self) -> Result<Option<BTreeSet<StackId>>, Error> {
+        Ok(None)
+    }
+
     /// The header, or `None` if the ledger is confirmed not to exist.
     async fn header(&self) -> Result<Option<Header>, Error> {
         Ok(self.load().await?.map(|ledger| ledger.header))

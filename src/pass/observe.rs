@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use futures::{StreamExt, stream};
 use unmoor_aws::Reader;
 use unmoor_core::{
-    AccountId, Finding, Inventory, Mark, Observation, Region, Scope, Shadow, Verdict,
+    AccountId, Activity, Finding, Inventory, Mark, Observation, Region, Resource, Scope, Shadow,
+    Verdict,
 };
 use unmoor_kubernetes::Depth;
 
@@ -15,8 +16,10 @@ use crate::report::{Draft, UnconfirmedEntry};
 /// Each account has rate limits of its own, so this bounds only sockets and replies in memory.
 const ACCOUNTS_AT_ONCE: usize = 8;
 
-fn may_go(finding: &Finding) -> bool {
-    matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting)
+/// A scaling group terminates its machines whatever their own protection, so those are left out.
+fn needs_inspection((resource, finding): &(&Resource, &Finding)) -> bool {
+    let is_member = finding.whole.is_some() && resource.activity == Activity::Machine;
+    matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting) && !is_member
 }
 
 impl Pass {
@@ -121,7 +124,7 @@ impl Pass {
     /// Reads, of each resource that may go, what takes a call of its own, and judges again.
     pub(super) async fn inspect(&self, found: &mut Assessment) {
         let mut wanted: BTreeMap<AccountId, BTreeSet<_>> = BTreeMap::new();
-        for (resource, _) in found.in_focus().filter(|(_, finding)| may_go(finding)) {
+        for (resource, _) in found.in_focus().filter(needs_inspection) {
             let ids = wanted.entry(resource.scope.account.clone()).or_default();
             ids.insert(resource.id.clone());
         }

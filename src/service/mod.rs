@@ -6,6 +6,7 @@ mod metrics;
 mod nodes;
 mod recorder;
 mod sightings;
+mod slices;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,6 +1,5 @@
 //! Writes what the watches see to the ledger, in batches, until each is written.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,11 +9,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use unmoor_core::{ClusterUid, Ledger};
+use unmoor_core::ClusterUid;
 use unmoor_kubernetes::Cluster;
 
 use super::health::Health;
-use super::sightings::{Lookout, Sighting};
+use super::sightings::{self, Lookout, Sighting};
 use crate::ledger::{Error, Ledgers, Store};
 
 /// How many owners may wait to be written: a large cluster's listing, and as many changes again.
@@ -120,22 +119,10 @@ impl Recorder<'_> {
     async fn write(&mut self) -> Result<(), Error> {
         self.batch
             .extend(std::iter::from_fn(|| self.inbox.try_recv().ok()));
-        let sightings = || self.batch.iter().map(|waiting| &waiting.sighting);
-        let change = |ledger: &mut Ledger| sightings().for_each(|sighting| sighting.apply(ledger));
-        let concerned: Option<Vec<_>> = sightings()
-            .map(|sighting| sighting.stacks.as_ref())
-            .collect();
-        let concerned: Option<BTreeSet<_>> =
-            concerned.map(|sets| sets.into_iter().flatten().cloned().collect());
-        match concerned {
-            None => _ = self.store.update(&change).await?,
-            Some(stacks) if stacks.is_empty() => {}
-            Some(stacks) => self.store.update_stacks(&stacks, &change).await?,
-        }
-        tracing::debug!(
-            owners = sightings().map(Sighting::size).sum::<usize>(),
-            "recorded"
-        );
+        let seen: Vec<_> = self.batch.iter().map(|waiting| &waiting.sighting).collect();
+        sightings::write(self.store, &seen).await?;
+        let owners: usize = seen.into_iter().map(Sighting::size).sum();
+        tracing::debug!(owners, "recorded");
         let mut standing = self.health.standing();
         standing.is_unwritten = false;
         standing

@@ -6,9 +6,20 @@ use jiff::Timestamp;
 use unmoor_core::{ClusterUid, Extent, Ledger, Owner, OwnerListing, Shadow, StackId, Uid};
 use unmoor_kubernetes::WatchEvent;
 
+use crate::ledger::{Error, Store};
+
 enum News {
     Listing(OwnerListing),
     Removals(Vec<Owner>),
+}
+
+impl News {
+    fn whole(&self) -> Option<&OwnerListing> {
+        match self {
+            Self::Listing(listing) if listing.extent == Extent::Whole => Some(listing),
+            _ => None,
+        }
+    }
 }
 
 /// What was seen of one cluster at one time.
@@ -16,8 +27,8 @@ pub(super) struct Sighting {
     cluster: ClusterUid,
     at: Timestamp,
     news: Vec<News>,
-    /// The only stacks that it concerns. A whole listing concerns all.
-    pub stacks: Option<BTreeSet<StackId>>,
+    /// The stacks that its changes concern. A whole listing concerns all others too.
+    stacks: BTreeSet<StackId>,
 }
 
 impl Sighting {
@@ -30,14 +41,33 @@ impl Sighting {
         self.news.iter().map(size).sum()
     }
 
-    pub fn apply(&self, ledger: &mut Ledger) {
-        for news in &self.news {
-            match news {
-                News::Listing(listing) => ledger.witness(listing),
-                News::Removals(owners) => ledger.witness_removal(&self.cluster, owners, self.at),
-            }
+    fn apply(&self, news: &News, ledger: &mut Ledger) {
+        match news {
+            News::Listing(listing) => ledger.witness(listing),
+            News::Removals(owners) => ledger.witness_removal(&self.cluster, owners, self.at),
         }
     }
+}
+
+/// Writes sightings in their order. The changes between two whole listings are one write.
+pub(super) async fn write(store: &dyn Store, sightings: &[&Sighting]) -> Result<(), Error> {
+    let all: Vec<_> = (sightings.iter())
+        .flat_map(|&sighting| sighting.news.iter().map(move |news| (sighting, news)))
+        .collect();
+    for run in all.chunk_by(|a, b| a.1.whole().is_none() && b.1.whole().is_none()) {
+        if let Some(listing) = run[0].1.whole() {
+            super::slices::witness(store, listing).await?;
+            continue;
+        }
+        let stacks = run
+            .iter()
+            .flat_map(|(sighting, _)| &sighting.stacks)
+            .cloned()
+            .collect();
+        let change = |ledger: &mut Ledger| run.iter().for_each(|(of, news)| of.apply(news, ledger));
+        store.update_stacks(&stacks, &change).await?;
+    }
+    Ok(())
 }
 
 /// Turns one cluster's events into sightings.
@@ -66,18 +96,15 @@ impl Lookout {
     }
 
     pub fn sight(&mut self, events: Vec<WatchEvent>, at: Timestamp) -> Sighting {
-        let (mut news, mut stacks, mut is_whole) = (Vec::new(), BTreeSet::new(), false);
+        let (mut news, mut stacks) = (Vec::new(), BTreeSet::new());
         for event in events {
             self.is_stalled &= matches!(event, WatchEvent::Trouble(_));
             match event {
                 WatchEvent::Listed(listing) => {
                     self.cluster.clone_from(&listing.cluster);
-                    self.homes.clear();
-                    listing
-                        .owners
-                        .iter()
-                        .for_each(|owner| self.place(owner, &mut stacks));
-                    (is_whole, self.is_listed) = (true, true);
+                    let home = |owner: &Owner| (owner.uid.clone(), owner.stack.id(&self.cluster));
+                    self.homes = listing.owners.iter().map(home).collect();
+                    self.is_listed = true;
                     news.push(News::Listing(listing));
                 }
                 WatchEvent::Changed(owners) => {
@@ -102,9 +129,8 @@ impl Lookout {
                 }
             }
         }
-        let (cluster, stacks) = (self.cluster.clone(), (!is_whole).then_some(stacks));
         Sighting {
-            cluster,
+            cluster: self.cluster.clone(),
             at,
             news,
             stacks,

@@ -23,6 +23,9 @@ use crate::{Cluster, Error};
 
 /// A record can be half a megabyte.
 const PAGE_SIZE: u32 = 50;
+const NAMES_A_PAGE: u32 = 500;
+/// What the name of a piece has after that of its record.
+const PIECE_INFIX: &str = "-piece-";
 /// The most that the Events API takes.
 const MAX_MESSAGE_BYTES: usize = 1024;
 
@@ -103,6 +106,22 @@ impl ClusterLedger {
             namespace: self.namespace(),
             contents: contents.map_err(|cause| self.unusable(cause))?,
         }))
+    }
+
+    /// The ids of the stacks that have a record, without reading those.
+    pub async fn stack_ids(&self) -> Result<BTreeSet<StackId>, Error> {
+        let namespace = self.known_namespace();
+        let mut stacks =
+            Collection::new(definition::NAME, path(namespace.as_deref()), NAMES_A_PAGE);
+        stacks.metadata_only = true;
+        let mut ids = BTreeSet::new();
+        let listing = self.cluster.list(&stacks, |object: Object| {
+            let name = object.metadata.name;
+            let is_record = name != HEADER && !name.contains(PIECE_INFIX);
+            ids.extend(is_record.then(|| StackId::from(name)));
+        });
+        listing.await?;
+        Ok(ids)
     }
 
     /// Reads at least the header and these stacks, at a cost that does not grow with the others.

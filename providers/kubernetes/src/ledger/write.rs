@@ -11,7 +11,7 @@ use unmoor_core::{Ledger, StackId};
 
 use super::definition::API_VERSION;
 use super::stored::{Columns, HEADER, Head, MAX_OBJECT_BYTES, Piece, Spec, is_object_name, split};
-use super::{ClusterLedger, Snapshot, path};
+use super::{ClusterLedger, PIECE_INFIX, Snapshot, path};
 use crate::Error;
 use crate::cluster::CONCURRENT_REQUESTS;
 use crate::fingerprint::fingerprint;
@@ -145,7 +145,7 @@ impl Writer<'_> {
             replaces: self.version(of).map(Into::into),
             data,
         });
-        let metadata = json!({"generateName": format!("{of}-piece-")});
+        let metadata = json!({"generateName": format!("{of}{PIECE_INFIX}")});
         Ok(self
             .send(Method::POST, "", metadata, &spec)
             .await?
