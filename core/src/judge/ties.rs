@@ -245,6 +245,9 @@ fn names_one(owner: &Owner, wanted: &Kind) -> bool {
 
 /// Whether the resource only reuses the name of the one that the owner had.
 pub(super) fn is_namesake(member: &Member, resource: &Resource) -> bool {
+    if is_another_cluster(member.owner(), resource) {
+        return true;
+    }
     let mut claims = member.owner().claims.iter();
     let in_status = claims.find_map(|claim| match &claim.target {
         Target::Id { id, identity, .. } if *id == resource.id => identity.as_ref(),
@@ -256,6 +259,14 @@ pub(super) fn is_namesake(member: &Member, resource: &Resource) -> bool {
         // EC2 never reuses an id, but an ARN holds a name.
         _ => resource.id.is_arn() && made_after(member, resource),
     }
+}
+
+/// A cluster keeps its issuer and its VPC for life, so either tells two of one name apart.
+fn is_another_cluster(owner: &Owner, resource: &Resource) -> bool {
+    let (Some(own), Some(facts)) = (&owner.cluster, &resource.cluster) else {
+        return false;
+    };
+    !agree(&own.facts.issuer, &facts.issuer) || !agree(&own.network, &resource.network)
 }
 
 fn made_after(member: &Member, resource: &Resource) -> bool {

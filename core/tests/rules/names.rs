@@ -46,6 +46,20 @@ fn a_role_made_after_its_roots_deletion_is_not_the_dead_one() {
 }
 
 #[test]
+fn a_cluster_with_another_issuer_or_vpc_is_not_the_dead_one() {
+    let mut reissued = cluster("shop", "vpc");
+    reissued.cluster.as_mut().unwrap().issuer = Some("oidc.example/second".to_owned());
+    for namesake in [reissued, cluster("shop", "new-vpc")] {
+        let mut world = World::platform();
+        world.abandon("shop");
+        world.destroy("arn:nodes");
+        world.destroy("arn:shop");
+        world.add(namesake);
+        assert_eq!(world.verdict("arn:shop"), Unmanaged);
+    }
+}
+
+#[test]
 fn proof_by_name_needs_the_owners_account() {
     let mut world = role_by_name();
     world.owner("arn:role").account = None;
