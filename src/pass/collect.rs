@@ -47,7 +47,7 @@ impl Pass {
             found,
             mut plan,
             approvals,
-            open_stacks,
+            is_reviewed,
             ..
         } = proposal;
         let hold = found.view.header.hold.clone().map(Refusal::Hold);
@@ -71,7 +71,9 @@ impl Pass {
         let approve = |ledger: &mut Ledger| ledger.approve(&approvals, &found.judgement);
         self.ledger.own().update(&approve).await?;
         let deadline = Instant::now() + run.timeout.min(MAX_TIMEOUT);
-        let remit = Remit::of(&plan.steps, open_stacks);
+        let share = |step: &Step| Some((step.stack.clone()?, step.target.scope.account.clone()));
+        let open = plan.steps.iter().filter(|_| !is_reviewed).filter_map(share);
+        let remit = Remit::of(&plan.steps, open.collect());
         let mut collection = Collection {
             pass: self,
             run,

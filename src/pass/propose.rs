@@ -1,6 +1,6 @@
 //! Everything up to the plan. Nothing here can change AWS.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use unmoor_core::ledger::{Approval, Word};
 use unmoor_core::{Name, Plan, Refusal, Remit, StackId, Supervision};
@@ -25,8 +25,8 @@ pub struct Proposal {
     pub(super) plan: Plan,
     /// The word that goes into the ledger if the plan is confirmed.
     pub(super) approvals: BTreeMap<StackId, Approval>,
-    /// The stacks whose new debris a later pass may add.
-    pub(super) open_stacks: BTreeSet<StackId>,
+    /// Whether it is a saved plan, to which no later pass adds new debris.
+    pub(super) is_reviewed: bool,
     pub(super) report: Report,
     made: Word,
 }
@@ -75,15 +75,13 @@ impl Pass {
                 .extend(found.view.header.hold.clone().map(Refusal::Hold));
         }
 
-        let planned = plan.steps.iter().filter_map(|step| step.stack.clone());
-        let open_stacks = planned.filter(|_| !is_reviewed).collect();
         let mut draft = Draft::new(self, &found, Some(&plan));
         draft.add_steps(&plan, &found);
         Ok(Proposal {
             found,
             plan,
             approvals,
-            open_stacks,
+            is_reviewed,
             report: draft.finish(),
             made: self.word(),
         })

@@ -100,14 +100,18 @@ pub enum Remit {
         resources: Identities,
         /// These owners' finalizers.
         owners: BTreeSet<Uid>,
-        /// And any debris that has since appeared in these stacks.
-        debris_of: BTreeSet<StackId>,
+        /// And any debris that has since appeared in these stacks. Each comes with an account, since
+        /// a brake may have refused the same stack's share in another.
+        debris_of: BTreeSet<(StackId, AccountId)>,
     },
 }
 
 impl Remit {
     /// Exactly what these steps change.
-    pub fn of<'a>(steps: impl IntoIterator<Item = &'a Step>, debris_of: BTreeSet<StackId>) -> Self {
+    pub fn of<'a>(
+        steps: impl IntoIterator<Item = &'a Step>,
+        debris_of: BTreeSet<(StackId, AccountId)>,
+    ) -> Self {
         let (mut resources, mut owners) = (Identities::new(), BTreeSet::new());
         for step in steps {
             match &step.work {
@@ -124,19 +128,20 @@ impl Remit {
     }
 
     fn admits(&self, resource: &Resource, finding: &Finding) -> bool {
-        let is_in =
-            |stacks: &BTreeSet<_>| finding.stack.as_ref().is_some_and(|s| stacks.contains(s));
+        let stack = finding.stack.as_ref();
         match self {
             Self::Everything => true,
-            Self::Stacks(stacks) => is_in(stacks),
+            Self::Stacks(stacks) => stack.is_some_and(|stack| stacks.contains(stack)),
             Self::Confirmed {
                 resources,
                 debris_of,
                 ..
             } => {
                 let confirmed = resources.get(&resource.id);
+                let share = |stack: &StackId| (stack.clone(), resource.scope.account.clone());
                 confirmed.is_some_and(|identity| agree(identity, &resource.identity))
-                    || (is_debris(finding) && is_in(debris_of))
+                    || (is_debris(finding)
+                        && stack.is_some_and(|it| debris_of.contains(&share(it))))
             }
         }
     }

@@ -164,7 +164,7 @@ fn a_saved_plan_does_not_pass_to_a_namesake() {
 #[test]
 fn a_later_pass_adds_only_the_debris_of_confirmed_stacks() {
     let mut world = abandoned_platform();
-    let confirmed = [world.stack_of("vpc")].into();
+    let confirmed = [(world.stack_of("vpc"), ACCOUNT.into())].into();
     world.remit = Remit::of(&world.plan().steps, confirmed);
     world.add(template("debris").of_cluster("shop"));
     world.manage("shop", role("later"));
@@ -172,4 +172,14 @@ fn a_later_pass_adds_only_the_debris_of_confirmed_stacks() {
     let deleted = world.collect();
     assert!(deleted.contains(&"debris".to_owned()));
     assert_eq!(world.verdict("arn:later"), Orphaned);
+}
+
+#[test]
+fn a_later_pass_adds_no_debris_in_an_account_that_was_left_out() {
+    let mut world = abandoned_platform();
+    let elsewhere = [(world.stack_of("vpc"), OTHER_ACCOUNT.into())].into();
+    world.remit = Remit::of(&world.plan().steps, elsewhere);
+    world.add(template("debris").of_cluster("shop"));
+    assert_eq!(world.collect(), PLATFORM);
+    assert_eq!(world.verdict("debris"), Orphaned);
 }
