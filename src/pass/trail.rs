@@ -25,22 +25,13 @@ impl Pass {
         for (resource, finding) in found.in_focus().filter(|(_, finding)| is_open(finding)) {
             let read_at = last_read(&found.view, resource, finding);
             let since = read_at.map_or(now - HORIZON, |at| at.clamp(now - HORIZON, now) - OVERLAP);
-            let (kinds, earliest) = questions
-                .entry(resource.scope.clone())
-                .or_insert((BTreeSet::new(), since));
-            *earliest = since.min(*earliest);
-            for mark in &resource.marks {
-                match mark {
-                    Mark::Cluster(_) if resource.scope.region.is_some() => {
-                        _ = kinds.insert(Kind::CLUSTER)
-                    }
-                    _ if mark.names_an_owner() => _ = kinds.insert(resource.kind.clone()),
-                    _ => {}
-                }
+            for (scope, kind) in found.questions_about(resource) {
+                let (kinds, earliest) = questions.entry(scope).or_insert((BTreeSet::new(), since));
+                kinds.insert(kind);
+                *earliest = since.min(*earliest);
             }
         }
         let reads: Vec<_> = (questions.iter())
-            .filter(|(_, (kinds, _))| !kinds.is_empty())
             .filter_map(|(scope, (kinds, since))| {
                 let reader = self.reader(&scope.account)?;
                 Some(async move {
@@ -74,10 +65,31 @@ impl Assessment {
                 .as_ref()
                 .and_then(|id| ledger.stacks.get_mut(id));
             let record = stack.and_then(|stack| stack.resources.get_mut(&resource.id));
-            if let Some(record) = record.filter(|_| self.trail_read.contains(&resource.scope)) {
+            let questions = self.questions_about(resource);
+            let answered = !questions.is_empty()
+                && (questions.iter()).all(|(scope, _)| self.trail_read.contains(scope));
+            if let Some(record) = record.filter(|_| answered) {
                 record.trail_read_at = Some(self.now);
             }
         }
+    }
+
+    /// Where to look, and for the deletions of what kind, to find proof for a suspect.
+    fn questions_about(&self, suspect: &Resource) -> Vec<(Scope, Kind)> {
+        let question = |mark: &Mark| match mark {
+            Mark::Cluster(_) => Some((self.scope_of_cluster(suspect)?, Kind::CLUSTER)),
+            _ => (mark.names_an_owner()).then(|| (suspect.scope.clone(), suspect.kind.clone())),
+        };
+        suspect.marks.iter().filter_map(question).collect()
+    }
+
+    /// An instance profile is global, but its cluster's end is on record in that cluster's region.
+    fn scope_of_cluster(&self, debris: &Resource) -> Option<Scope> {
+        let scope = Scope {
+            account: debris.scope.account.clone(),
+            region: Some(debris.scope.region.clone().or(debris.used_in.clone())?),
+        };
+        self.seen.aws.listed.contains_key(&scope).then_some(scope)
     }
 }
 

@@ -163,6 +163,29 @@ async fn cloudtrail_proves_last_weeks_deletion_on_a_first_run_and_is_remembered(
 }
 
 #[tokio::test(start_paused = true)]
+async fn cloudtrail_is_asked_in_the_region_that_a_lone_instance_profile_names() {
+    let world = World::new().await;
+    let platform = &world.eu.platform;
+    let role = &platform.cluster_role;
+    let subnets = platform.network.private_subnets();
+    let cluster = world.build.cluster("batch", role, &subnets, &[]);
+    let karpenter = world.build.tagged([
+        ("kubernetes.io/cluster/batch", "owned"),
+        ("karpenter.k8s.aws/ec2nodeclass", "default"),
+        ("topology.kubernetes.io/region", world.build.region()),
+    ]);
+    let profile = karpenter.instance_profile("batch_1", None);
+    world.wait_hours(1);
+    world.aws.delete_as("console", &cluster).unwrap();
+    world.aws.settle();
+    world.wait_hours(1);
+
+    let report = world.collect().await;
+    assert_eq!(entry(&report, &profile).evidence[0].code, "cloudtrail");
+    assert!(!world.aws.exists(&profile));
+}
+
+#[tokio::test(start_paused = true)]
 async fn finalizers_go_last_and_only_where_the_resource_has() {
     let mut world = World::new().await;
     world.pass.policy.release_finalizers = true;
