@@ -28,7 +28,7 @@ pub struct Owner {
     /// When its deletion was asked for. It is live until then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_at: Option<Timestamp>,
-    /// Its controller's own finalizer, if it holds that.
+    /// Its controller's own finalizer, or one that stands in for it on a group, if it holds that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finalizer: Option<String>,
     /// Why its deletion must not be finished.

@@ -10,6 +10,7 @@ use crate::systems::{ApiKind, Digest, Draft, OwnerKind, Purpose, Source, System}
 
 const COMPOSITE_FINALIZER: &str = "composite.apiextensions.crossplane.io";
 const CLAIM_FINALIZER: &str = "finalizer.apiextensions.crossplane.io";
+const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
 
 pub(in crate::systems) const SYSTEM: System = System {
     name: "Crossplane, compositions",
@@ -49,6 +50,10 @@ fn read_composite(object: &Object) -> Result<Digest, Malformed> {
     let mut draft = Draft::new(object, Role::Group, COMPOSITE_FINALIZER);
     let owner = &mut draft.owner;
     owner.brakes.extend(policy::pause(object));
+    // Crossplane drops its own at once, and Kubernetes holds the composite until its dependents go.
+    let mut finalizers = object.metadata.finalizers.iter();
+    let foreground = finalizers.find(|it| *it == FOREGROUND_FINALIZER);
+    owner.finalizer = owner.finalizer.take().or(foreground.cloned());
     owner.stack = stack_by_labels(object).unwrap_or(stack(namespace, &object.metadata.name));
     // A composite of version 2 keeps Crossplane's fields apart from the user's, which may be any.
     let machinery = match spec.value.get("crossplane") {

@@ -321,6 +321,17 @@ fn a_claim_its_composite_and_their_resources_form_one_stack() {
 }
 
 #[test]
+fn a_composite_that_waits_for_its_dependents_is_still_being_deleted_in_earnest() {
+    let finalizer = |held: &str| {
+        let metadata = json!({"deletionTimestamp": DELETED, "finalizers": [held]});
+        let fields = json!({"metadata": metadata, "spec": {"crossplane": {}}});
+        owner(&[object("acme.io/v1", "Site", "team/web", fields)]).finalizer
+    };
+    assert!(finalizer("foregroundDeletion").is_some());
+    assert_eq!(finalizer("acme.io/audit"), None);
+}
+
+#[test]
 fn a_namespaced_resource_follows_the_scope_of_its_composite() {
     let parent =
         json!({"apiVersion": "acme.io/v1", "kind": "Site", "name": "web", "controller": true});
