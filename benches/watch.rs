@@ -54,10 +54,11 @@ async fn main() {
         let delays = delete(&server, doomed).await;
         println!(
             "from {ledger} ledger: ready in {ready:.1?}; a deletion is recorded in {:.2?} (median), \
-             {:.2?} (worst); peak memory {} MiB",
+             {:.2?} (worst); peak memory {} MiB, of which {} MiB is mapped code",
             delays[delays.len() / 2],
             delays[delays.len() - 1],
-            peak_kib(&watcher) >> 10,
+            memory_kib(&watcher, "VmHWM:") >> 10,
+            memory_kib(&watcher, "RssFile:") >> 10,
         );
         assert!(watcher.terminate().success());
     }
@@ -159,11 +160,11 @@ async fn delete(server: &ApiServer, stacks: &[CrossplaneStack]) -> Vec<Duration>
     delays
 }
 
-fn peak_kib(process: &Process) -> u64 {
+fn memory_kib(process: &Process, field: &str) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
     let line = status
         .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .find_map(|line| line.strip_prefix(field))
         .unwrap();
     line.trim().trim_end_matches(" kB").parse().unwrap()
 }

@@ -102,8 +102,15 @@ impl Lookout {
             match event {
                 WatchEvent::Listed(listing) => {
                     self.cluster.clone_from(&listing.cluster);
-                    let home = |owner: &Owner| (owner.uid.clone(), owner.stack.id(&self.cluster));
-                    self.homes = listing.owners.iter().map(home).collect();
+                    // The owners of a stack share one copy of its id.
+                    let mut ids = HashMap::new();
+                    self.homes = HashMap::with_capacity(listing.owners.len());
+                    for owner in &listing.owners {
+                        let id = ids
+                            .entry(&owner.stack.key)
+                            .or_insert_with(|| owner.stack.id(&self.cluster));
+                        self.homes.insert(owner.uid.clone(), id.clone());
+                    }
                     self.is_listed = true;
                     news.push(News::Listing(listing));
                 }

@@ -7,8 +7,8 @@ use unmoor_core::{Extent, Ledger, Owner, OwnerListing, StackId, Uid};
 
 use crate::ledger::{Error, Store};
 
-/// About two megabytes of records.
-const STACKS_A_SLICE: usize = 50;
+/// Enough to keep every connection to the API server busy.
+const STACKS_A_SLICE: usize = 16;
 
 /// Has the effect of [`Ledger::witness`] on the whole ledger.
 pub(super) async fn witness(store: &dyn Store, listing: &OwnerListing) -> Result<(), Error> {
@@ -26,23 +26,25 @@ pub(super) async fn witness(store: &dyn Store, listing: &OwnerListing) -> Result
 struct Slicer<'a> {
     store: &'a dyn Store,
     listing: &'a OwnerListing,
-    /// The stack of each listed owner, and whether its record there has been found.
-    homes: HashMap<&'a Uid, (&'a Owner, StackId, AtomicBool)>,
+    /// Each listed owner, and whether its record has been found.
+    listed: HashMap<&'a Uid, (&'a Owner, AtomicBool)>,
 }
 
 impl<'a> Slicer<'a> {
     fn new(store: &'a dyn Store, listing: &'a OwnerListing) -> Self {
-        let home = |owner: &'a Owner| (owner, owner.stack.id(&listing.cluster), false.into());
-        let homes = listing
-            .owners
-            .iter()
-            .map(|owner| (&owner.uid, home(owner)))
+        let owners = listing.owners.iter();
+        let listed = owners
+            .map(|owner| (&owner.uid, (owner, false.into())))
             .collect();
         Self {
             store,
             listing,
-            homes,
+            listed,
         }
+    }
+
+    fn home_of(&self, owner: &Owner) -> StackId {
+        owner.stack.id(&self.listing.cluster)
     }
 
     /// Gives up if an owner has changed its stack: its history must move with it, in one write.
@@ -58,16 +60,19 @@ impl<'a> Slicer<'a> {
             }
         }
 
-        let mut newcomers: BTreeMap<&StackId, Vec<&Owner>> = BTreeMap::new();
-        for (owner, home, _) in self
-            .homes
+        let mut newcomers: BTreeMap<StackId, Vec<&Owner>> = BTreeMap::new();
+        for (owner, _) in self
+            .listed
             .values()
-            .filter(|(.., found)| !found.load(Relaxed))
+            .filter(|(_, found)| !found.load(Relaxed))
         {
-            newcomers.entry(home).or_default().push(owner);
+            newcomers
+                .entry(self.home_of(owner))
+                .or_default()
+                .push(owner);
         }
         for slice in Vec::from_iter(newcomers).chunks(STACKS_A_SLICE) {
-            let ids = slice.iter().map(|(id, _)| (*id).clone()).collect();
+            let ids = slice.iter().map(|(id, _)| id.clone()).collect();
             let owners = slice.iter().flat_map(|(_, owners)| owners.iter().copied());
             let listing = self.part(Extent::Partial, owners);
             self.store
@@ -88,8 +93,8 @@ impl<'a> Slicer<'a> {
     fn revise(&self, ids: &BTreeSet<StackId>, ledger: &mut Ledger) -> bool {
         let mut listed = Vec::new();
         for (id, stack) in ids.iter().filter_map(|id| ledger.stacks.get_key_value(id)) {
-            for (owner, home, found) in stack.owners.keys().filter_map(|uid| self.homes.get(uid)) {
-                if home != id {
+            for (owner, found) in stack.owners.keys().filter_map(|uid| self.listed.get(uid)) {
+                if self.home_of(owner) != *id {
                     return false;
                 }
                 found.store(true, Relaxed);
