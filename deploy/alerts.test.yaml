@@ -50,6 +50,21 @@ tests:
             exp_annotations:
               summary: The leading watcher cannot read owners or write the ledger. Read its log.
 
+  - name: a collector that has never reached AWS is noticed, until its first pass
+    interval: 5m
+    input_series:
+      - {series: unmoor_leader, values: 1+0x60}
+      - {series: 'unmoor_gaps{account="1"}', values: _x48 0+0x12}
+    alert_rule_test:
+      - {alertname: UnmoorNoPassYet, eval_time: 2h}
+      - alertname: UnmoorNoPassYet
+        eval_time: 3h30m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No pass is on record, as when the AWS credentials never worked. Read the last Job's log.
+      - {alertname: UnmoorNoPassYet, eval_time: 4h30m}
+
   - name: a failing account raises each alert once, whatever the number of replicas
     interval: 5m
     input_series:

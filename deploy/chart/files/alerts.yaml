@@ -14,6 +14,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The leading watcher cannot read owners or write the ledger. Read its log.
+      - alert: UnmoorNoPassYet
+        expr: max(unmoor_leader) == 1 unless on () max(unmoor_gaps)
+        for: 3h
+        labels: {severity: warning}
+        annotations:
+          summary: No pass is on record, as when the AWS credentials never worked. Read the last Job's log.
       - alert: UnmoorPassesStale
         expr: time() - max by (account) (unmoor_last_success_timestamp_seconds) > 3 * 3600
         for: 10m
