@@ -1,6 +1,6 @@
 //! The price table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use thiserror::Error;
@@ -24,8 +24,8 @@ pub enum PricesError {
     #[error("the price of {0} is not a number of 0 or more")]
     Price(String),
     /// It names something that nothing is billed as.
-    #[error("{0} is not a billed item; see the list in docs/reports.md")]
-    Item(String),
+    #[error("{0} is not a billed item; they are {1}")]
+    Item(String, String),
 }
 
 impl Default for Prices {
@@ -42,14 +42,10 @@ impl Prices {
     /// The built-in table, with the prices and the date of this one laid over it.
     pub fn overridden(yaml: &str) -> Result<Self, PricesError> {
         let (mut prices, own) = (Self::default(), Self::parse(yaml)?);
-        let family = |item: &str| item.split('/').next().map(str::to_owned);
+        let families: BTreeSet<_> = prices.monthly.keys().map(|item| family(item)).collect();
         for (item, price) in own.monthly {
-            if !prices
-                .monthly
-                .keys()
-                .any(|known| family(known) == family(&item))
-            {
-                return Err(PricesError::Item(item));
+            if !families.contains(&family(&item)) {
+                return Err(PricesError::Item(item, Vec::from_iter(families).join(", ")));
             }
             if !(price.is_finite() && price >= 0.0) {
                 return Err(PricesError::Price(item));
@@ -79,6 +75,14 @@ impl Prices {
     pub fn missing_for<'a>(&self, resource: &'a Resource) -> impl Iterator<Item = &'a str> {
         let items = resource.meters.iter().map(|meter| meter.item.as_str());
         items.filter(|item| !self.monthly.contains_key(*item))
+    }
+}
+
+/// `instance/m5.large` is one of `instance/TYPE`.
+fn family(item: &str) -> String {
+    match item.split_once('/') {
+        Some((family, _)) => format!("{family}/TYPE"),
+        None => item.to_owned(),
     }
 }
 

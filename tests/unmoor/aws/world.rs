@@ -86,10 +86,12 @@ fn free(inventory: &Inventory) -> Vec<&Resource> {
     };
     let mut used = BTreeSet::new();
     for resource in all {
-        let links = resource
-            .links
-            .iter()
-            .filter(|l| l.relation != Relation::SweptBy);
+        // Every subnet needs its VPC's endpoints, which lie in subnets and so must still go first.
+        let links = resource.links.iter().filter(|l| match l.relation {
+            Relation::SweptBy => false,
+            Relation::Needs => !l.target.as_str().starts_with("vpce-"),
+            _ => true,
+        });
         used.extend(
             links
                 .map(|l| root(&l.target))
