@@ -2,7 +2,7 @@
 //! `cargo bench --bench teardown`. Time is simulated, so the figures do not depend on the machine.
 #![cfg(test)]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,22 +18,24 @@ const SEEDS: u64 = 10;
 const FLEET: usize = 50;
 const SCANNED: usize = 60;
 
-/// An account with one live stack and some deleted ones, each with debris.
+/// An account with live stacks, and deleted ones with debris.
 struct Account {
     aws: Simulator,
     pass: Pass,
     /// The longest chain of AWS's own deletion times.
     critical_path: Duration,
-    live: std::collections::BTreeSet<String>,
+    live: BTreeSet<String>,
 }
 
 impl Account {
-    async fn new(seed: u64, deleted: usize) -> Self {
+    async fn new(seed: u64, live: usize, deleted: usize) -> Self {
         let (aws, cluster) = (Simulator::new(seed), Arc::new(ManagementCluster::default()));
         aws.vary_durations();
         aws.set_latency(LATENCY);
         let build = aws.builder();
-        cluster.apply(CrossplaneStack::new(&build, "live").objects());
+        for number in 0..live {
+            cluster.apply(CrossplaneStack::new(&build, &format!("live{number}")).objects());
+        }
         let (live, mut critical_path) = (aws.ids(), Duration::ZERO);
         for number in 0..deleted {
             let stack = CrossplaneStack::new(&build, &format!("dead{number}"));
@@ -106,20 +108,24 @@ impl Account {
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     for seed in 0..SEEDS {
-        Account::new(seed, 1)
+        Account::new(seed, 1, 1)
             .await
             .measure(&format!("one stack, seed {seed}"))
             .await;
     }
 
-    let account = Account::new(0, SCANNED - 1).await;
-    let started = Instant::now();
-    account.pass.scan(&[]).await.unwrap();
-    let (took, calls) = (started.elapsed().as_secs_f64(), account.aws.calls().len());
-    println!("scan of {SCANNED} stacks: {took:.1} s of latency and rate limits, {calls} calls");
-    println!("  {}", account.busiest_calls());
+    for (state, live, deleted) in [("live", SCANNED, 0), ("orphaned", 0, SCANNED)] {
+        let account = Account::new(0, live, deleted).await;
+        let started = Instant::now();
+        account.pass.scan(&[]).await.unwrap();
+        let (took, calls) = (started.elapsed().as_secs_f64(), account.aws.calls().len());
+        println!(
+            "scan of {SCANNED} {state} stacks: {took:.1} s of latency and rate limits, {calls} calls"
+        );
+        println!("  {}", account.busiest_calls());
+    }
 
-    Account::new(0, FLEET)
+    Account::new(0, 1, FLEET)
         .await
         .measure(&format!("{FLEET} stacks at once"))
         .await;
