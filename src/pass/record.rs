@@ -32,6 +32,7 @@ impl Pass {
             found.remember(ledger);
             found.note_trail_read(ledger);
             summarise_stacks(&found, report, ledger);
+            ledger.settle_journals(&found.seen.aws);
             ledger.expire(&found.seen.aws, &found.judgement, found.now);
             if matches!(found.focus, Focus::Everything) {
                 self.summarise_accounts(report, ledger);

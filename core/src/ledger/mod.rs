@@ -5,6 +5,7 @@
 
 mod expire;
 mod family;
+mod journal;
 mod merge;
 mod recall;
 mod remember;
