@@ -68,8 +68,9 @@ impl CapaStack {
         });
         let groups =
             json!({"cluster": {"id": platform.cluster_group}, "node": {"id": platform.node_group}});
-        control_plane["status"] =
-            json!({"ready": true, "networkStatus": {"securityGroups": groups}});
+        let addresses = [aws.public_ip(&platform.network.address)];
+        let network = json!({"securityGroups": groups, "natGatewaysIPs": addresses});
+        control_plane["status"] = json!({"ready": true, "networkStatus": network});
         Self {
             platform,
             cluster,

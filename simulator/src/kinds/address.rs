@@ -117,6 +117,11 @@ impl Builder {
         })
     }
 
+    /// The public IP of an address.
+    pub fn public_ip(&self, address: &str) -> String {
+        self.change(|world| world[address].text("ip").to_owned())
+    }
+
     /// An address that a service, such as `alb`, manages.
     pub fn service_address(&self, service: &str) -> String {
         let address = self.address();
