@@ -5,7 +5,10 @@
 mod aws;
 mod browser;
 mod cli;
+mod crashes;
 mod deploy;
+mod formats;
+mod fuzz;
 mod kubernetes;
 mod ledgers;
 mod nodes;
@@ -14,5 +17,6 @@ mod pass;
 mod permissions;
 mod reports;
 mod service;
+mod simulation;
 mod support;
 mod unattended;

@@ -1,0 +1,53 @@
+//! The real pass, SDK and executor in worlds that a seed makes up, on a paused clock.
+//!
+//! While people change their minds and AWS misbehaves, nothing wanted may change. Once all is calm,
+//! every proven orphan must go.
+
+mod collector;
+mod oracle;
+pub mod rewriting;
+pub mod seeds;
+mod source;
+mod tenant;
+mod world;
+
+use collector::simulate;
+use oracle::Fault;
+use source::Blindness;
+
+#[test]
+fn nothing_wanted_changes_and_then_every_proven_orphan_goes() {
+    seeds::each(3..8, |seed| match simulate(seed, None) {
+        Ok(summary) => println!("seed {seed}: {summary}"),
+        Err(failure) => panic!("{failure}"),
+    });
+}
+
+/// Each search starts at a seed that is known to show the fault, to keep it short.
+#[track_caller]
+fn assert_caught(blindness: Blindness, first_seed: u64) {
+    let changes_something_wanted = |seed: &u64| {
+        simulate(*seed, Some(blindness)).is_err_and(|it| matches!(it.fault, Fault::Unsafe(_)))
+    };
+    let seed = (first_seed..first_seed + 200).find(changes_something_wanted);
+    let seed = seed.expect("no seed shows it");
+    println!("seed {seed} shows it");
+    if let Err(failure) = simulate(seed, None) {
+        panic!("seed {seed} fails with the rule in place too:\n{failure}");
+    }
+}
+
+#[test]
+fn a_collector_that_overlooks_pauses_is_caught() {
+    assert_caught(Blindness::Pauses, 1);
+}
+
+#[test]
+fn a_collector_that_overlooks_keep_tags_is_caught() {
+    assert_caught(Blindness::KeepTags, 13);
+}
+
+#[test]
+fn a_collector_that_does_not_read_the_owners_again_is_caught() {
+    assert_caught(Blindness::LaterOwners, 2);
+}
