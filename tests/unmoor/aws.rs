@@ -10,41 +10,16 @@ mod relations;
 mod s3;
 mod world;
 
-use std::sync::Arc;
-
-use bytes::Bytes;
-use unmoor_aws::{Endpoint, Reader, Settings, Transport, connect};
+use unmoor_aws::{Reader, Settings, connect};
 use unmoor_core::{Inventory, Resource};
-use unmoor_simulator::{DEFAULT_REGION, Simulator};
+use unmoor_simulator::Simulator;
 
 const ACCESS_KEY: &str = "provider-test";
 
-struct InProcess(Simulator);
-
-impl std::fmt::Debug for InProcess {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("InProcess")
-    }
-}
-
-#[async_trait::async_trait]
-impl Transport for InProcess {
-    async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>> {
-        Ok(self.0.handle(request).await)
-    }
-}
-
 fn settings(aws: &Simulator) -> Settings {
-    let endpoint = Endpoint {
-        url: "http://127.0.0.1".into(),
-        region: DEFAULT_REGION.into(),
-        access_key: ACCESS_KEY.into(),
-        transport: Some(Arc::new(InProcess(aws.clone()))),
-    };
-    Settings {
-        endpoint: Some(endpoint),
-        ..Settings::default()
-    }
+    let mut settings = unmoor::demo::settings(aws);
+    settings.endpoint.as_mut().unwrap().access_key = ACCESS_KEY.into();
+    settings
 }
 
 async fn reader_with(settings: &Settings) -> Reader {

@@ -1,7 +1,6 @@
 //! The IAM policies, against the files in `deploy/iam/` and against what the calls need.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::time::Duration;
 
 use unmoor_aws::Feature::{self, AssumeRole, Collect, DeleteData, Organization, S3Ledger, Scan};
@@ -11,6 +10,7 @@ use unmoor_simulator::Simulator;
 
 use super::world::{every_kind, tear_down};
 use super::{ACCESS_KEY, find, read, reader};
+use crate::support::drift::assert_current;
 
 const FILES: [(&str, &[Feature]); 7] = [
     ("scan", &[Scan]),
@@ -34,15 +34,8 @@ fn actions(features: &[Feature]) -> BTreeSet<String> {
 #[test]
 fn the_published_policies_are_those_of_the_table() {
     for (name, features) in FILES {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("deploy/iam/{name}.json"));
         let expected = format!("{:#}\n", iam_policy(features));
-        if std::env::var_os("UPDATE_GENERATED").is_some() {
-            std::fs::write(&path, &expected).unwrap();
-        }
-        assert!(
-            std::fs::read_to_string(&path).is_ok_and(|found| found == expected),
-            "{name}.json has drifted; run `UPDATE_GENERATED=1 cargo test --workspace --test unmoor aws::policies`"
-        );
+        assert_current(&format!("deploy/iam/{name}.json"), &expected);
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Desk;
 use crate::reports::{render, sample};
+use crate::support::drift::assert_current;
 use crate::support::tools::{in_repository, succeed, tool};
 
 /// All of a page after this line is generated.
@@ -15,19 +16,6 @@ const MARKER: &str =
     "<!-- Generated from here on: UPDATE_GENERATED=1 cargo test --test unmoor generated -->\n";
 /// A flag that this many commands have is described once.
 const SHARED_BY: usize = 3;
-
-#[track_caller]
-fn assert_current(path: &str, expected: &str) {
-    let file = in_repository(path);
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        fs::write(&file, expected).unwrap();
-    }
-    let is_current = fs::read_to_string(file).is_ok_and(|found| found == expected);
-    assert!(
-        is_current,
-        "{path} is stale: run UPDATE_GENERATED=1 cargo test --test unmoor generated"
-    );
-}
 
 #[track_caller]
 pub fn assert_page_ends_with(path: &str, generated: &str) {

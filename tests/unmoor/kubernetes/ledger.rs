@@ -1,7 +1,5 @@
 //! The ledger in the cluster, and the Lease that guards a collection.
 
-use std::fs;
-
 use serde_json::{Value, json};
 use unmoor_core::ledger::{StackRecord, Summary};
 use unmoor_core::{Ledger, StackId, Verdict};
@@ -9,11 +7,7 @@ use unmoor_kubernetes::{ClusterLedger, Lease, Snapshot};
 
 use super::cluster;
 use crate::support::api_server::{ADMIN, ApiServer};
-
-const CRD_FILE: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/deploy/chart/crds/stacks.unmoor.dev.yaml"
-);
+use crate::support::drift::assert_current;
 
 fn record(name: String) -> StackRecord {
     let summary = Summary {
@@ -35,14 +29,7 @@ fn the_crd_in_the_chart_is_the_one_in_the_code() {
     let yaml = serde_saphyr::to_string(&ClusterLedger::definition()).unwrap();
     let expected =
         format!("# Generated from providers/kubernetes/src/ledger/definition.rs.\n{yaml}");
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        fs::write(CRD_FILE, &expected).unwrap();
-    }
-    let stored = fs::read_to_string(CRD_FILE).unwrap();
-    assert!(
-        stored == expected,
-        "run `UPDATE_GENERATED=1 cargo test --workspace crd_in_the_chart`"
-    );
+    assert_current("deploy/chart/crds/stacks.unmoor.dev.yaml", &expected);
 }
 
 #[tokio::test]

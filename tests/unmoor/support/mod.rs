@@ -3,6 +3,7 @@
 pub mod api_server;
 pub mod chart;
 pub mod claims;
+pub mod drift;
 pub mod management;
 pub mod moto;
 pub mod objects;
