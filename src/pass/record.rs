@@ -7,7 +7,7 @@ use unmoor_core::ledger::{PassRecord, Summary};
 use unmoor_core::{AccountId, Ledger, Outcome, Scope, Verdict};
 
 use super::{Assessment, Error, Focus, Pass};
-use crate::report::Report;
+use crate::report::{Report, to_cents};
 
 /// An account that no pass has covered for this long was dropped on purpose, and its alerts end.
 const PASS_MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -157,7 +157,7 @@ fn summarise_stacks(found: &Assessment, report: &Report, ledger: &mut Ledger) {
     }
     for stack in &report.stacks {
         if let Some(summary) = summaries.remove(&stack.id) {
-            let monthly_cost_usd = (summary.monthly_cost_usd * 100.0).round() / 100.0;
+            let monthly_cost_usd = to_cents(summary.monthly_cost_usd);
             let summary = Summary {
                 since: stack.since,
                 monthly_cost_usd,

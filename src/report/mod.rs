@@ -16,5 +16,6 @@ pub(crate) use build::Draft;
 pub use history::{History, HistoryEntry};
 pub use model::*;
 pub use since::{Baseline, Change, ChangeEntry, Changes};
+pub(crate) use stacks::to_cents;
 pub use subject::Subject;
 pub use terminal::{Screen, Tracker, print_diagnostic, with_spinner};

@@ -197,7 +197,7 @@ pub(super) fn entries(
     entries
 }
 
-pub(super) fn to_cents(dollars: f64) -> f64 {
+pub(crate) fn to_cents(dollars: f64) -> f64 {
     // Adding zero turns the negative zero of an empty sum into a plain one.
     (dollars * 100.0).round() / 100.0 + 0.0
 }
