@@ -143,7 +143,11 @@ impl Execution<'_> {
         self.journal(&intent).await?;
         *entry = Some(intent);
         let edit = match &step.change {
-            Change::Stop(machine) => return self.stop_machine(step, machine, finding.stop).await,
+            Change::Stop(machine) => {
+                return self
+                    .stop_machine(step, machine, finding.stop.is_some())
+                    .await;
+            }
             Change::Release(finalizer) => NodeEdit::Release(finalizer),
             Change::Taint => NodeEdit::Taint,
             Change::Untaint => NodeEdit::Untaint,

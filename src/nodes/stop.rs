@@ -16,35 +16,26 @@ const SHORTEST_POLL: Duration = Duration::from_millis(100);
 const FORCED_WAIT: Duration = Duration::from_secs(10 * 60);
 
 impl Execution<'_> {
-    /// Ends well only once AWS says that the machine is stopped. `begun` is an earlier run's stop.
+    /// Ends well only once AWS says that the machine is stopped.
+    ///
+    /// A stop that an earlier run has begun gets the whole of `force_after` again: the ledger tells
+    /// when that run meant to send it, and not since when the machine has been shutting down.
     pub(super) async fn stop_machine(
         &mut self,
         step: &Step,
         at: &MachineRef,
-        begun: Option<Stop>,
+        is_begun: bool,
     ) -> Result<(), Setback> {
         let pass = self.pass;
         let reader = pass.reader(at).ok_or_else(|| {
             Setback::Failed(format!("account {} cannot be reached", at.scope.account))
         })?;
         let writer = Writer::new(reader);
-        let waited = match begun {
-            Some(stop) => self
-                .found
-                .now
-                .duration_since(stop.at)
-                .try_into()
-                .unwrap_or_default(),
-            None => self
-                .begin_stop(step, at, &writer)
-                .await
-                .map(|()| Duration::ZERO)?,
-        };
+        if !is_begun {
+            self.begin_stop(step, at, &writer).await?;
+        }
         tracing::info!("waiting for {} to stop", at.id);
-        if self
-            .stops_within(reader, at, pass.force_after.saturating_sub(waited))
-            .await?
-        {
+        if self.stops_within(reader, at, pass.force_after).await? {
             return Ok(());
         }
         match self.recheck(step).await {

@@ -14,6 +14,9 @@ use crate::{ClusterUid, Ledger, Uid};
 const MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// How long the journal is kept, and a cluster that no pass looks at: as long as a stack's.
 const HISTORY: SignedDuration = SignedDuration::from_hours(90 * 24);
+/// A stop is sent at once, and shows within seconds. If the machine still runs after this long, the
+/// run died before it sent the stop, and any later one is someone else's.
+const UNSENT_AFTER: SignedDuration = SignedDuration::from_mins(5);
 /// As many as the largest supported cluster has. It bounds the churn between two passes.
 pub(super) const MAX_GONE: usize = 5_000;
 /// Years of incidents, in about half a megabyte.
@@ -125,8 +128,9 @@ impl Fleet {
                 record.machine = Some(at.clone());
             }
             let has_recovered = finding.is_some_and(|it| it.condition == Condition::Healthy);
-            if has_recovered && machine.is_some_and(|it| it.power == Power::Running) {
-                record.stop = None;
+            if machine.is_some_and(|it| it.power == Power::Running) {
+                let is_unsent = |stop: &Stop| now.duration_since(stop.at) > UNSENT_AFTER;
+                record.stop.take_if(|stop| has_recovered || is_unsent(stop));
             }
             match (record.gone_at, finding.map(|it| &it.whereabouts)) {
                 (None, _) | (_, Some(Whereabouts::Found(_))) => true,

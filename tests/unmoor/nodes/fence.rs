@@ -1,3 +1,5 @@
+use unmoor::ledger::{FileStore, Store};
+use unmoor_core::Ledger;
 use unmoor_simulator::{Fault, FaultEffect};
 
 use super::*;
@@ -96,6 +98,43 @@ async fn the_next_run_completes_a_killed_fence(edge: Edge<'_>) {
         edge.run(FENCE, 0).await.column("steps", "action"),
         ["taint"]
     );
+    assert!(edge.is_tainted(SERVER).await);
+}
+
+#[tokio::test]
+async fn the_age_of_an_earlier_run_s_record_never_hastens_a_forced_stop() {
+    let api = ApiServer::start().await;
+    let edge = silent(&api).await;
+    edge.begin_fence("1h").await.kill().await.unwrap();
+    let store = FileStore::new(&edge.home.path().join(".local/state/unmoor/ledger.json"));
+    let backdate = |ledger: &mut Ledger| {
+        let records = ledger
+            .header
+            .nodes
+            .values_mut()
+            .flat_map(|it| it.nodes.values_mut());
+        let stop = records.filter_map(|it| it.stop.as_mut()).next().unwrap();
+        stop.at = Timestamp::UNIX_EPOCH;
+    };
+    store.update(&backdate).await.unwrap();
+
+    let mut command = edge.command(&format!("{FENCE} --force-after 1h"));
+    let mut resumed = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let calls_before = edge.aws.calls().len();
+    // A run lists the machines twice before it waits. With no wait, the fifth read would follow the force.
+    until("the machine has been polled", async || {
+        let calls = edge.aws.calls().split_off(calls_before);
+        let reads = calls.iter().filter(|it| it.action == "DescribeInstances");
+        (reads.count() >= 5).then_some(())
+    })
+    .await;
+    assert_eq!(edge.aws.mutations().len(), 1);
+    edge.aws.set_state(&edge.machines[SERVER], "stopped");
+    assert!(resumed.wait().await.unwrap().success());
     assert!(edge.is_tainted(SERVER).await);
 }
 

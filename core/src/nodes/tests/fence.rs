@@ -162,3 +162,16 @@ fn only_unmoors_own_taint_is_lifted_and_only_from_a_running_ready_node() {
     world.node(SERVER).unready_since = Some(ago(1));
     assert_eq!(world.plan(), "");
 }
+
+#[test]
+fn a_stop_that_was_recorded_and_never_sent_is_not_taken_for_a_later_one() {
+    for (minutes, plan) in [(5, "taint n5"), (6, "")] {
+        let mut world = World::new();
+        world.silence(AGENT);
+        world.begin_stop(AGENT, Power::Running);
+        world.wait(minutes);
+        assert_eq!(world.plan(), "stop n5, taint n5");
+        world.machine(AGENT).power = Power::Stopped;
+        assert_eq!(world.plan(), plan, "after {minutes} minutes");
+    }
+}
