@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use unmoor_core::Refusal;
 
 use crate::cli::context::quote;
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
@@ -69,15 +70,12 @@ impl Collect {
             .iter()
             .any(|refusal| refusal.account.is_none());
         let has_work = !plan.steps.is_empty() && !is_refused;
-        if has_work {
+        if has_work && !self.yes {
+            if let Some(status) = self.ask(context, &pass, plan).await? {
+                return Ok(status);
+            }
+        } else if has_work {
             self.announce(context, plan)?;
-        }
-        if has_work && !self.yes && !unless_stopped(&context.stop, confirm()).await? {
-            context.tell("Nothing was changed.");
-            let status = Status::of_collection(plan, &pass.policy);
-            return Ok(self
-                .output
-                .print(context, plan.clone(), status, |_, _| String::new()));
         }
         let run = Run {
             timeout: self.run.timeout.unsigned_abs(),
@@ -94,6 +92,38 @@ impl Collect {
                 true => format!("\n{}", screen.outcome(report)),
                 false => screen.plan(report),
             }))
+    }
+
+    /// Asks a person, unless a hold would refuse the run anyway. Gives the status of a run that ends here.
+    async fn ask(
+        &self,
+        context: &Context,
+        pass: &Pass,
+        plan: &Report,
+    ) -> Result<Option<Status>, Failure> {
+        if let Some(word) = pass.ledger.view().await?.0.header.hold {
+            let mut refused = plan.clone();
+            refused.steps.clear();
+            refused.refuse(Refusal::Hold(word).note());
+            return Ok(Some(self.output.print(
+                context,
+                refused,
+                Status::Refused,
+                Screen::plan,
+            )));
+        }
+        self.announce(context, plan)?;
+        if unless_stopped(&context.stop, confirm()).await? {
+            return Ok(None);
+        }
+        context.tell("Nothing was changed.");
+        let status = Status::of_collection(plan, &pass.policy);
+        Ok(Some(self.output.print(
+            context,
+            plan.clone(),
+            status,
+            |_, _| String::new(),
+        )))
     }
 
     fn only_plans(&self) -> bool {

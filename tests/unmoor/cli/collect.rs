@@ -56,6 +56,21 @@ fn at_a_terminal_only_yes_deletes() {
 }
 
 #[test]
+fn a_hold_refuses_before_anyone_is_asked_and_leaves_the_plan_open_to_review() {
+    let desk = Desk::new();
+    desk.suspect("shop");
+    desk.run("hold", 0);
+    let line = "collect --no-kubernetes --claim shop";
+    let ran = at_terminal(&desk, line, "yes\n", &[])
+        .with_status(4)
+        .prints("put all changes on hold");
+    assert!(!ran.stdout.contains("Delete?"), "{}", ran.stdout);
+    assert!(desk.aws.mutations().is_empty());
+    desk.run(&format!("{line} --dry-run"), 0)
+        .prints("to delete");
+}
+
+#[test]
 fn a_terminal_gets_colour_unless_no_color_is_set() {
     let desk = Desk::new();
     desk.suspect("shop");
