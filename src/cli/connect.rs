@@ -13,7 +13,7 @@ use unmoor_kubernetes::{Access, Cluster};
 
 use super::flags::{
     AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, NotifyFlags, OwnerFlags, PassFlags,
-    StackFlags,
+    RuleFlags, StackFlags,
 };
 use super::{Context, Failure, Status, input};
 use crate::clock::Clock;
@@ -42,7 +42,7 @@ impl PassFlags {
                 }
                 other => other.into(),
             })?;
-        let policy = self.policy(context);
+        let policy = self.policy(context)?;
         Ok(Pass {
             aws,
             owners,
@@ -55,10 +55,10 @@ impl PassFlags {
     }
 
     /// The policy that the flags and the config file give. It releases no finalizer.
-    pub fn policy(&self, context: &Context) -> Policy {
-        Policy {
+    fn policy(&self, context: &Context) -> Result<Policy, Failure> {
+        Ok(Policy {
             rules: (&self.rules).into(),
-            by_account: context.rules_by_account.clone(),
+            by_account: context.by_account.pick(|it: &RuleFlags| it.into())?,
             accounts: self.account.iter().cloned().collect(),
             retired_clusters: self
                 .retired_cluster
@@ -66,7 +66,7 @@ impl PassFlags {
                 .map(|uid| uid.as_str().into())
                 .collect(),
             release_finalizers: false,
-        }
+        })
     }
 }
 

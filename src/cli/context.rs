@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 
 use clap::{Args, Command};
 use tokio_util::sync::CancellationToken;
-use unmoor_core::{AccountId, Rules};
 
 use super::LogFormat;
 use super::flags::PassFlags;
-use super::settings::flag_named;
+use super::settings::{ByAccount, flag_named};
 use crate::report::print_diagnostic;
 use crate::report::text::inert;
 
 /// What a command is given beside its own flags.
 #[derive(Debug)]
 pub struct Context {
-    /// The rules of the accounts that the config file names.
-    pub rules_by_account: BTreeMap<AccountId, Rules>,
+    /// Its flags in each account that the config file names.
+    pub by_account: ByAccount,
     /// How logs and progress are written.
     pub log_format: LogFormat,
     /// Cancelled by Ctrl-C or SIGTERM.
@@ -27,7 +26,7 @@ pub struct Context {
 
 impl Context {
     pub(super) fn new(
-        rules_by_account: BTreeMap<AccountId, Rules>,
+        by_account: ByAccount,
         typed: &[(String, Vec<String>)],
         log_format: LogFormat,
         stop: CancellationToken,
@@ -52,7 +51,7 @@ impl Context {
             .map(|c| (c.get_name().to_owned(), carried_by(c)))
             .collect();
         Self {
-            rules_by_account,
+            by_account,
             log_format,
             stop,
             carried,

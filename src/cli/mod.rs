@@ -91,7 +91,7 @@ fn execute(cli: Cli, settings: Settings) -> Result<Status, Failure> {
     let status = runtime.block_on(async {
         let stop = interrupt::stop_on_signal()?;
         let context = Context::new(
-            settings.rules_by_account,
+            settings.by_account,
             &settings.typed,
             cli.logs.log_format,
             stop,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -203,11 +203,11 @@ impl Case<'_> {
     }
 
     fn after_grace(&self, finding: &mut Finding, since: Timestamp, condition: Condition) {
-        if self.is_past_grace(since) {
+        if self.is_past_grace(finding, since) {
             finding.condition = condition;
         } else {
             let until = since
-                .saturating_add(self.policy.grace)
+                .saturating_add(self.grace_of(finding))
                 .unwrap_or(Timestamp::MAX);
             finding.note(
                 "grace",
@@ -217,8 +217,14 @@ impl Case<'_> {
     }
 
     /// A time ahead of unmoor's clock has used up no grace.
-    pub(super) fn is_past_grace(&self, since: Timestamp) -> bool {
-        self.now.duration_since(since.min(self.now)) >= self.policy.grace
+    pub(super) fn is_past_grace(&self, finding: &Finding, since: Timestamp) -> bool {
+        self.now.duration_since(since.min(self.now)) >= self.grace_of(finding)
+    }
+
+    fn grace_of(&self, finding: &Finding) -> SignedDuration {
+        let account = finding.machine().map(|at| &at.scope.account);
+        let own = account.and_then(|it| self.policy.grace_by_account.get(it));
+        *own.unwrap_or(&self.policy.grace)
     }
 
     /// The Nodes that a zombie may have taken with it, by still answering as their API server.

@@ -13,7 +13,7 @@ mod restraints;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -29,6 +29,8 @@ use crate::{AccountId, Ledger, Note};
 pub struct Policy {
     /// How long a Node is left to its own controllers.
     pub grace: SignedDuration,
+    /// The same for the Nodes whose machines are in particular accounts.
+    pub grace_by_account: BTreeMap<AccountId, SignedDuration>,
     /// The accounts in which machines may be stopped. Empty in a run that stops none.
     pub accounts: BTreeSet<AccountId>,
     /// Whether to fence an unresponsive Node.

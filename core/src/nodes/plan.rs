@@ -197,7 +197,9 @@ impl Case<'_> {
             }
             (Condition::Unknown, Whereabouts::Unknown(_)) => {
                 node.deleted_at.is_none()
-                    && node.unready_since.is_some_and(|it| self.is_past_grace(it))
+                    && node
+                        .unready_since
+                        .is_some_and(|it| self.is_past_grace(finding, it))
             }
             _ => false,
         };

@@ -72,7 +72,7 @@ impl Nodes {
                 "--yes with --fence or --stop-zombies needs --account ID, so that the wrong credentials cannot stop the wrong machines",
             ));
         }
-        let pass = unless_stopped(&context.stop, self.connect()).await?;
+        let pass = unless_stopped(&context.stop, self.connect(context)).await?;
         let report = match self.yes {
             true => pass.act(&context.stop).await?,
             false => unless_stopped(&context.stop, async { Ok(pass.scan().await?) }).await?,
@@ -81,7 +81,7 @@ impl Nodes {
         Ok(self.output.print(context, report, status, Screen::nodes))
     }
 
-    async fn connect(&self) -> Result<NodePass, Failure> {
+    async fn connect(&self, context: &Context) -> Result<NodePass, Failure> {
         let settings = self.aws.settings()?;
         let clusters = self.clusters.connect().await?;
         let [cluster] = &clusters[..] else {
@@ -94,7 +94,7 @@ impl Nodes {
             ledger: self.ledger.open(&clusters, &settings).await?,
             aws: self.sign_in(&settings).await?,
             clock: Clock::system(),
-            policy: self.policy(),
+            policy: self.policy(context)?,
             force_after: self.force_after.unsigned_abs(),
             operator: connect::operator(),
         })
@@ -121,14 +121,15 @@ impl Nodes {
         }
     }
 
-    fn policy(&self) -> Policy {
+    fn policy(&self, context: &Context) -> Result<Policy, Failure> {
         // The chart sets the first. On a machine, the host's name is usually its Node's.
         let own = [
             env::var("NODE_NAME").ok(),
             fs::read_to_string("/proc/sys/kernel/hostname").ok(),
         ];
-        Policy {
+        Ok(Policy {
             grace: self.grace,
+            grace_by_account: context.by_account.pick(|it: &Self| it.grace)?,
             accounts: self.account.iter().cloned().collect(),
             fence: self.fence,
             stop_zombies: self.stop_zombies,
@@ -138,7 +139,7 @@ impl Nodes {
                 .flatten()
                 .map(|it| it.trim().to_lowercase())
                 .collect(),
-        }
+        })
     }
 }
 

@@ -14,12 +14,11 @@ use std::path::PathBuf;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, FromArgMatches};
-use unmoor_core::{AccountId, Rules};
+use unmoor_core::AccountId;
 
 use self::catalog::Catalog;
 use self::file::ConfigFile;
 pub use self::schema::config_schema;
-use super::flags::RuleFlags;
 use super::{Failure, Status};
 
 /// One value or list of values, with the place that it came from.
@@ -64,12 +63,29 @@ impl Error {
 pub struct Settings {
     /// The command line, as if every setting had been typed.
     pub matches: ArgMatches,
-    /// The rules of the accounts that the config file names.
-    pub rules_by_account: BTreeMap<AccountId, Rules>,
+    /// The command's flags in each account that the config file names.
+    pub by_account: ByAccount,
     /// The flags that were really typed, by name, each with its values.
     pub typed: Vec<(String, Vec<String>)>,
     /// What to say of variables that mean nothing to unmoor.
     pub warnings: Vec<String>,
+}
+
+/// A command's flags as they stand in particular accounts.
+#[derive(Debug)]
+pub struct ByAccount(BTreeMap<AccountId, ArgMatches>);
+
+impl ByAccount {
+    /// For each account, what `pick` takes from flags `F`, which the running command must have.
+    pub fn pick<F: FromArgMatches, T>(
+        &self,
+        pick: impl Fn(&F) -> T,
+    ) -> Result<BTreeMap<AccountId, T>, clap::Error> {
+        let accounts = self.0.iter();
+        accounts
+            .map(|(account, matches)| Ok((account.clone(), pick(&F::from_arg_matches(matches)?))))
+            .collect()
+    }
 }
 
 /// Merges a command line with these variables and with the config file that either names.
@@ -116,16 +132,10 @@ pub fn resolve(
     };
 
     let matches = merge.parse(&[&variables, &file.settings])?;
-    let mut rules_by_account = BTreeMap::new();
+    let mut by_account = BTreeMap::new();
     for (account, own) in &file.accounts {
         let matches = merge.parse(&[&variables, own, &file.settings])?;
-        if catalog::rule_keys()
-            .iter()
-            .all(|key| flag_named(leaf, key).is_some())
-        {
-            let flags = RuleFlags::from_arg_matches(self::leaf(&command, &matches).1);
-            rules_by_account.insert(account.clone(), Rules::from(&flags.map_err(Error::Flags)?));
-        }
+        by_account.insert(account.clone(), self::leaf(&command, &matches).1.clone());
     }
     let typed = merge
         .typed
@@ -134,7 +144,7 @@ pub fn resolve(
         .collect();
     Ok(Settings {
         matches,
-        rules_by_account,
+        by_account: ByAccount(by_account),
         typed,
         warnings,
     })

@@ -1,8 +1,10 @@
 use std::io::Write;
 
 use jiff::SignedDuration;
+use unmoor_core::Rules;
 
 use super::*;
+use crate::cli::flags::RuleFlags;
 
 const PRODUCTION: &str = "012345678901";
 
@@ -94,7 +96,10 @@ fn an_account_s_rules_lie_over_the_file_s_and_under_the_flags() {
         ..Rules::default()
     };
     assert_eq!(
-        settings.rules_by_account,
+        settings
+            .by_account
+            .pick(|it: &RuleFlags| it.into())
+            .unwrap(),
         [(PRODUCTION.into(), expected)].into()
     );
 }

@@ -39,3 +39,29 @@ async fn it_is_none_once_it_has_a_new_node(edge: Edge<'_>) {
     );
     assert_eq!(edge.aws.mutations(), []);
 }
+
+#[tokio::test]
+async fn the_grace_of_a_machine_s_account_lies_over_that_of_the_file() {
+    let api = ApiServer::start().await;
+    let edge = Edge::new(&api).await;
+    edge.run("nodes", 0).await;
+    edge.api.delete(&node(AGENT)).await;
+    let config = edge.home.path().join("config.yaml");
+    for (account, power) in [(DEFAULT_ACCOUNT, "running"), ("999999999999", "stopped")] {
+        let settings = json!({"grace": "0s", "accounts": {account: {"grace": "1h"}}});
+        std::fs::write(&config, settings.to_string()).unwrap();
+        let mut command = edge.command(STOP);
+        run(
+            command
+                .env_remove("UNMOOR_GRACE")
+                .env("UNMOOR_CONFIG", &config),
+            0,
+        )
+        .await;
+        assert_eq!(
+            edge.power(AGENT),
+            power,
+            "with an hour's grace in {account}"
+        );
+    }
+}
