@@ -4,9 +4,12 @@ mod endpoints;
 mod health;
 mod metrics;
 mod nodes;
+mod order;
 mod recorder;
 mod sightings;
 mod slices;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;

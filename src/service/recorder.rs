@@ -13,7 +13,8 @@ use unmoor_core::ClusterUid;
 use unmoor_kubernetes::Cluster;
 
 use super::health::Health;
-use super::sightings::{self, Lookout, Sighting};
+use super::order;
+use super::sightings::{Lookout, Sighting};
 use crate::ledger::{Error, Ledgers, Store};
 
 /// How many owners may wait to be written: a large cluster's listing, and as many changes again.
@@ -30,8 +31,8 @@ const LAST_WRITE: Duration = Duration::from_secs(5);
 /// A sighting that waits to be written.
 struct Waiting {
     sighting: Sighting,
-    /// The cluster's name, and how many owners it then had.
-    census: (String, Option<usize>),
+    /// The cluster's name, and how many owners the ledger then has of it, if this ends a batch of events.
+    census: Option<(String, Option<usize>)>,
     _room: OwnedSemaphorePermit,
 }
 
@@ -69,18 +70,24 @@ async fn follow(cluster: Cluster, output: mpsc::UnboundedSender<Waiting>, room: 
     let mut lookout = Lookout::new(identify(&cluster).await);
     let mut events = cluster.watch().ready_chunks(MAX_EVENTS);
     while let Some(events) = events.next().await {
-        let sighting = lookout.sight(events, Timestamp::now());
-        let size = sighting.size().clamp(1, MAX_WAITING as usize) as u32;
-        let Ok(_room) = Arc::clone(&room).acquire_many_owned(size).await else {
-            return;
-        };
-        let census = (cluster.name().to_owned(), lookout.owners());
-        // The receiver goes only together with this task.
-        _ = output.send(Waiting {
-            sighting,
-            census,
-            _room,
-        });
+        let mut sightings = lookout
+            .sight(events, Timestamp::now())
+            .into_iter()
+            .peekable();
+        while let Some(sighting) = sightings.next() {
+            let size = sighting.size().clamp(1, MAX_WAITING as usize) as u32;
+            let Ok(_room) = Arc::clone(&room).acquire_many_owned(size).await else {
+                return;
+            };
+            let is_last = sightings.peek().is_none();
+            let census = is_last.then(|| (cluster.name().to_owned(), lookout.owners()));
+            // The receiver goes only together with this task.
+            _ = output.send(Waiting {
+                sighting,
+                census,
+                _room,
+            });
+        }
     }
 }
 
@@ -115,19 +122,21 @@ impl Recorder<'_> {
         }
     }
 
-    /// Writes all that waits. If that fails or is dropped, it all still waits.
+    /// Writes until nothing waits. If that fails or is dropped, what is unwritten still waits.
     async fn write(&mut self) -> Result<(), Error> {
-        self.batch
-            .extend(std::iter::from_fn(|| self.inbox.try_recv().ok()));
-        let seen: Vec<_> = self.batch.iter().map(|waiting| &waiting.sighting).collect();
-        sightings::write(self.store, &seen).await?;
-        let owners: usize = seen.into_iter().map(Sighting::size).sum();
-        tracing::debug!(owners, "recorded");
-        let mut standing = self.health.standing();
-        standing.is_unwritten = false;
-        standing
-            .owners
-            .extend(self.batch.drain(..).map(|waiting| waiting.census));
-        Ok(())
+        loop {
+            self.batch
+                .extend(std::iter::from_fn(|| self.inbox.try_recv().ok()));
+            if self.batch.is_empty() {
+                return Ok(());
+            }
+            let waiting = self.batch.iter_mut().map(|it| &mut it.sighting).collect();
+            let written = order::write_next(self.store, waiting).await?;
+            let mut standing = self.health.standing();
+            standing.is_unwritten = false;
+            standing
+                .owners
+                .extend(self.batch.drain(..written).filter_map(|it| it.census));
+        }
     }
 }

@@ -6,68 +6,66 @@ use jiff::Timestamp;
 use unmoor_core::{ClusterUid, Extent, Ledger, Owner, OwnerListing, Shadow, StackId, Uid};
 use unmoor_kubernetes::WatchEvent;
 
+use super::slices::Slicer;
 use crate::ledger::{Error, Store};
 
-enum News {
-    Listing(OwnerListing),
-    Removals(Vec<Owner>),
-}
-
-impl News {
-    fn whole(&self) -> Option<&OwnerListing> {
-        match self {
-            Self::Listing(listing) if listing.extent == Extent::Whole => Some(listing),
-            _ => None,
-        }
-    }
-}
-
-/// What was seen of one cluster at one time.
-pub(super) struct Sighting {
-    cluster: ClusterUid,
-    at: Timestamp,
-    news: Vec<News>,
-    /// The stacks that its changes concern. A whole listing concerns all others too.
-    stacks: BTreeSet<StackId>,
+/// What was seen of one cluster at one time, as far as the ledger still lacks it.
+pub(super) enum Sighting {
+    Listing(Box<Slicer>),
+    Changes(Changes),
 }
 
 impl Sighting {
     /// How many owners it holds.
     pub fn size(&self) -> usize {
         let size = |news: &News| match news {
-            News::Listing(listing) => listing.owners.len(),
-            News::Removals(owners) => owners.len(),
+            News::Changed(listing) => listing.owners.len(),
+            News::Removed(owners) => owners.len(),
         };
-        self.news.iter().map(size).sum()
-    }
-
-    fn apply(&self, news: &News, ledger: &mut Ledger) {
-        match news {
-            News::Listing(listing) => ledger.witness(listing),
-            News::Removals(owners) => ledger.witness_removal(&self.cluster, owners, self.at),
+        match self {
+            Self::Listing(slicer) => slicer.listing().owners.len(),
+            Self::Changes(changes) => changes.news.iter().map(size).sum(),
         }
     }
 }
 
-/// Writes sightings in their order. The changes between two whole listings are one write.
-pub(super) async fn write(store: &dyn Store, sightings: &[&Sighting]) -> Result<(), Error> {
-    let all: Vec<_> = (sightings.iter())
-        .flat_map(|&sighting| sighting.news.iter().map(move |news| (sighting, news)))
-        .collect();
-    for run in all.chunk_by(|a, b| a.1.whole().is_none() && b.1.whole().is_none()) {
-        if let Some(listing) = run[0].1.whole() {
-            super::slices::witness(store, listing).await?;
-            continue;
+enum News {
+    Changed(OwnerListing),
+    Removed(Vec<Owner>),
+}
+
+/// News of some owners, in its order.
+pub(super) struct Changes {
+    pub cluster: ClusterUid,
+    /// The stacks that it concerns.
+    pub stacks: BTreeSet<StackId>,
+    at: Timestamp,
+    news: Vec<News>,
+}
+
+impl Changes {
+    fn apply(&self, ledger: &mut Ledger) {
+        for news in &self.news {
+            match news {
+                News::Changed(listing) => ledger.witness(listing),
+                News::Removed(owners) => ledger.witness_removal(&self.cluster, owners, self.at),
+            }
         }
-        let stacks = run
-            .iter()
-            .flat_map(|(sighting, _)| &sighting.stacks)
-            .cloned()
-            .collect();
-        let change = |ledger: &mut Ledger| run.iter().for_each(|(of, news)| of.apply(news, ledger));
-        store.update_stacks(&stacks, &change).await?;
     }
-    Ok(())
+
+    /// Records these in one write, and empties them.
+    pub async fn write(store: &dyn Store, all: Vec<&mut Self>) -> Result<(), Error> {
+        let stacks: BTreeSet<_> = all.iter().flat_map(|it| &it.stacks).cloned().collect();
+        if !stacks.is_empty() {
+            let change = |ledger: &mut Ledger| all.iter().for_each(|it| it.apply(ledger));
+            store.update_stacks(&stacks, &change).await?;
+        }
+        for written in all {
+            written.stacks.clear();
+            written.news.clear();
+        }
+        Ok(())
+    }
 }
 
 /// Turns one cluster's events into sightings.
@@ -95,39 +93,29 @@ impl Lookout {
         (self.is_listed && !self.is_stalled).then_some(self.homes.len())
     }
 
-    pub fn sight(&mut self, events: Vec<WatchEvent>, at: Timestamp) -> Sighting {
-        let (mut news, mut stacks) = (Vec::new(), BTreeSet::new());
+    /// There is always at least one sighting, which may be empty.
+    pub fn sight(&mut self, events: Vec<WatchEvent>, at: Timestamp) -> Vec<Sighting> {
+        let (mut sightings, mut changes) = (Vec::new(), self.no_changes(at));
         for event in events {
             self.is_stalled &= matches!(event, WatchEvent::Trouble(_));
             match event {
                 WatchEvent::Listed(listing) => {
-                    self.cluster.clone_from(&listing.cluster);
-                    // The owners of a stack share one copy of its id.
-                    let mut ids = HashMap::new();
-                    self.homes = HashMap::with_capacity(listing.owners.len());
-                    for owner in &listing.owners {
-                        let id = ids
-                            .entry(&owner.stack.key)
-                            .or_insert_with(|| owner.stack.id(&self.cluster));
-                        self.homes.insert(owner.uid.clone(), id.clone());
-                    }
-                    self.is_listed = true;
-                    news.push(News::Listing(listing));
+                    let slicer = self.relist(listing);
+                    let earlier = std::mem::replace(&mut changes, self.no_changes(at));
+                    sightings.extend([Sighting::Changes(earlier), Sighting::Listing(slicer)]);
                 }
                 WatchEvent::Changed(owners) => {
-                    owners
-                        .iter()
-                        .for_each(|owner| self.place(owner, &mut stacks));
+                    owners.iter().for_each(|it| self.place(it, &mut changes));
                     let listing =
                         OwnerListing::new(self.cluster.clone(), Extent::Partial, at, owners);
-                    news.push(News::Listing(listing));
+                    changes.news.push(News::Changed(listing));
                 }
                 WatchEvent::Removed(owner) => {
-                    self.place(&owner, &mut stacks);
+                    self.place(&owner, &mut changes);
                     self.homes.remove(&owner.uid);
-                    match news.last_mut() {
-                        Some(News::Removals(owners)) => owners.push(*owner),
-                        _ => news.push(News::Removals(vec![*owner])),
+                    match changes.news.last_mut() {
+                        Some(News::Removed(owners)) => owners.push(*owner),
+                        _ => changes.news.push(News::Removed(vec![*owner])),
                     }
                 }
                 WatchEvent::Trouble(gap) => {
@@ -136,17 +124,32 @@ impl Lookout {
                 }
             }
         }
-        Sighting {
+        sightings.push(Sighting::Changes(changes));
+        sightings
+    }
+
+    fn no_changes(&self, at: Timestamp) -> Changes {
+        Changes {
             cluster: self.cluster.clone(),
+            stacks: BTreeSet::new(),
             at,
-            news,
-            stacks,
+            news: Vec::new(),
         }
     }
 
-    fn place(&mut self, owner: &Owner, concerned: &mut BTreeSet<StackId>) {
+    fn relist(&mut self, listing: OwnerListing) -> Box<Slicer> {
+        self.cluster.clone_from(&listing.cluster);
+        self.is_listed = true;
+        let slicer = Slicer::new(listing);
+        self.homes.clone_from(slicer.homes());
+        Box::new(slicer)
+    }
+
+    fn place(&mut self, owner: &Owner, changes: &mut Changes) {
         let home = owner.stack.id(&self.cluster);
-        concerned.extend(self.homes.insert(owner.uid.clone(), home.clone()));
-        concerned.insert(home);
+        changes
+            .stacks
+            .extend(self.homes.insert(owner.uid.clone(), home.clone()));
+        changes.stacks.insert(home);
     }
 }

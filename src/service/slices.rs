@@ -1,185 +1,202 @@
 //! Records a whole listing a few stacks at a time, so that the ledger is never in memory beside it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-use unmoor_core::{Extent, Ledger, Owner, OwnerListing, StackId, Uid};
+use unmoor_core::{Extent, Ledger, OwnerListing, StackId, Uid};
 
 use crate::ledger::{Error, Store};
 
 /// Enough to keep every connection to the API server busy.
 const STACKS_A_SLICE: usize = 16;
 
-/// Has the effect of [`Ledger::witness`] on the whole ledger.
-pub(super) async fn witness(store: &dyn Store, listing: &OwnerListing) -> Result<(), Error> {
-    if let Some(stored) = store.separate_stacks().await?
-        && Slicer::new(store, listing).witness(stored).await?
-    {
-        return Ok(());
-    }
-    store
-        .update(&|ledger| ledger.witness(listing))
-        .await
-        .map(drop)
+/// A whole listing, and how much of it is written. In the end it has had the effect of
+/// [`Ledger::witness`]. After a write that fails or is dropped, it goes on from where it was.
+///
+/// It first revises the stored stacks, and only then adds the owners that none of them has: an owner
+/// that has changed its stack must take its history with it.
+pub(super) struct Slicer {
+    listing: OwnerListing,
+    /// The stack of each listed owner.
+    homes: HashMap<Uid, StackId>,
+    /// The stacks whose records may still differ from the listing, with their owners' places in it.
+    unwritten: BTreeMap<StackId, Vec<usize>>,
+    /// The stored stacks that have yet to be compared with the listing, once the store has named them.
+    unrevised: BTreeSet<StackId>,
+    has_begun: bool,
 }
 
-struct Slicer<'a> {
-    store: &'a dyn Store,
-    listing: &'a OwnerListing,
-    /// Each listed owner, and whether its record has been found.
-    listed: HashMap<&'a Uid, (&'a Owner, AtomicBool)>,
-}
-
-impl<'a> Slicer<'a> {
-    fn new(store: &'a dyn Store, listing: &'a OwnerListing) -> Self {
-        let owners = listing.owners.iter();
-        let listed = owners
-            .map(|owner| (&owner.uid, (owner, false.into())))
-            .collect();
+impl Slicer {
+    pub fn new(listing: OwnerListing) -> Self {
+        let mut by_key: HashMap<_, Vec<usize>> = HashMap::new();
+        for (place, owner) in listing.owners.iter().enumerate() {
+            by_key.entry(&owner.stack.key).or_default().push(place);
+        }
+        let (mut homes, mut unwritten) = (HashMap::new(), BTreeMap::new());
+        for places in by_key.into_values() {
+            // The owners of a stack share one copy of its id.
+            let id = listing.owners[places[0]].stack.id(&listing.cluster);
+            homes.extend(
+                places
+                    .iter()
+                    .map(|&at| (listing.owners[at].uid.clone(), id.clone())),
+            );
+            unwritten.insert(id, places);
+        }
         Self {
-            store,
             listing,
-            listed,
+            homes,
+            unwritten,
+            unrevised: BTreeSet::new(),
+            has_begun: false,
         }
     }
 
-    fn home_of(&self, owner: &Owner) -> StackId {
-        owner.stack.id(&self.listing.cluster)
+    pub fn listing(&self) -> &OwnerListing {
+        &self.listing
     }
 
-    /// Gives up if an owner has changed its stack: its history must move with it, in one write.
-    async fn witness(&self, stored: BTreeSet<StackId>) -> Result<bool, Error> {
-        let has_moved = AtomicBool::new(false);
-        for slice in Vec::from_iter(stored).chunks(STACKS_A_SLICE) {
-            let ids = slice.iter().cloned().collect();
-            let change =
-                |ledger: &mut Ledger| _ = has_moved.fetch_or(!self.revise(&ids, ledger), Relaxed);
-            self.store.update_stacks(&ids, &change).await?;
-            if has_moved.load(Relaxed) {
-                return Ok(false);
+    pub fn homes(&self) -> &HashMap<Uid, StackId> {
+        &self.homes
+    }
+
+    /// Whether the listing has nothing more to say of this stack, so that later news may follow.
+    pub fn has_written(&self, id: &StackId) -> bool {
+        self.has_begun && !self.unrevised.contains(id) && !self.unwritten.contains_key(id)
+    }
+
+    /// Writes a little more, and says whether that was the last.
+    pub async fn write_next(&mut self, store: &dyn Store) -> Result<bool, Error> {
+        if !self.has_begun {
+            let Some(stored) = store.separate_stacks().await? else {
+                store
+                    .update(&|ledger| ledger.witness(&self.listing))
+                    .await?;
+                return Ok(true);
+            };
+            (self.unrevised, self.has_begun) = (stored, true);
+            return Ok(false);
+        }
+        let pending = self.unrevised.iter().chain(self.unwritten.keys());
+        let slice: BTreeSet<_> = pending.take(STACKS_A_SLICE).cloned().collect();
+        match slice.is_empty() {
+            true => self.date(store).await.map(|()| true),
+            false => self.write_stacks(store, &slice).await.map(|()| false),
+        }
+    }
+
+    /// Writes as much of these stacks as can be written yet.
+    pub async fn write_stacks(
+        &mut self,
+        store: &dyn Store,
+        ids: &BTreeSet<StackId>,
+    ) -> Result<(), Error> {
+        while let Some(slice) = slice_of(ids, |id| self.unrevised.contains(id)) {
+            self.revise(store, &slice).await?;
+        }
+        while self.has_begun
+            && self.unrevised.is_empty()
+            && let Some(slice) = slice_of(ids, |id| self.unwritten.contains_key(id))
+        {
+            let part = self.part(Extent::Partial, self.places(&slice));
+            store
+                .update_stacks(&slice, &|ledger| ledger.witness(&part))
+                .await?;
+            self.unwritten.retain(|id, _| !slice.contains(id));
+        }
+        Ok(())
+    }
+
+    /// Brings the owners that these stacks have on record up to date.
+    async fn revise(&mut self, store: &dyn Store, ids: &BTreeSet<StackId>) -> Result<(), Error> {
+        let outcome = Mutex::new(None);
+        let change = |ledger: &mut Ledger| {
+            *outcome.lock().unwrap_or_else(PoisonError::into_inner) = self.revise_in(ledger, ids);
+        };
+        store.update_stacks(ids, &change).await?;
+        let Some(lacking) = outcome.into_inner().unwrap_or_else(PoisonError::into_inner) else {
+            return self.write_rest(store).await;
+        };
+        for id in ids {
+            self.unrevised.remove(id);
+            if !lacking.contains(id) {
+                self.unwritten.remove(id);
             }
         }
+        Ok(())
+    }
 
-        let mut newcomers: BTreeMap<StackId, Vec<&Owner>> = BTreeMap::new();
-        for (owner, _) in self
-            .listed
-            .values()
-            .filter(|(_, found)| !found.load(Relaxed))
-        {
-            newcomers
-                .entry(self.home_of(owner))
-                .or_default()
-                .push(owner);
+    /// Gives the stacks that still lack listed owners. It does nothing if an owner has moved out of one.
+    fn revise_in(&self, ledger: &mut Ledger, ids: &BTreeSet<StackId>) -> Option<BTreeSet<StackId>> {
+        let (mut recorded, mut lacking) = (Vec::new(), BTreeSet::new());
+        for id in ids {
+            let owners = ledger.stacks.get(id).map(|stack| &stack.owners);
+            let uids = owners.into_iter().flat_map(|owners| owners.keys());
+            if uids
+                .filter_map(|uid| self.homes.get(uid))
+                .any(|home| home != id)
+            {
+                return None;
+            }
+            for &place in self.unwritten.get(id).into_iter().flatten() {
+                match owners.is_some_and(|it| it.contains_key(&self.listing.owners[place].uid)) {
+                    true => recorded.push(place),
+                    false => _ = lacking.insert(id.clone()),
+                }
+            }
         }
-        for slice in Vec::from_iter(newcomers).chunks(STACKS_A_SLICE) {
-            let ids = slice.iter().map(|(id, _)| id.clone()).collect();
-            let owners = slice.iter().flat_map(|(_, owners)| owners.iter().copied());
-            let listing = self.part(Extent::Partial, owners);
-            self.store
-                .update_stacks(&ids, &|ledger| ledger.witness(&listing))
-                .await?;
-        }
+        witness_within(ledger, ids, &self.part(Extent::Whole, recorded));
+        Some(lacking)
+    }
 
+    /// Writes all that is left at once, which moves an owner's record from one stack to another.
+    async fn write_rest(&mut self, store: &dyn Store) -> Result<(), Error> {
+        let rest = self.unrevised.iter().chain(self.unwritten.keys());
+        let rest: BTreeSet<_> = rest.cloned().collect();
+        let part = self.part(Extent::Whole, self.places(&rest));
+        store
+            .update(&|ledger| witness_within(ledger, &rest, &part))
+            .await?;
+        self.unrevised.clear();
+        self.unwritten.clear();
+        Ok(())
+    }
+
+    async fn date(&self, store: &dyn Store) -> Result<(), Error> {
         let (cluster, at) = (&self.listing.cluster, self.listing.read_at);
         let date = |ledger: &mut Ledger| {
             let listed_at = ledger.header.listed_at.entry(cluster.clone()).or_insert(at);
             *listed_at = at.max(*listed_at);
         };
-        self.store.update_stacks(&BTreeSet::new(), &date).await?;
-        Ok(true)
+        store.update_stacks(&BTreeSet::new(), &date).await
     }
 
-    /// Brings the recorded owners of these stacks up to date, unless one belongs elsewhere now.
-    fn revise(&self, ids: &BTreeSet<StackId>, ledger: &mut Ledger) -> bool {
-        let mut listed = Vec::new();
-        for (id, stack) in ids.iter().filter_map(|id| ledger.stacks.get_key_value(id)) {
-            for (owner, found) in stack.owners.keys().filter_map(|uid| self.listed.get(uid)) {
-                if self.home_of(owner) != *id {
-                    return false;
-                }
-                found.store(true, Relaxed);
-                listed.push(*owner);
-            }
-        }
-        // The store may have read other stacks too, whose owners would seem to be missing.
-        let stacks = ids
-            .iter()
-            .filter_map(|id| ledger.stacks.remove_entry(id))
-            .collect();
-        let mut header = Ledger::default().header;
-        header.listed_at.clone_from(&ledger.header.listed_at);
-        let mut slice = Ledger { header, stacks };
-        slice.witness(&self.part(Extent::Whole, listed.into_iter()));
-        ledger.stacks.append(&mut slice.stacks);
-        true
+    fn places(&self, ids: &BTreeSet<StackId>) -> Vec<usize> {
+        let places = ids.iter().filter_map(|id| self.unwritten.get(id));
+        places.flatten().copied().collect()
     }
 
-    fn part<'o>(&self, extent: Extent, owners: impl Iterator<Item = &'o Owner>) -> OwnerListing {
+    fn part(&self, extent: Extent, places: Vec<usize>) -> OwnerListing {
         let (cluster, at) = (self.listing.cluster.clone(), self.listing.read_at);
-        OwnerListing::new(cluster, extent, at, owners.cloned().collect())
+        let owners = places.into_iter().map(|it| self.listing.owners[it].clone());
+        OwnerListing::new(cluster, extent, at, owners.collect())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use jiff::Timestamp;
-    use unmoor_core::{ObjectName, Role, StackName};
+/// The first few of these stacks that fit, if any does.
+fn slice_of(ids: &BTreeSet<StackId>, fits: impl Fn(&StackId) -> bool) -> Option<BTreeSet<StackId>> {
+    let fitting = ids.iter().filter(|id| fits(id)).take(STACKS_A_SLICE);
+    Some(fitting.cloned().collect()).filter(|slice: &BTreeSet<_>| !slice.is_empty())
+}
 
-    use super::*;
-    use crate::ledger::MemoryStore;
-
-    /// Owner `n` is in the stack that `stack_of` gives.
-    fn listing(
-        second: i64,
-        owners: std::ops::Range<usize>,
-        stack_of: fn(usize) -> usize,
-    ) -> OwnerListing {
-        let owner = |n: usize| {
-            let (group, kind, name) = ("g".into(), "K".into(), n.to_string());
-            let stack = StackName {
-                key: stack_of(n).to_string(),
-                name: "s".into(),
-            };
-            Owner::new(
-                name.clone(),
-                ObjectName {
-                    group,
-                    kind,
-                    namespace: None,
-                    name,
-                },
-                stack,
-                Role::Manager,
-            )
-        };
-        let at = Timestamp::from_second(second).unwrap();
-        OwnerListing::new("c".into(), Extent::Whole, at, owners.map(owner).collect())
-    }
-
-    #[tokio::test]
-    async fn slices_come_to_the_same_ledger_as_one_write_unless_an_owner_has_moved() {
-        let (store, mut expected) = (MemoryStore::default(), Ledger::default());
-        let stored = |ledger: &Ledger| ledger.stacks.keys().cloned().collect();
-        for listing in [
-            listing(1, 0..300, |n| n / 2),
-            listing(2, 0..300, |n| n / 2),
-            listing(3, 151..451, |n| n / 2),
-        ] {
-            assert!(
-                Slicer::new(&store, &listing)
-                    .witness(stored(&expected))
-                    .await
-                    .unwrap()
-            );
-            expected.witness(&listing);
-            assert_eq!(store.load().await.unwrap().unwrap(), expected);
-        }
-        let moved = listing(4, 151..451, |n| n / 3);
-        assert!(
-            !Slicer::new(&store, &moved)
-                .witness(stored(&expected))
-                .await
-                .unwrap()
-        );
-    }
+/// Witnesses a listing of these stacks alone. The owners of any others would seem to be missing.
+fn witness_within(ledger: &mut Ledger, ids: &BTreeSet<StackId>, listing: &OwnerListing) {
+    let stacks = ids.iter().filter_map(|id| ledger.stacks.remove_entry(id));
+    let mut slice = Ledger {
+        stacks: stacks.collect(),
+        ..Ledger::default()
+    };
+    slice.header.listed_at.clone_from(&ledger.header.listed_at);
+    slice.witness(listing);
+    ledger.stacks.append(&mut slice.stacks);
 }

@@ -1,0 +1,61 @@
+//! What to write next. A whole listing takes long, so later changes overtake it; but each stack's
+//! record hears of everything in the order in which it was seen.
+
+use std::collections::BTreeSet;
+
+use super::sightings::{Changes, Sighting};
+use super::slices::Slicer;
+use crate::ledger::{Error, Store};
+
+/// Makes a few writes, and says how many of the first sightings are now wholly written.
+pub(super) async fn write_next(
+    store: &dyn Store,
+    mut waiting: Vec<&mut Sighting>,
+) -> Result<usize, Error> {
+    if let [Sighting::Listing(slicer), later @ ..] = &mut waiting[..] {
+        overtake(store, slicer, later).await?;
+        return slicer.write_next(store).await.map(usize::from);
+    }
+    let mut first = Vec::new();
+    for sighting in waiting {
+        let Sighting::Changes(changes) = sighting else {
+            break;
+        };
+        first.push(changes);
+    }
+    let count = first.len();
+    Changes::write(store, first).await.map(|()| count)
+}
+
+/// Writes the listing's share of the stacks that have changed since, and then those changes.
+async fn overtake(
+    store: &dyn Store,
+    slicer: &mut Slicer,
+    later: &mut [&mut Sighting],
+) -> Result<(), Error> {
+    let (mut candidates, mut relisted) = (Vec::new(), BTreeSet::new());
+    for sighting in later {
+        match sighting {
+            Sighting::Listing(next) => _ = relisted.insert(next.listing().cluster.clone()),
+            Sighting::Changes(it) if relisted.contains(&it.cluster) => {}
+            Sighting::Changes(it) => candidates.push(it),
+        }
+    }
+    let changed = candidates
+        .iter()
+        .flat_map(|it| &it.stacks)
+        .cloned()
+        .collect();
+    slicer.write_stacks(store, &changed).await?;
+
+    let mut behind = BTreeSet::new();
+    candidates.retain(|changes| {
+        let mut stacks = changes.stacks.iter();
+        let is_free = stacks.all(|id| slicer.has_written(id) && !behind.contains(id));
+        if !is_free {
+            behind.extend(changes.stacks.iter().cloned());
+        }
+        is_free
+    });
+    Changes::write(store, candidates).await
+}
