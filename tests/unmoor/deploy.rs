@@ -94,6 +94,16 @@ fn named_accounts_are_collected_after_notice_and_nodes_still_only_report() {
 }
 
 #[test]
+fn no_flag_overrides_an_account_s_own_notice() {
+    let accounts = json!({ACCOUNT: {"notice": "7d"}});
+    let chart = Rendered::new(&json!({"accounts": [ACCOUNT], "config": {"accounts": accounts}}));
+    assert!(!chart.arguments("collector").concat().contains("--notice"));
+    let file = &chart.object("ConfigMap", "config")["data"]["config.yaml"];
+    let config: Value = serde_saphyr::from_str(file.as_str().unwrap()).unwrap();
+    assert_eq!(config, json!({"notice": "1h", "accounts": accounts}));
+}
+
+#[test]
 fn nodes_act_as_asked() {
     let arguments = Rendered::new(&acting()).arguments("nodes").join(" ");
     let asked = "--yes --account=012345678901 --finalizer=example.org/drain --fence --stop-zombies";
@@ -123,7 +133,7 @@ fn the_configuration_and_the_webhook_go_to_whoever_runs_the_passes() {
         let chart = Rendered::new(&values);
         let file = &chart.object("ConfigMap", "config")["data"]["config.yaml"];
         let config: Value = serde_saphyr::from_str(file.as_str().unwrap()).unwrap();
-        assert_eq!(config, values["config"]);
+        assert_eq!(config["accounts"], values["config"]["accounts"]);
         for needle in ["--config=", "unmoor-config", "UNMOOR_WEBHOOK"] {
             assert!(chart.pod(runner).to_string().contains(needle), "{needle}");
             assert!(!chart.pod("nodes").to_string().contains(needle), "{needle}");
@@ -175,6 +185,7 @@ fn wrong_values_are_refused_by_name() {
         (groups("*"), "/rbac/compositeGroups/0"),
         (groups(""), "/rbac/compositeGroups/0"),
         (json!({"config": {"account": [ACCOUNT]}}), "config.account"),
+        (json!({"config": {"notice": "1d"}}), "config.notice"),
         (json!({"nodes": {"fence": true}}), "nodes.act"),
         (
             json!({"nodes": {"act": true, "fence": true}}),

@@ -29,7 +29,9 @@
 {{- end }}
 {{- if .Values.accounts }}
 {{- include "unmoor.repeated" (list "--account" .Values.accounts) }}
+{{- if not .Values.config }}
 - --notice={{ .Values.notice }}
+{{- end }}
 {{- if .Values.releaseFinalizers }}
 - --release-finalizers
 {{- end }}

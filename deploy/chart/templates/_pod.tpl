@@ -11,7 +11,7 @@
 {{- $configured := and $values.config (eq $component (include "unmoor.passRunner" $root)) -}}
 {{- $annotations := deepCopy $values.podAnnotations -}}
 {{- if $configured -}}
-{{- $_ := set $annotations "checksum/config" (toYaml $values.config | sha256sum) -}}
+{{- $_ := set $annotations "checksum/config" (include "unmoor.config" $root | sha256sum) -}}
 {{- end -}}
 metadata:
   labels:

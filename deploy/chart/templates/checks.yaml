@@ -13,3 +13,6 @@
 {{- if hasKey .Values.config "account" }}
 {{- fail "config.account would bypass the chart's report-only default: list the accounts in the value `accounts`" }}
 {{- end }}
+{{- if hasKey .Values.config "notice" }}
+{{- fail "config.notice would be overridden: set the value `notice`, or an account's own under config.accounts" }}
+{{- end }}

@@ -1,9 +1,9 @@
-{{- with .Values.config -}}
+{{- if .Values.config -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
   {{- include "unmoor.metadata" (list $ "config") | nindent 2 }}
 data:
   config.yaml: |
-    {{- toYaml . | nindent 4 }}
+    {{- include "unmoor.config" . | nindent 4 }}
 {{- end }}
