@@ -111,7 +111,7 @@ rules:
     resources: ["*"]
     verbs: [get, list, watch]
   # A controller's Event can prove a deletion.
-  - apiGroups: ["", events.k8s.io]
+  - apiGroups: [""]
     resources: [events]
     verbs: [list]
   # A controller that is scaled to zero is a brake.
@@ -131,12 +131,11 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - apiGroups:
-      - remediation.medik8s.io
       - self-node-remediation.medik8s.io
       - fence-agents-remediation.medik8s.io
       - machine-deletion-remediation.medik8s.io
     resources: ["*"]
-    verbs: [get, list]
+    verbs: [list]
 
 ---
 # Source: unmoor/templates/rbac.yaml
@@ -219,13 +218,13 @@ metadata:
 rules:
   - apiGroups: [unmoor.dev]
     resources: [stacks]
-    verbs: [get, list, watch, create, update, patch, delete]
+    verbs: [get, list, create, update, delete]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, create, update, patch]
-  - apiGroups: ["", events.k8s.io]
+    verbs: [get, create, update]
+  - apiGroups: [""]
     resources: [events]
-    verbs: [create, patch]
+    verbs: [create]
 ---
 # Source: unmoor/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -319,7 +318,6 @@ spec:
             - --log-format=json
             - "--ledger=cluster"
           env:
-            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
           ports:
@@ -415,7 +413,6 @@ spec:
                 - --log-format=json
                 - "--ledger=cluster"
               env:
-                - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
               resources:
@@ -495,7 +492,6 @@ spec:
                 - --log-format=json
                 - "--ledger=cluster"
               env:
-                - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
                 - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}

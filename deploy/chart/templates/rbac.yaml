@@ -4,13 +4,13 @@
 rules:
   - apiGroups: [unmoor.dev]
     resources: [stacks]
-    verbs: [get, list, watch, create, update, patch, delete]
+    verbs: [get, list, create, update, delete]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, create, update, patch]
-  - apiGroups: ["", events.k8s.io]
+    verbs: [get, create, update]
+  - apiGroups: [""]
     resources: [events]
-    verbs: [create, patch]
+    verbs: [create]
 {{ include "unmoor.grant" (dict "root" . "name" "read-cluster" "to" $everyone) }}
 rules:
   - apiGroups: [apiextensions.k8s.io]
@@ -29,7 +29,7 @@ rules:
     resources: ["*"]
     verbs: [get, list, watch]
   # A controller's Event can prove a deletion.
-  - apiGroups: ["", events.k8s.io]
+  - apiGroups: [""]
     resources: [events]
     verbs: [list]
   # A controller that is scaled to zero is a brake.
@@ -54,12 +54,11 @@ rules:
 {{ include "unmoor.grant" (dict "root" . "name" "read-remediations" "to" (list "nodes")) }}
 rules:
   - apiGroups:
-      - remediation.medik8s.io
       - self-node-remediation.medik8s.io
       - fence-agents-remediation.medik8s.io
       - machine-deletion-remediation.medik8s.io
     resources: ["*"]
-    verbs: [get, list]
+    verbs: [list]
 
 {{- if .Values.nodes.act }}
 {{ include "unmoor.grant" (dict "root" . "name" "change-nodes" "to" (list "nodes")) }}
@@ -70,8 +69,8 @@ rules:
 {{- /* A Node has no namespace, so its Events go to `default`. */}}
 {{ include "unmoor.grant" (dict "root" . "name" "node-events" "to" (list "nodes") "namespace" "default") }}
 rules:
-  - apiGroups: ["", events.k8s.io]
+  - apiGroups: [""]
     resources: [events]
-    verbs: [create, patch]
+    verbs: [create]
 {{- end }}
 {{- end }}
