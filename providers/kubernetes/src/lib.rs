@@ -4,6 +4,7 @@ mod access;
 mod cluster;
 mod discovery;
 mod error;
+mod event;
 mod fingerprint;
 mod footing;
 mod harvest;

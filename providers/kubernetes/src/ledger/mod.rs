@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::{StreamExt, stream};
-use http::Method;
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -18,6 +17,7 @@ use self::definition::API_VERSION;
 use self::stored::{Assembly, Contents, HEADER, is_object_name};
 use crate::cluster::{CONCURRENT_REQUESTS, Collection};
 use crate::discovery::CRDS;
+use crate::event::Event;
 use crate::object::Object;
 use crate::{Cluster, Error};
 
@@ -26,8 +26,6 @@ const PAGE_SIZE: u32 = 50;
 const NAMES_A_PAGE: u32 = 500;
 /// What the name of a piece has after that of its record.
 const PIECE_INFIX: &str = "-piece-";
-/// The most that the Events API takes.
-const MAX_MESSAGE_BYTES: usize = 1024;
 
 /// The ledger in one cluster.
 #[derive(Clone, Debug)]
@@ -167,40 +165,25 @@ impl ClusterLedger {
         message: &str,
         warning: bool,
     ) -> Result<(), Error> {
-        let (namespace, action) = (
-            self.namespace(),
-            format!("record an Event on Stack {stack}"),
-        );
+        let namespace = self.namespace();
+        let action = format!("record an Event on Stack {stack}");
         let stacks = path(Some(&namespace));
-        // `kubectl describe` finds an Event only by the object's UID.
         let object: Option<Object> = self.cluster.find(&action, &stacks, stack.as_str()).await?;
-        let now = Timestamp::now();
-        let event = json!({
-            "metadata": {"name": format!("{stack}.{:x}", now.as_nanosecond())},
-            "involvedObject": {
+        let event = Event {
+            namespace: &namespace,
+            name: format!("{stack}.{:x}", Timestamp::now().as_nanosecond()),
+            about: json!({
                 "apiVersion": API_VERSION,
                 "kind": "Stack",
                 "namespace": namespace,
                 "name": stack,
                 "uid": object.map(|it| it.metadata.uid),
-            },
-            "type": if warning { "Warning" } else { "Normal" },
-            "reason": reason,
-            "message": &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)],
-            "source": {"component": "unmoor"},
-            "firstTimestamp": now,
-            "lastTimestamp": now,
-            "count": 1,
-        });
-        let events = format!("/api/v1/namespaces/{namespace}/events");
-        match self
-            .cluster
-            .change(&action, Method::POST, &events, &event)
-            .await
-        {
-            Err(error) if !error.is_conflict() => Err(error),
-            Ok(IgnoredAny) | Err(_) => Ok(()),
-        }
+            }),
+            reason,
+            message,
+            warning,
+        };
+        self.cluster.record(&action, event).await
     }
 
     /// The error of a read, unless it failed only because the CRD is not installed.

@@ -9,10 +9,8 @@ use unmoor_core::nodes::Node;
 
 use super::NODES;
 use super::object::Taint;
+use crate::event::Event;
 use crate::{Cluster, Error};
-
-/// The most that the Events API takes.
-const MAX_MESSAGE_BYTES: usize = 1024;
 
 /// What unmoor can change on a Node.
 #[derive(Clone, Copy, Debug)]
@@ -73,33 +71,16 @@ impl Cluster {
 
     /// Records an Event on a Node. A Node has no namespace, so it goes to `default`.
     pub async fn record_node_event(&self, event: &NodeEvent<'_>) -> Result<(), Error> {
-        let NodeEvent {
-            name,
-            uid,
-            key,
-            reason,
-            message,
-            warning,
-        } = event;
-        let now = Timestamp::now();
-        let body = json!({
-            "metadata": {"name": format!("unmoor.{uid}.{key}")},
-            "involvedObject": {"apiVersion": "v1", "kind": "Node", "name": name, "uid": uid},
-            "type": if *warning { "Warning" } else { "Normal" },
-            "reason": reason,
-            "message": &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)],
-            "source": {"component": "unmoor"},
-            "firstTimestamp": now,
-            "lastTimestamp": now,
-            "count": 1,
-        });
-        let (action, path) = (
-            format!("record an Event on Node {name}"),
-            "/api/v1/namespaces/default/events",
-        );
-        match self.change(&action, Method::POST, path, &body).await {
-            Err(error) if !error.is_conflict() => Err(error),
-            Ok(IgnoredAny) | Err(_) => Ok(()),
-        }
+        let NodeEvent { name, uid, key, .. } = event;
+        let event = Event {
+            namespace: "default",
+            name: format!("unmoor.{uid}.{key}"),
+            about: json!({"apiVersion": "v1", "kind": "Node", "name": name, "uid": uid}),
+            reason: event.reason,
+            message: &event.message,
+            warning: event.warning,
+        };
+        self.record(&format!("record an Event on Node {name}"), event)
+            .await
     }
 }
