@@ -1,30 +1,8 @@
-use unmoor_core::{Kind, Mark, OwnerBrake, Role, Shadow};
+use unmoor_core::{Kind, Mark, OwnerBrake, Shadow};
 
 use super::*;
 
 const EXTERNAL_NAME: &str = "crossplane.io/external-name";
-
-fn managed(service: &str, kind: &str, wanted: Value, observed: Value) -> Value {
-    let fields = json!({
-        "metadata": {"finalizers": ["finalizer.managedresource.crossplane.io"]},
-        "spec": {"forProvider": with(json!({"region": "eu-west-1"}), wanted)},
-        "status": {"atProvider": observed},
-    });
-    object(
-        &format!("{service}.aws.upbound.io/v1beta1"),
-        kind,
-        "web-x7k2p-m9q4z",
-        fields,
-    )
-}
-
-fn vpc() -> Value {
-    managed("ec2", "VPC", json!({}), json!({"id": "vpc-1"}))
-}
-
-fn brakes(spec: Value) -> Vec<OwnerBrake> {
-    owner(&[with(vpc(), json!({"spec": spec}))]).brakes
-}
 
 fn config(group: &str, kind: &str, name: &str, accounts: &[&str]) -> Value {
     let role = |account| json!({"roleARN": format!("arn:aws:iam::{account}:role/deployer")});
@@ -35,96 +13,6 @@ fn config(group: &str, kind: &str, name: &str, accounts: &[&str]) -> Value {
         name,
         json!({"spec": {"assumeRoleChain": chain}}),
     )
-}
-
-#[test]
-fn each_pair_of_policies_deletes_keeps_or_pauses() {
-    let outcome = |management: &Value, deletion| match brakes(
-        json!({"managementPolicies": management, "deletionPolicy": deletion}),
-    )[..]
-    {
-        [] => "deletes",
-        [OwnerBrake::Policy(_)] => "keeps",
-        [OwnerBrake::Paused] => "pauses",
-        _ => "has several brakes",
-    };
-    for (management, expected) in [
-        (json!(null), ["deletes", "keeps"]),
-        (json!(["*"]), ["deletes", "keeps"]),
-        (json!(["Observe", "Delete"]), ["deletes", "deletes"]),
-        (
-            json!(["Delete", "Create", "Observe", "Update"]),
-            ["deletes", "deletes"],
-        ),
-        (json!(["Observe"]), ["keeps", "keeps"]),
-        (
-            json!(["Observe", "Create", "Update", "LateInitialize"]),
-            ["keeps", "keeps"],
-        ),
-        (json!([]), ["pauses", "pauses"]),
-        (json!(["Delete"]), ["keeps", "keeps"]),
-        (json!(["Observe", "Update", "Delete"]), ["keeps", "keeps"]),
-        (json!(["*", "Observe", "Delete"]), ["keeps", "keeps"]),
-    ] {
-        let found = ["Delete", "Orphan"].map(|deletion| outcome(&management, deletion));
-        assert_eq!(found, expected, "{management}");
-    }
-}
-
-#[test]
-fn the_alpha_policy_and_skip_destroy_keep_the_resource() {
-    let policy = |setting: &str| [OwnerBrake::Policy(setting.into())];
-    assert_eq!(brakes(json!({"managementPolicy": "FullControl"})), []);
-    let alpha = brakes(json!({"managementPolicy": "ObserveOnly"}));
-    assert_eq!(alpha, policy("managementPolicy: ObserveOnly"));
-    let skipped = brakes(json!({"forProvider": {"skipDestroy": true}}));
-    assert_eq!(skipped, policy("skipDestroy: true"));
-}
-
-#[test]
-fn only_the_word_true_pauses_but_any_value_keeps() {
-    let brakes = |key, value| owner(&[annotated(vpc(), key, value)]).brakes;
-    assert_eq!(brakes("crossplane.io/paused", "true"), [OwnerBrake::Paused]);
-    assert_eq!(brakes("crossplane.io/paused", "True"), []);
-    assert_eq!(brakes("unmoor.dev/keep", "false"), [OwnerBrake::Keep]);
-}
-
-#[test]
-fn only_its_own_provider_at_zero_brakes() {
-    let brakes = |provider: &str, replicas| {
-        let labels = json!({"pkg.crossplane.io/provider": provider});
-        owner(&[vpc(), deployment(labels, replicas, json!({}))]).brakes
-    };
-    let stopped = OwnerBrake::ControllerScaledToZero("system/controller".into());
-    assert_eq!(brakes("upbound-provider-aws-ec2", 0), [stopped]);
-    assert_eq!(brakes("provider-aws-ec2", 1), []);
-    assert_eq!(brakes("provider-aws-iam", 0), []);
-}
-
-#[test]
-fn a_crd_tells_its_provider_and_that_it_is_being_removed() {
-    let fields = json!({
-        "metadata": {
-            "deletionTimestamp": DELETED,
-            "ownerReferences": [{"kind": "ProviderRevision", "name": "net-1a2b"}],
-        },
-        "spec": {
-            "group": "ec2.aws.upbound.io",
-            "names": {"kind": "VPC", "plural": "vpcs"},
-            "versions": [{"name": "v1beta1", "served": true, "storage": true}],
-        },
-    });
-    let crd = object(
-        "apiextensions.k8s.io/v1",
-        "CustomResourceDefinition",
-        "vpcs",
-        fields,
-    );
-    let labels = json!({"pkg.crossplane.io/revision": "net-1a2b"});
-    let provider = deployment(labels, 0, json!({"image": "mirror/renamed:v2"}));
-    let stopped = OwnerBrake::ControllerScaledToZero("system/controller".into());
-    let brakes = owner(&[vpc(), crd, provider]).brakes;
-    assert_eq!(brakes, [OwnerBrake::DefinitionTerminating, stopped]);
 }
 
 #[test]
@@ -286,76 +174,6 @@ fn a_namespaced_resource_uses_the_config_of_the_kind_that_it_names() {
 }
 
 #[test]
-fn a_claim_its_composite_and_their_resources_form_one_stack() {
-    let pointer = |kind, name| json!({"apiVersion": "acme.io/v1", "kind": kind, "name": name});
-    let labels = json!({
-        "crossplane.io/composite": "web-x7k2p",
-        "crossplane.io/claim-name": "web",
-        "crossplane.io/claim-namespace": "team",
-    });
-    let spec = json!({"resourceRef": pointer("XSite", "web-x7k2p"), "compositeDeletePolicy": "Background"});
-    let claim = object("acme.io/v1", "Site", "team/web", json!({"spec": spec}));
-    let spec = json!({
-        "claimRef": with(pointer("Site", "web"), json!({"namespace": "team"})),
-        "resourceRefs": [{"apiVersion": "ec2.aws.upbound.io/v1beta1", "kind": "VPC", "name": "web-x7k2p-m9q4z"}],
-    });
-    let fields = json!({"metadata": {"labels": labels, "finalizers": ["orphan"]}, "spec": spec});
-    let composite = object("acme.io/v1", "XSite", "web-x7k2p", fields);
-    let controller = with(pointer("XSite", "web-x7k2p"), json!({"controller": true}));
-    let vpc = with(
-        vpc(),
-        json!({"metadata": {"labels": labels, "ownerReferences": [controller]}}),
-    );
-
-    let [claim, composite, vpc] = [claim, composite, vpc].map(|it| owner(&[it]));
-    assert_eq!(
-        (&*vpc.stack.key, &*vpc.stack.name),
-        ("crossplane//web-x7k2p", "team/web")
-    );
-    for (above, below) in [(&claim, &composite), (&composite, &vpc)] {
-        assert_eq!((above.role, &above.stack), (Role::Group, &below.stack));
-        assert_eq!(above.points_at, std::slice::from_ref(&below.object));
-        assert_eq!(below.parent.as_ref().unwrap().object, above.object);
-    }
-    assert!(composite.spares_dependents);
-}
-
-#[test]
-fn a_composite_that_waits_for_its_dependents_is_still_being_deleted_in_earnest() {
-    let finalizer = |held: &str| {
-        let metadata = json!({"deletionTimestamp": DELETED, "finalizers": [held]});
-        let fields = json!({"metadata": metadata, "spec": {"crossplane": {}}});
-        owner(&[object("acme.io/v1", "Site", "team/web", fields)]).finalizer
-    };
-    assert!(finalizer("foregroundDeletion").is_some());
-    assert_eq!(finalizer("acme.io/audit"), None);
-}
-
-#[test]
-fn a_namespaced_resource_follows_the_scope_of_its_composite() {
-    let parent =
-        json!({"apiVersion": "acme.io/v1", "kind": "Site", "name": "web", "controller": true});
-    let metadata =
-        json!({"labels": {"crossplane.io/composite": "web"}, "ownerReferences": [parent]});
-    let fields = json!({"metadata": metadata, "spec": {}});
-    let vpc = object("ec2.aws.m.upbound.io/v1beta1", "VPC", "team/net", fields);
-    for name in ["team/web", "web"] {
-        let composite = object(
-            "acme.io/v1",
-            "Site",
-            name,
-            json!({"spec": {"crossplane": {}}}),
-        );
-        let (below, above) = (
-            owner(&[vpc.clone(), composite.clone()]),
-            owner(&[composite]),
-        );
-        assert_eq!((&below.stack, &*above.stack.name), (&above.stack, name));
-        assert_eq!(below.parent.unwrap().object, above.object);
-    }
-}
-
-#[test]
 fn a_release_is_hosted_on_the_one_cluster_that_writes_its_kubeconfig() {
     let secret = json!({"namespace": "system", "name": "access"});
     let release = object(
@@ -431,35 +249,6 @@ fn other_kinds_are_listed_apart_with_their_complaints() {
 }
 
 #[test]
-fn only_its_own_controller_announces_a_deletion() {
-    let announced = |reporter: &str, reason: &str| {
-        let fields = json!({
-            "metadata": {"annotations": {"external-name": "vpc-1"}},
-            "involvedObject": {"apiVersion": "ec2.aws.upbound.io/v1beta1", "kind": "VPC", "name": "web-x7k2p-m9q4z", "uid": "u1"},
-            "reason": reason,
-            "source": {"component": reporter},
-            "firstTimestamp": DELETED,
-        });
-        read(&[object("v1", "Event", "default/e", fields)])
-            .listings
-            .remove(0)
-            .announced
-    };
-    let own = [
-        "managed/vpc.ec2.aws.upbound.io",
-        "managed/ec2.aws.upbound.io/v1beta1, kind=vpc",
-    ];
-    for reporter in own {
-        let owner = announced(reporter, "DeletedExternalResource").remove(0);
-        assert_eq!(claims(&owner), ["Spec vpc-1"]);
-        assert_eq!(owner.deleted_at, DELETED.parse().ok());
-        assert_eq!(owner.stack.key, "crossplane//web-x7k2p");
-    }
-    assert_eq!(announced("kubectl", "DeletedExternalResource"), []);
-    assert_eq!(announced(own[0], "CannotDeleteExternalResource"), []);
-}
-
-#[test]
 fn an_object_that_no_provider_has_seen_protects_what_has_its_name() {
     let role = owner(&[managed("iam", "Role", json!({}), json!({}))]);
     assert!(claims(&role).contains(&"Reference iam:role named web-x7k2p-m9q4z".into()));
@@ -500,23 +289,4 @@ fn a_community_nodegroup_without_its_cluster_s_name_leaves_nodegroups_unknown() 
         gaps(json!({"clusterNameRef": {"name": "blue"}}))[0].shadow,
         shadow
     );
-}
-
-#[test]
-fn the_community_provider_reports_a_nodegroup_under_its_bare_kind() {
-    let announced = |group: &str| {
-        let fields = json!({
-            "metadata": {"annotations": {"external-name": "web"}},
-            "involvedObject": {
-                "apiVersion": format!("{group}/v1"), "kind": "NodeGroup", "name": "web", "uid": "1",
-            },
-            "reason": "DeletedExternalResource",
-            "source": {"component": "managed/nodegroup"},
-            "firstTimestamp": DELETED,
-        });
-        let found = read(&[object("v1", "Event", "default/e", fields)]);
-        found.listings[0].announced.len()
-    };
-    assert_eq!(announced("eks.aws.crossplane.io"), 1);
-    assert_eq!(announced("eks.aws.upbound.io"), 0);
 }

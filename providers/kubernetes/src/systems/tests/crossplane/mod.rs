@@ -1,0 +1,24 @@
+mod brakes;
+mod compositions;
+mod events;
+mod managed;
+
+use super::*;
+
+fn managed(service: &str, kind: &str, wanted: Value, observed: Value) -> Value {
+    let fields = json!({
+        "metadata": {"finalizers": ["finalizer.managedresource.crossplane.io"]},
+        "spec": {"forProvider": with(json!({"region": "eu-west-1"}), wanted)},
+        "status": {"atProvider": observed},
+    });
+    object(
+        &format!("{service}.aws.upbound.io/v1beta1"),
+        kind,
+        "web-x7k2p-m9q4z",
+        fields,
+    )
+}
+
+fn vpc() -> Value {
+    managed("ec2", "VPC", json!({}), json!({"id": "vpc-1"}))
+}
