@@ -3,6 +3,7 @@
 //! A notice is marked in the ledger only once it is sent, so one that fails goes out after the next pass.
 
 mod notice;
+mod occasion;
 mod sent;
 mod webhook;
 
@@ -13,7 +14,8 @@ use thiserror::Error;
 use unmoor_core::ledger::StackRecord;
 use unmoor_core::{AccountId, Ledger, StackId};
 
-use self::notice::{Notice, Occasion, Topic};
+use self::notice::{Notice, Topic};
+use self::occasion::Occasion;
 use self::sent::Channel;
 use self::webhook::Webhook;
 use crate::ledger;

@@ -6,6 +6,7 @@ pub mod export;
 mod history;
 mod model;
 mod nodes;
+mod sections;
 mod since;
 mod stacks;
 mod subject;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use unmoor_core::nodes::{Assessment, Change, Condition, Finding, Observation, Step};
 use unmoor_core::{AccountId, Gap, Kind, Note, Outcome, Region};
 
-use super::digest::{Remark, Section};
+use super::sections::{Remark, Section};
 use super::text::count;
 use super::{Coverage, GapEntry, NodeEntry, RefusalEntry, Report, StepEntry};
 

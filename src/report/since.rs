@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use unmoor_core::{AccountId, Kind, Region, ResourceId, Verdict};
 
 use super::Report;
-use super::digest::{Remark, Section};
+use super::sections::{Remark, Section};
 use super::text::{count, short_id, some_of};
 
 /// How the leftovers differ from those of an earlier report.

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use crate::report::Report;
-use crate::report::digest::{Remark, Section};
+use crate::report::sections::{Remark, Section};
 use crate::report::text::{escape, inert};
 
 const STYLE: &str = include_str!("../../../templates/report.css");

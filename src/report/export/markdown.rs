@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::report::Report;
-use crate::report::digest::{Section, is_finding, tally};
+use crate::report::digest::{is_finding, tally};
+use crate::report::sections::Section;
 use crate::report::text::{inert, money};
 
 /// Writes the findings. Owned and unmanaged resources are only counted.

@@ -5,7 +5,7 @@ use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 use unmoor_core::Verdict;
 
 use super::Screen;
-use crate::report::digest::Section;
+use crate::report::sections::Section;
 use crate::report::text::inert;
 
 pub const NORMAL: Style = Style::new();

@@ -7,7 +7,8 @@ use unmoor_core::{Action, Outcome, ResourceId, Verdict};
 
 use super::Screen;
 use super::page::{BAD, BOLD, DIM, GOOD, NORMAL, Page, cell};
-use crate::report::digest::{Remark, Section, is_finding, tally};
+use crate::report::digest::{is_finding, tally};
+use crate::report::sections::{Remark, Section};
 use crate::report::text::{count, money, short_id, some_of, time};
 use crate::report::{Report, ResourceEntry, StepEntry};
 

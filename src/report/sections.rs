@@ -1,0 +1,186 @@
+//! The sections that every view shows around the stacks: warnings, blockers, quotas and the like.
+
+use std::collections::BTreeMap;
+
+use unmoor_core::Verdict;
+
+use super::text::{count, money, short_id, some_of};
+use super::{BlockerEntry, Report, ResourceEntry};
+
+/// A heading and its remarks.
+pub(super) struct Section {
+    pub title: &'static str,
+    pub remarks: Vec<Remark>,
+}
+
+/// One thing to know, with the details and what to do about it.
+pub(super) struct Remark {
+    pub subject: String,
+    pub details: Vec<String>,
+}
+
+impl Section {
+    pub fn new(title: &'static str, remarks: impl IntoIterator<Item = Remark>) -> Self {
+        let remarks = remarks.into_iter().collect();
+        Self { title, remarks }
+    }
+}
+
+impl Remark {
+    pub fn new(subject: String, details: impl IntoIterator<Item = String>) -> Self {
+        let details = details.into_iter().collect();
+        Self { subject, details }
+    }
+}
+
+impl Report {
+    /// The refusals and failed reads, which qualify all else.
+    pub(super) fn warnings(&self) -> [Section; 2] {
+        let refusals = self
+            .refusals
+            .iter()
+            .map(|r| Remark::new(r.note.message.clone(), []));
+        let gaps = self
+            .gaps
+            .iter()
+            .map(|g| Remark::new(g.source.clone(), [g.message.clone()]));
+        [
+            Section::new("Refused", refusals),
+            Section::new("Failed reads", gaps),
+        ]
+    }
+
+    /// All that the report says beside its stacks, steps and warnings.
+    pub(super) fn observations(&self) -> Vec<Section> {
+        if self.coverage.nodes.is_some() {
+            return vec![self.node_findings(), self.unmatched_nodes()];
+        }
+        vec![
+            self.blockers(),
+            self.owner_findings(),
+            self.kept(),
+            self.quota_use(),
+            self.unconfirmed_kinds(),
+            self.not_covered(),
+        ]
+    }
+
+    /// Each blocker once, with all that it holds.
+    pub(super) fn blockers(&self) -> Section {
+        let mut by_id: BTreeMap<&str, (&BlockerEntry, Vec<&str>)> = BTreeMap::new();
+        for resource in self.remaining() {
+            for blocker in &resource.blockers {
+                let (_, held) = by_id.entry(&blocker.id).or_insert((blocker, Vec::new()));
+                held.push(short_id(resource.id.as_str()));
+            }
+        }
+        let remarks = by_id.into_values().map(|(blocker, held)| {
+            let subject = format!("{} blocks {}", short_id(&blocker.id), some_of(held));
+            Remark::new(subject, [blocker.reason.clone(), blocker.remedy.clone()])
+        });
+        Section::new("Blocked", remarks)
+    }
+
+    /// The owners of one stack with the very same finding share a remark.
+    pub(super) fn owner_findings(&self) -> Section {
+        let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for entry in &self.owners {
+            let finding = (&entry.stack, &entry.note.code, &entry.note.message);
+            alike.entry(finding).or_default().push(&entry.owner);
+        }
+        let remarks = alike.into_iter().map(|((stack, code, message), owners)| {
+            let subject = match owners[..] {
+                [only] => format!("{code}: {only}"),
+                _ => format!("{code}: {} of {stack}", count(owners.len(), "owner")),
+            };
+            Remark::new(subject, [message.clone()])
+        });
+        Section::new("Owners that need a look", remarks)
+    }
+
+    pub(super) fn kept(&self) -> Section {
+        let mut by_stack: BTreeMap<_, Vec<&ResourceEntry>> = BTreeMap::new();
+        for resource in self.remaining().filter(|r| r.verdict == Verdict::Retained) {
+            let stack = (resource.stack.as_deref(), &resource.stack_id);
+            by_stack.entry(stack).or_default().push(resource);
+        }
+        let remarks = by_stack.into_iter().map(|((stack, _), kept)| {
+            let cost = money(kept.iter().map(|r| r.monthly_cost_usd).sum());
+            let size = count(kept.len(), "resource");
+            let subject = format!("{}: {size}, {cost} a month", stack.unwrap_or("no stack"));
+            let notes = kept.iter().filter_map(|r| r.evidence.first());
+            let by_brake: BTreeMap<_, _> = notes.rev().map(|n| (&n.code, &n.message)).collect();
+            Remark::new(subject, by_brake.into_values().cloned())
+        });
+        Section::new("Kept on purpose", remarks)
+    }
+
+    fn quota_use(&self) -> Section {
+        // Two interfaces of 5,000 are no news.
+        let tight = self.quotas.iter().filter(|q| q.used >= q.default_limit / 2);
+        let remarks = tight.map(|quota| {
+            let region = quota
+                .region
+                .as_ref()
+                .map_or("global", |region| region.as_str());
+            let subject = format!(
+                "{} in {} {region}: {} of the default {} in use, {} left behind",
+                quota.kind, quota.account, quota.used, quota.default_limit, quota.leftovers
+            );
+            Remark::new(subject, [])
+        });
+        Section::new("Quotas", remarks)
+    }
+
+    fn unconfirmed_kinds(&self) -> Section {
+        let remarks = self
+            .unconfirmed
+            .iter()
+            .map(|entry| Remark::new(format!("{}, marked for {}", entry.id, entry.marked_for), []));
+        Section::new(
+            "Unconfirmed: unmoor cannot delete these, and they may be gone",
+            remarks,
+        )
+    }
+
+    pub(super) fn not_covered(&self) -> Section {
+        let coverage = &self.coverage;
+        let mut remarks = Vec::new();
+        if !coverage.owners_searched {
+            let remedy = "Name the management cluster with --kubeconfig or --context, or a dump \
+                          of it with --manifests. If there is none, pass --no-kubernetes.";
+            let subject = "Owners were not looked for, so marked resources are unknown.";
+            remarks.push(Remark::new(subject.to_owned(), [remedy.to_owned()]));
+        }
+        if !coverage.not_covered.is_empty() {
+            let kinds = coverage
+                .not_covered
+                .iter()
+                .map(|(kind, n)| format!("{kind} ({n})"));
+            let subject = format!(
+                "Owners of kinds that unmoor does not list: {}",
+                some_of(kinds)
+            );
+            remarks.push(Remark::new(subject, []));
+        }
+        if !coverage.forbidden.is_empty() {
+            let kinds = some_of(&coverage.forbidden);
+            let subject =
+                format!("Owners that unmoor may not read, of kinds that it does not list: {kinds}");
+            remarks.push(Remark::new(subject, []));
+        }
+        if !coverage.unpriced.is_empty() {
+            let items = some_of(&coverage.unpriced);
+            remarks.push(Remark::new(
+                format!("No price for {items}: add it with --prices."),
+                [],
+            ));
+        }
+        let rest = format!(
+            "Other accounts and regions. Traffic and discounts: costs are list prices of {}.",
+            coverage.prices_as_of
+        );
+        remarks.push(Remark::new(rest, []));
+        Section::new("Not covered", remarks)
+    }
+}
