@@ -61,23 +61,6 @@ function svg(tag, attributes, ...children) {
   return fill(element, children);
 }
 
-/**
- * @template T, K
- * @param {Iterable<T>} items
- * @param {(item: T) => K} keyOf
- * @returns {Map<K, T[]>}
- */
-function groupBy(items, keyOf) {
-  /** @type {Map<K, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 /** @param {string} id */
 function shortId(id) {
   return id.replace(/^arn:([^:]*:){4}/, "");

@@ -13,7 +13,7 @@ const BOXES_PER_ROW = 6;
 
 /** @param {Resource[]} resources */
 function boxesOf(resources) {
-  const alike = groupBy(resources, (r) => `${r.kind} ${r.verdict} ${r.stack_id}`);
+  const alike = Map.groupBy(resources, (r) => `${r.kind} ${r.verdict} ${r.stack_id}`);
   const crowds = [...alike.values()].flatMap((all) => (all.length > CROWD ? [all] : all.map((r) => [r])));
   /** @type {Box[]} */
   const boxes = crowds.map((members) => ({ members, uses: new Set(), level: 0, x: 0, y: 0 }));
@@ -66,7 +66,7 @@ function layer(boxes) {
  * @param {Box[]} boxes
  */
 function place(boxes) {
-  const levels = [...groupBy(boxes, (box) => box.level)].sort(([a], [b]) => b - a);
+  const levels = [...Map.groupBy(boxes, (box) => box.level)].sort(([a], [b]) => b - a);
   const columns = Math.min(BOXES_PER_ROW, Math.max(...levels.map(([, level]) => level.length)));
   /** @param {Box} box */
   function pull(box) {

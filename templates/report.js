@@ -24,8 +24,8 @@ const field = (id) => /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(
 const report = JSON.parse(byId("report").textContent ?? "");
 const verdicts = /** @type {Verdict[]} */ (Object.keys(MEANINGS));
 const resources = [...report.resources].sort((a, b) => verdicts.indexOf(a.verdict) - verdicts.indexOf(b.verdict));
-const byVerdict = groupBy(resources, (r) => r.verdict);
-const byStack = groupBy(resources, (r) => r.stack_id);
+const byVerdict = Map.groupBy(resources, (r) => r.verdict);
+const byStack = Map.groupBy(resources, (r) => r.stack_id);
 const resourceOf = new Map(resources.map((r) => [r.id, r]));
 const haystacks = resources.map((r) =>
   [r.id, r.name, r.kind, r.stack, r.stack_id, r.parts, r.blocked_by, r.evidence.map((n) => [n.code, n.message])]
