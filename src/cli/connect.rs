@@ -2,26 +2,22 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::{env, fs};
+use std::env;
 
 use etcetera::BaseStrategy;
-use tokio_util::sync::CancellationToken;
 use unmoor_aws::{Regions, Shard};
-use unmoor_core::ledger::Word;
-use unmoor_core::{Name, Owners, Policy, Region, Search};
+use unmoor_core::{Name, Owners, Policy, Region};
 use unmoor_kubernetes::{Access, Cluster};
 
 use super::flags::{
-    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, NotifyFlags, OwnerFlags, PassFlags,
+    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags,
     RuleFlags, StackFlags,
 };
-use super::{Context, Failure, Status, input};
+use super::{Context, Failure, input, operator};
 use crate::clock::Clock;
 use crate::cost::Prices;
 use crate::ledger::{self, Ledgers, Location};
-use crate::notify::Notifier;
 use crate::pass::{Clusters, Fixed, OwnerSource, Pass};
-use crate::report::Report;
 
 /// Every price that AWS has for these kinds would fit several times over.
 const PRICES_LIMIT_MIB: u64 = 16;
@@ -50,7 +46,7 @@ impl PassFlags {
             clock: Clock::system(),
             policy,
             prices,
-            operator: operator(),
+            operator: operator::name(),
         })
     }
 
@@ -131,22 +127,17 @@ impl OwnerFlags {
         if !clusters.is_empty() {
             return Ok(Arc::new(Clusters(clusters.to_vec())));
         }
-        let owners = if self.manifests.is_empty() {
-            let search = if self.clusters.no_kubernetes {
-                Search::Made
-            } else {
-                Search::NotMade
-            };
-            Owners {
-                search,
-                ..Owners::default()
-            }
-        } else {
-            // Off this thread, a wait for standard input can be interrupted.
-            let (paths, now) = (self.manifests.clone(), Clock::system().now());
-            tokio::task::spawn_blocking(move || unmoor_kubernetes::read_manifests(&paths, now))
-                .await??
-        };
+        if self.clusters.no_kubernetes {
+            return Ok(Arc::new(Fixed::no_kubernetes()));
+        }
+        if self.manifests.is_empty() {
+            // Nobody looked for them, so marked resources will be unknown.
+            return Ok(Arc::new(Fixed(Owners::default())));
+        }
+        // Off this thread, a wait for standard input can be interrupted.
+        let (paths, now) = (self.manifests.clone(), Clock::system().now());
+        let read = move || unmoor_kubernetes::read_manifests(&paths, now);
+        let owners = tokio::task::spawn_blocking(read).await??;
         Ok(Arc::new(Fixed(owners)))
     }
 }
@@ -203,27 +194,6 @@ impl StackFlags {
     }
 }
 
-impl NotifyFlags {
-    /// The sender of a pass's notices.
-    pub fn notifier<'a>(&'a self, pass: &'a Pass, unattended: bool) -> Notifier<'a> {
-        let webhook = self.webhook.as_ref().map(|url| url.expose());
-        Notifier {
-            pass,
-            webhook,
-            unattended,
-        }
-    }
-}
-
-/// Sends a report's notices. A failure changes the status, and leaves the report to be printed.
-pub async fn notify(notifier: &Notifier<'_>, report: &Report, stop: &CancellationToken) -> Status {
-    let Some(Err(error)) = stop.run_until_cancelled(notifier.tell(report)).await else {
-        return Status::Done;
-    };
-    tracing::error!("{error}");
-    Status::Failed
-}
-
 fn default_ledger() -> Result<Location, Failure> {
     let folders = etcetera::choose_base_strategy().map_err(|_| {
         Failure::usage("there is no home directory to keep the ledger in; pass --ledger")
@@ -246,24 +216,3 @@ fn read_prices(path: Option<&Path>) -> Result<Prices, Failure> {
     })
 }
 
-/// Who runs unmoor, as far as the machine says. In a pod that is the pod's name.
-pub fn operator() -> String {
-    let user = env::var("USER").or_else(|_| env::var("LOGNAME")).ok();
-    let host = env::var("HOSTNAME")
-        .or_else(|_| fs::read_to_string("/etc/hostname"))
-        .ok();
-    let known: Vec<_> = user.iter().chain(&host).map(|name| name.trim()).collect();
-    if known.is_empty() {
-        "unknown".to_owned()
-    } else {
-        known.join("@")
-    }
-}
-
-/// The operator's word, given now.
-pub fn word() -> Word {
-    Word {
-        by: operator(),
-        at: Clock::system().now(),
-    }
-}

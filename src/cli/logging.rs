@@ -8,7 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::{Failure, Status};
-use crate::report::print_diagnostic;
+use crate::report::{Report, print_diagnostic};
 use crate::report::text::{inert, inert_lines};
 
 /// How logs are written.
@@ -54,10 +54,9 @@ impl LogFlags {
             }
             LogFormat::Text => lines.with_target(self.verbose > 0).boxed(),
         };
-        // A program that embeds unmoor keeps the subscriber that it has.
-        let _ = tracing_subscriber::registry()
+        tracing_subscriber::registry()
             .with(lines.with_filter(filter))
-            .try_init();
+            .init();
     }
 }
 
@@ -75,6 +74,16 @@ pub fn fail(format: LogFormat, Failure { status, message }: Failure) -> Status {
         }
     }
     status
+}
+
+/// Logs a report's failed reads and refusals.
+pub fn warn_of(report: &Report) {
+    for gap in &report.gaps {
+        tracing::warn!("could not read {}: {}", gap.source, gap.message);
+    }
+    for refusal in &report.refusals {
+        tracing::warn!("refused: {}", refusal.note.message);
+    }
 }
 
 /// Takes one whole event a write, and keeps it to one harmless line.

@@ -11,6 +11,8 @@ mod flags;
 mod input;
 mod interrupt;
 mod logging;
+mod notices;
+mod operator;
 mod output;
 mod progress;
 mod settings;
@@ -25,7 +27,6 @@ use self::exit::Failure;
 pub use self::exit::Status;
 use self::logging::{LogFlags, LogFormat};
 use self::settings::Settings;
-pub use self::values::SecretUrl;
 
 const AFTER_HELP: &str = "\
 Examples:

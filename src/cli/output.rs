@@ -69,12 +69,7 @@ impl OutputFlags {
         }
         // These formats go to files, where nobody would see why the status is not 0.
         if !self.is_table() {
-            for gap in &report.gaps {
-                tracing::warn!("could not read {}: {}", gap.source, gap.message);
-            }
-            for refusal in &report.refusals {
-                tracing::warn!("refused: {}", refusal.note.message);
-            }
+            logging::warn_of(&report);
         }
         let written = emit(|out| match self.output {
             Format::Table => out.write_all(table(Screen::stdout(), &report).as_bytes()),

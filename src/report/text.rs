@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use jiff::{SignedDuration, Timestamp};
+use unmoor_core::Moment;
 
 /// Whether a terminal or an editor would act on this character, or hide it, instead of showing it.
 fn is_active(c: char) -> bool {
@@ -66,7 +67,7 @@ pub fn money(usd: f64) -> String {
 
 /// A time to the minute.
 pub fn time(at: Timestamp) -> String {
-    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+    Moment(at).to_string()
 }
 
 /// A duration in its two largest units, such as `3h 12m`.

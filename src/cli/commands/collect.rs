@@ -11,7 +11,7 @@ use crate::cli::context::quote;
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
 use crate::cli::interrupt::unless_stopped;
 use crate::cli::output::{self, OutputFlags};
-use crate::cli::{Context, Failure, LogFormat, Status, connect, input, progress};
+use crate::cli::{Context, Failure, LogFormat, Status, notices, input, progress};
 use crate::pass::{Pass, Proposal, Request, Run, SavedPlan};
 use crate::report::{Report, Screen, print_diagnostic};
 
@@ -84,7 +84,7 @@ impl Collect {
         };
         let report = pass.collect(proposal, run).await?;
         let notifier = self.notify.notifier(&pass, self.is_unattended());
-        let notified = connect::notify(&notifier, &report, &context.stop).await;
+        let notified = notices::send(&notifier, &report, &context.stop).await;
         let status = Status::of_collection(&report, &pass.policy).max(notified);
         Ok(self
             .output

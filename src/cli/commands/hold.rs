@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::cli::flags::LedgerAccessFlags;
-use crate::cli::{Context, Failure, Status, connect, output};
+use crate::cli::{Context, Failure, Status, operator, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +25,7 @@ pub struct Hold {
 
 impl Hold {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
-        let word = (!self.lift).then(connect::word);
+        let word = (!self.lift).then(operator::word);
         let places = self.access.open().await?.hold(word).await?;
         let news = match self.lift {
             true => "The hold is lifted.".to_owned(),

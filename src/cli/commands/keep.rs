@@ -6,7 +6,7 @@ use clap::Args;
 use unmoor_core::Ledger;
 
 use crate::cli::flags::LedgerAccessFlags;
-use crate::cli::{Failure, Status, connect, output, values};
+use crate::cli::{Failure, Status, operator, output, values};
 use crate::report::text::{short_id, some_of};
 
 const EXAMPLES: &str = "\
@@ -45,7 +45,7 @@ impl Keep {
                 format!("{id} is no longer kept by the ledger."),
             ),
             false => (
-                ledgers.keep(&id, connect::word()).await?,
+                ledgers.keep(&id, operator::word()).await?,
                 format!("{id} is kept, with all that it needs."),
             ),
         };

@@ -1,7 +1,7 @@
 //! `unmoor nodes`
 
+use std::env;
 use std::sync::Arc;
-use std::{env, fs};
 
 use clap::Args;
 use jiff::SignedDuration;
@@ -12,7 +12,7 @@ use unmoor_core::{AccountId, Gap, Shadow};
 use crate::cli::flags::{AwsFlags, ClusterFlags, LedgerFlags};
 use crate::cli::interrupt::unless_stopped;
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, connect, values};
+use crate::cli::{Context, Failure, Status, operator, values};
 use crate::clock::Clock;
 use crate::nodes::NodePass;
 use crate::report::Screen;
@@ -96,7 +96,7 @@ impl Nodes {
             clock: Clock::system(),
             policy: self.policy(context)?,
             force_after: self.force_after.unsigned_abs(),
-            operator: connect::operator(),
+            operator: operator::name(),
         })
     }
 
@@ -125,7 +125,7 @@ impl Nodes {
         // The chart sets the first. On a machine, the host's name is usually its Node's.
         let own = [
             env::var("NODE_NAME").ok(),
-            fs::read_to_string("/proc/sys/kernel/hostname").ok(),
+            Some(operator::host()),
         ];
         Ok(Policy {
             grace: self.grace,

@@ -7,7 +7,7 @@ use unmoor_core::Verdict;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, StackFlags};
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, connect, input, progress};
+use crate::cli::{Context, Failure, Status, notices, input, progress};
 use crate::report::{Baseline, Screen};
 
 /// The report of 100,000 resources is about a tenth of this.
@@ -65,7 +65,7 @@ impl Scan {
             .iter()
             .any(|resource| failing.contains(&resource.verdict));
         let notifier = self.notify.notifier(&pass, false);
-        let notified = connect::notify(&notifier, &report, &context.stop).await;
+        let notified = notices::send(&notifier, &report, &context.stop).await;
         let status = Status::of(&report).or_findings(matched).max(notified);
         Ok(self.output.print(context, report, status, Screen::findings))
     }

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags};
 use crate::cli::interrupt::unless_stopped;
-use crate::cli::{Context, Failure, Status, connect, progress, values};
+use crate::cli::{Context, Failure, Status, logging, notices, operator, progress, values};
 use crate::ledger::Location;
 use crate::pass::{Request, Run};
 use crate::report::Report;
@@ -73,7 +73,7 @@ impl Watch {
             "`watch` needs a ledger to record in; leave out --ledger none"
         } else {
             let ledger = flags.ledger.open(&clusters, &flags.aws.settings()?).await?;
-            let (namespace, name) = (flags.ledger.namespace(), connect::operator());
+            let (namespace, name) = (flags.ledger.namespace(), operator::name());
             return Ok(Service {
                 clusters,
                 ledger,
@@ -122,18 +122,13 @@ impl Watch {
         } else {
             unless_stopped(term, async { Ok(pass.scan(&[]).await?) }).await?
         };
-        connect::notify(&notifier, &report, term).await;
+        notices::send(&notifier, &report, term).await;
         Ok(report)
     }
 }
 
 fn log(report: &Report) {
-    for gap in &report.gaps {
-        tracing::warn!("could not read {}: {}", gap.source, gap.message);
-    }
-    for refusal in &report.refusals {
-        tracing::warn!("refused: {}", refusal.note.message);
-    }
+    logging::warn_of(report);
     let leftovers = report
         .remaining()
         .filter(|r| r.verdict.is_leftover())

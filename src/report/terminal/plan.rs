@@ -101,7 +101,7 @@ impl Screen {
     }
 }
 
-pub(super) fn sign(action: Action) -> (&'static str, Style) {
+fn sign(action: Action) -> (&'static str, Style) {
     match action {
         Action::Delete => ("-", BAD),
         Action::Revoke | Action::Release | Action::Stop | Action::Taint | Action::Untaint => {

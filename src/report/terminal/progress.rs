@@ -33,7 +33,7 @@ pub fn print_diagnostic(text: &str) {
 /// Shows on a terminal that this work is under way, until it ends or is dropped.
 pub async fn with_spinner<T>(message: &'static str, work: impl Future<Output = T>) -> T {
     let style = ProgressStyle::with_template("{spinner} {msg}, {elapsed}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let style = style.expect("the template is well formed");
     let spinner = LIVE_AREA.add(
         ProgressBar::no_length()
             .with_style(style)
@@ -72,7 +72,7 @@ impl Tracker {
         let style = ProgressStyle::with_template(
             "{spinner} {bar:30} {pos}/{len} steps, {elapsed}\n{steps}",
         )
-        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .expect("the template is well formed")
         .with_key("steps", draw);
         let bar = LIVE_AREA.add(ProgressBar::new(0).with_style(style));
         if !LIVE_AREA.is_hidden() {
