@@ -1,13 +1,15 @@
 //! The pass, the ledger stores, the reports and the command line of unmoor.
+//!
+//! This library serves the binary, its tests and its benchmarks. Its interface may change in any release.
 
 pub mod cli;
 mod clock;
-pub mod cost;
+mod cost;
 pub mod demo;
 mod doctor;
 mod executor;
 pub mod ledger;
-pub mod nodes;
+mod nodes;
 mod notify;
 pub mod pass;
 pub mod report;

@@ -1,8 +1,8 @@
 //! From validated flags to a connected pass.
 
+use std::env;
 use std::path::Path;
 use std::sync::Arc;
-use std::env;
 
 use etcetera::BaseStrategy;
 use unmoor_aws::{Regions, Shard};
@@ -10,8 +10,8 @@ use unmoor_core::{Name, Owners, Policy, Region};
 use unmoor_kubernetes::{Access, Cluster};
 
 use super::flags::{
-    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags,
-    RuleFlags, StackFlags,
+    AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags, RuleFlags,
+    StackFlags,
 };
 use super::{Context, Failure, input, operator};
 use crate::clock::Clock;
@@ -215,4 +215,3 @@ fn read_prices(path: Option<&Path>) -> Result<Prices, Failure> {
         ))
     })
 }
-

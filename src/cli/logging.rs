@@ -8,8 +8,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::{Failure, Status};
-use crate::report::{Report, print_diagnostic};
 use crate::report::text::{inert, inert_lines};
+use crate::report::{Report, print_diagnostic};
 
 /// How logs are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

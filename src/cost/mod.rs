@@ -3,5 +3,5 @@
 mod prices;
 mod quotas;
 
-pub use prices::{Prices, PricesError};
+pub use prices::Prices;
 pub(crate) use quotas::quotas;

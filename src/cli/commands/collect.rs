@@ -11,7 +11,7 @@ use crate::cli::context::quote;
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
 use crate::cli::interrupt::unless_stopped;
 use crate::cli::output::{self, OutputFlags};
-use crate::cli::{Context, Failure, LogFormat, Status, notices, input, progress};
+use crate::cli::{Context, Failure, LogFormat, Status, input, notices, progress};
 use crate::pass::{Pass, Proposal, Request, Run, SavedPlan};
 use crate::report::{Report, Screen, print_diagnostic};
 

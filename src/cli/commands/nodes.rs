@@ -123,10 +123,7 @@ impl Nodes {
 
     fn policy(&self, context: &Context) -> Result<Policy, Failure> {
         // The chart sets the first. On a machine, the host's name is usually its Node's.
-        let own = [
-            env::var("NODE_NAME").ok(),
-            Some(operator::host()),
-        ];
+        let own = [env::var("NODE_NAME").ok(), Some(operator::host())];
         Ok(Policy {
             grace: self.grace,
             grace_by_account: context.by_account.pick(|it: &Self| it.grace)?,

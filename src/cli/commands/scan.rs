@@ -7,7 +7,7 @@ use unmoor_core::Verdict;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, StackFlags};
 use crate::cli::output::OutputFlags;
-use crate::cli::{Context, Failure, Status, notices, input, progress};
+use crate::cli::{Context, Failure, Status, input, notices, progress};
 use crate::report::{Baseline, Screen};
 
 /// The report of 100,000 resources is about a tenth of this.
