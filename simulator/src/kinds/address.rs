@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::store::{Kind, Link, Resource, World};
-use crate::wire::{Action, By, Failure, Listing, Outcome, Request, done};
+use crate::wire::{Action, By, Failure, Listing, Outcome, Request, done, reply};
 use crate::{Builder, harm};
 
 pub(crate) static KIND: Kind = Kind {
@@ -12,6 +12,11 @@ pub(crate) static KIND: Kind = Kind {
         Action::new("DescribeAddresses", "AllocationId", |world, request| {
             LISTING.answer(world, request)
         }),
+        Action::new(
+            "DescribeAddressesAttribute",
+            "AllocationId",
+            describe_attribute,
+        ),
         Action::new("DisassociateAddress", "AssociationId", disassociate),
         Action::new("ReleaseAddress", "AllocationId", release),
     ],
@@ -47,6 +52,20 @@ static LISTING: Listing = Listing {
         })
     },
 };
+
+/// The only attribute is a reverse DNS record, which no address here has.
+fn describe_attribute(world: &mut World, request: &Request) -> Outcome {
+    request.accept_only(&["Attribute"])?;
+    let attribute = request.required("Attribute")?;
+    if attribute != "domain-name" {
+        let message = format!("An address has no attribute '{attribute}'");
+        return Err(request.service.invalid(message));
+    }
+    for id in &request.keys {
+        world.find(request, &KIND, id)?;
+    }
+    reply(json!({"addressSet": []}))
+}
 
 pub(super) fn association_id(address: &Resource) -> String {
     format!("eipassoc-{}", address.suffix())

@@ -19,6 +19,7 @@ pub(crate) static KIND: Kind = Kind {
             iam::list_tags(world, request, &KIND)
         }),
         Action::new("ListPolicyVersions", "PolicyArn", list_versions),
+        Action::new("GetPolicyVersion", "PolicyArn", get_version),
         Action::new("ListEntitiesForPolicy", "PolicyArn", list_entities),
         Action::new("DeletePolicy", "PolicyArn", delete),
         Action::new("DeletePolicyVersion", "PolicyArn", delete_version),
@@ -65,17 +66,18 @@ fn version(policy: &Resource, id: &str) -> Value {
     json!({"VersionId": id, "IsDefaultVersion": id == DEFAULT_VERSION, "CreateDate": iso(policy.created)})
 }
 
+fn full_version(policy: &Resource, id: &str) -> Value {
+    let mut version = version(policy, id);
+    version["Document"] = iam::encoded(DOCUMENT).into();
+    version
+}
+
 /// A policy as GetAccountAuthorizationDetails has it: still without tags.
 pub(crate) fn detail(world: &World, policy: &Resource) -> Value {
-    let with_document = |id: &str| {
-        let mut version = version(policy, id);
-        version["Document"] = iam::encoded(DOCUMENT).into();
-        version
-    };
     let mut detail = summary(world, policy);
     detail["PolicyVersionList"] = iam::texts(policy, "versions")
         .into_iter()
-        .map(with_document)
+        .map(|id| full_version(policy, id))
         .collect();
     detail
 }
@@ -101,6 +103,17 @@ fn list_versions(world: &mut World, request: &Request) -> Outcome {
     iam::list_texts(request, iam::texts(&policy, "versions"), "Versions", |id| {
         version(&policy, id)
     })
+}
+
+fn get_version(world: &mut World, request: &Request) -> Outcome {
+    let (policy, id) = (
+        world.target(request, &KIND)?,
+        request.required("VersionId")?,
+    );
+    if !iam::texts(&policy, "versions").contains(&id) {
+        return Err(iam::no_such(id));
+    }
+    reply(json!({"PolicyVersion": full_version(&policy, id)}))
 }
 
 fn list_entities(world: &mut World, request: &Request) -> Outcome {

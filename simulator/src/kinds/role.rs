@@ -20,6 +20,7 @@ pub(crate) static KIND: Kind = Kind {
         }),
         Action::new("ListAttachedRolePolicies", "RoleName", list_attached),
         Action::new("ListRolePolicies", "RoleName", list_inline),
+        Action::new("GetRolePolicy", "RoleName", get_inline),
         Action::new("ListInstanceProfilesForRole", "RoleName", list_profiles),
         Action::new("DeleteRole", "RoleName", delete),
         Action::new("DetachRolePolicy", "RoleName", detach_policy),
@@ -37,6 +38,7 @@ pub(super) fn summary(role: &Resource) -> Value {
         "Arn": role.id,
         "Path": role["path"],
         "CreateDate": iso(role.created),
+        "MaxSessionDuration": 3600,
         "AssumeRolePolicyDocument": iam::encoded(role.text("trust")),
     })
 }
@@ -58,7 +60,6 @@ fn full(role: &Resource) -> Value {
 
 /// A role as GetAccountAuthorizationDetails has it.
 pub(crate) fn detail(world: &World, role: &Resource) -> Value {
-    let inline = |name: &str| json!({"PolicyName": name, "PolicyDocument": iam::encoded(super::policy::DOCUMENT)});
     let mut detail = full(role);
     detail["AttachedManagedPolicies"] = role.links(Link::Policy).map(attached).collect();
     detail["RolePolicyList"] = iam::texts(role, "inline").into_iter().map(inline).collect();
@@ -66,6 +67,10 @@ pub(crate) fn detail(world: &World, role: &Resource) -> Value {
         .map(|profile| instance_profile::summary(world, profile))
         .collect();
     detail
+}
+
+fn inline(name: &str) -> Value {
+    json!({"PolicyName": name, "PolicyDocument": iam::encoded(super::policy::DOCUMENT)})
 }
 
 fn attached(arn: &str) -> Value {
@@ -92,6 +97,19 @@ fn list_inline(world: &mut World, request: &Request) -> Outcome {
         "PolicyNames",
         |name| name.into(),
     )
+}
+
+fn get_inline(world: &mut World, request: &Request) -> Outcome {
+    let (role, name) = (
+        world.target(request, &KIND)?,
+        request.required("PolicyName")?,
+    );
+    if !iam::texts(&role, "inline").contains(&name) {
+        return Err(iam::no_such(name));
+    }
+    let mut policy = inline(name);
+    policy["RoleName"] = role.name.into();
+    reply(policy)
 }
 
 fn list_profiles(world: &mut World, request: &Request) -> Outcome {

@@ -13,6 +13,11 @@ pub(crate) static KIND: Kind = Kind {
     tombstone: Some("deleted"),
     actions: &[
         Action::new(
+            "DescribeTransitGatewayAttachments",
+            "TransitGatewayAttachmentIds",
+            |world, request| OF_ANY_TYPE.answer(world, request),
+        ),
+        Action::new(
             "DescribeTransitGatewayVpcAttachments",
             "TransitGatewayAttachmentIds",
             |world, request| LISTING.answer(world, request),
@@ -45,6 +50,32 @@ static LISTING: Listing = Listing {
             "vpcId": attachment.linked(Link::Vpc),
             "vpcOwnerId": *attachment.scope.account,
             "subnetIds": attachment.link_list(Link::Subnet),
+            "creationTime": iso(attachment.created),
+            "tagSet": attachment.tag_set(),
+        })
+    },
+};
+
+/// AWS also lists the attachments of VPNs and peerings here, which the simulator does not have.
+static OF_ANY_TYPE: Listing = Listing {
+    kind: &KIND,
+    set: "transitGatewayAttachments",
+    sizes: Some(5..=1000),
+    extra: &[],
+    filters: &[
+        ("transit-gateway-attachment-id", By::Id),
+        ("resource-id", By::Link(Link::Vpc)),
+        ("transit-gateway-id", By::Path("transitGatewayId")),
+        ("state", By::Path("state")),
+    ],
+    render: |_, attachment| {
+        json!({
+            "transitGatewayAttachmentId": attachment.id,
+            "transitGatewayId": attachment["gateway"],
+            "state": attachment.state,
+            "resourceType": "vpc",
+            "resourceId": attachment.linked(Link::Vpc),
+            "resourceOwnerId": *attachment.scope.account,
             "creationTime": iso(attachment.created),
             "tagSet": attachment.tag_set(),
         })

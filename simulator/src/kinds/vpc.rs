@@ -3,7 +3,7 @@ use serde_json::json;
 use super::{network_acl, route_table, security_group};
 use crate::Builder;
 use crate::store::{Kind, Link, World};
-use crate::wire::{Action, By, Failure, Listing, Outcome, Request, done};
+use crate::wire::{Action, By, Failure, Listing, Outcome, Request, done, reply};
 
 pub(crate) const CIDR: &str = "10.0.0.0/16";
 
@@ -15,6 +15,7 @@ pub(crate) static KIND: Kind = Kind {
         Action::new("DescribeVpcs", "VpcId", |world, request| {
             LISTING.answer(world, request)
         }),
+        Action::new("DescribeVpcAttribute", "VpcId", describe_attribute),
         Action::new("DeleteVpc", "VpcId", delete),
     ],
     ..Kind::PLAIN
@@ -38,12 +39,29 @@ static LISTING: Listing = Listing {
             "state": vpc.state,
             "cidrBlock": CIDR,
             "dhcpOptionsId": vpc.linked(Link::Target).unwrap_or("default"),
+            "instanceTenancy": "default",
             "isDefault": vpc.flag("default"),
             "ownerId": *vpc.scope.account,
             "tagSet": vpc.tag_set(),
         })
     },
 };
+
+fn describe_attribute(world: &mut World, request: &Request) -> Outcome {
+    request.accept_only(&["Attribute"])?;
+    let vpc = world.target(request, &KIND)?;
+    let attribute = request.required("Attribute")?;
+    let value = match attribute {
+        // EKS needs both.
+        "enableDnsHostnames" | "enableDnsSupport" => true,
+        "enableNetworkAddressUsageMetrics" => false,
+        other => {
+            let message = format!("A VPC has no attribute '{other}'");
+            return Err(request.service.invalid(message));
+        }
+    };
+    reply(json!({"vpcId": vpc.id, attribute: {"value": value}}))
+}
 
 fn delete(world: &mut World, request: &Request) -> Outcome {
     let vpc = world.target(request, &KIND)?;

@@ -5,6 +5,7 @@ mod delays;
 mod gate;
 mod harms;
 mod listing;
+mod peers;
 mod refusals;
 mod services;
 mod teardown;
