@@ -1,0 +1,56 @@
+//! The real binary beside aws-nuke and `tofu destroy`, in real time, each on a simulator of its own:
+//! `cargo bench --bench peers [-- teardown|scan]`. It needs Linux's network namespaces.
+#![cfg(test)]
+
+mod account;
+mod aws_nuke;
+mod bay;
+mod isolation;
+mod scan;
+mod teardown;
+mod tofu;
+
+/// The pinned programs of the tests.
+#[path = "../../tests/unmoor/support/tools.rs"]
+pub mod tools;
+
+use std::num::NonZeroUsize;
+
+use clap::{Parser, ValueEnum};
+
+use self::isolation::Isolation;
+
+/// Times unmoor beside its peers, and prints Markdown tables.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only this part
+    part: Option<Part>,
+    /// Multiply AWS's deletion times, for a quick trial. The tools' own pauses stay as they are
+    #[arg(long, default_value_t = 1.0)]
+    time_scale: f64,
+    /// How often to repeat each scan
+    #[arg(long, default_value = "3")]
+    repeats: NonZeroUsize,
+    /// Cargo passes this to every benchmark
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Teardown,
+    Scan,
+}
+
+#[tokio::main]
+async fn main() {
+    let arguments = Arguments::parse();
+    let isolation = Isolation::enter();
+    let wanted = |part| arguments.part.is_none_or(|only| only == part);
+    if wanted(Part::Teardown) {
+        teardown::compare(&isolation, arguments.time_scale).await;
+    }
+    if wanted(Part::Scan) {
+        scan::compare(&isolation, arguments.repeats).await;
+    }
+}
