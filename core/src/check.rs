@@ -1,8 +1,7 @@
 //! A second opinion on a finished plan. It shares no decision logic with the judge or the planner:
 //! it starts again from the raw observation, so that one mistake is not enough to lose a resource.
 
-use std::collections::{HashMap, HashSet};
-
+use hashbrown::{HashMap, HashSet};
 use thiserror::Error;
 
 use crate::{

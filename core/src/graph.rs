@@ -1,7 +1,9 @@
 //! The resources of an inventory with their relations resolved.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use hashbrown::HashMap;
 
 use crate::{AccountId, Activity, Relation, Resource};
 
@@ -12,42 +14,40 @@ const MAX_PART_DEPTH: usize = 8;
 pub(crate) struct Graph<'a> {
     pub resources: &'a [Resource],
     places: HashMap<(&'a AccountId, &'a str), usize>,
-    /// The edges are sorted, so that one relation is found without a walk through the others.
-    outgoing: Vec<Vec<(Relation, usize)>>,
-    incoming: Vec<Vec<(Relation, usize)>>,
+    outgoing: Edges,
+    incoming: Edges,
     wholes: Vec<usize>,
-    parts: Vec<Vec<usize>>,
+    /// From each whole to its parts, however deep they lie.
+    parts: Edges,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(resources: &'a [Resource]) -> Self {
         let keys = resources.iter().map(|r| (&r.scope.account, r.id.as_str()));
-        let mut graph = Self {
-            resources,
-            places: keys.zip(0..).collect(),
-            outgoing: vec![Vec::new(); resources.len()],
-            incoming: vec![Vec::new(); resources.len()],
-            wholes: Vec::new(),
-            parts: vec![Vec::new(); resources.len()],
-        };
+        let places: HashMap<_, usize> = keys.zip(0..).collect();
+        let mut links = Vec::with_capacity(resources.iter().map(|r| r.links.len()).sum());
         for (from, resource) in resources.iter().enumerate() {
             for link in &resource.links {
-                let found = graph.find(&resource.scope.account, link.target.as_str());
-                if let Some(to) = found.filter(|to| *to != from) {
-                    graph.outgoing[from].push((link.relation, to));
-                    graph.incoming[to].push((link.relation, from));
-                }
+                let found = places.get(&(&resource.scope.account, link.target.as_str()));
+                let to = found.filter(|to| **to != from);
+                links.extend(to.map(|&to| (narrow(from), link.relation, narrow(to))));
             }
         }
-        for edges in graph.outgoing.iter_mut().chain(&mut graph.incoming) {
-            edges.sort_by_key(|&(relation, _)| relation);
-        }
+        let reversed = links
+            .iter()
+            .map(|&(from, relation, to)| (to, relation, from));
+        let mut graph = Self {
+            resources,
+            places,
+            outgoing: Edges::new(resources.len(), links.iter().copied()),
+            incoming: Edges::new(resources.len(), reversed),
+            wholes: Vec::new(),
+            parts: Edges::default(),
+        };
         graph.wholes = graph.places().map(|at| graph.outermost(at)).collect();
-        for (part, &whole) in graph.wholes.iter().enumerate() {
-            if part != whole {
-                graph.parts[whole].push(part);
-            }
-        }
+        let parts = graph.places().filter(|&at| graph.wholes[at] != at);
+        let parts = parts.map(|at| (narrow(graph.wholes[at]), Relation::PartOf, narrow(at)));
+        graph.parts = Edges::new(resources.len(), parts);
         graph
     }
 
@@ -82,15 +82,15 @@ impl<'a> Graph<'a> {
 
     /// A whole and all its parts.
     pub fn with_parts(&self, whole: usize) -> impl Iterator<Item = usize> {
-        std::iter::once(whole).chain(self.parts[whole].iter().copied())
+        std::iter::once(whole).chain(self.parts.related(whole, Relation::PartOf))
     }
 
     pub fn targets(&self, at: usize, relation: Relation) -> impl Iterator<Item = usize> {
-        related(&self.outgoing[at], relation)
+        self.outgoing.related(at, relation)
     }
 
     pub fn sources(&self, at: usize, relation: Relation) -> impl Iterator<Item = usize> {
-        related(&self.incoming[at], relation)
+        self.incoming.related(at, relation)
     }
 
     pub fn is_passive(&self, at: usize) -> bool {
@@ -122,8 +122,41 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn related(edges: &[(Relation, usize)], wanted: Relation) -> impl Iterator<Item = usize> {
-    let start = edges.partition_point(|&(relation, _)| relation < wanted);
-    let end = edges.partition_point(|&(relation, _)| relation <= wanted);
-    edges[start..end].iter().map(|&(_, other)| other)
+fn narrow(place: usize) -> u32 {
+    u32::try_from(place).expect("four billion resources would not fit in memory")
+}
+
+/// The edges of every resource in one list, since a list for each would outweigh the edges.
+#[derive(Default)]
+struct Edges {
+    /// Where the edges of each resource start, and last where they all end.
+    starts: Vec<usize>,
+    /// Sorted within each resource, so that one relation is found without a walk through the others.
+    ends: Vec<(Relation, u32)>,
+}
+
+impl Edges {
+    fn new(places: usize, edges: impl Iterator<Item = (u32, Relation, u32)> + Clone) -> Self {
+        let mut starts = vec![0; places + 1];
+        edges
+            .clone()
+            .for_each(|(from, ..)| starts[from as usize + 1] += 1);
+        (0..places).for_each(|at| starts[at + 1] += starts[at]);
+        let (mut next, mut ends) = (starts.clone(), vec![(Relation::PartOf, 0); starts[places]]);
+        for (from, relation, to) in edges {
+            ends[next[from as usize]] = (relation, to);
+            next[from as usize] += 1;
+        }
+        for own in starts.windows(2) {
+            ends[own[0]..own[1]].sort_by_key(|&(relation, _)| relation);
+        }
+        Self { starts, ends }
+    }
+
+    fn related(&self, at: usize, wanted: Relation) -> impl Iterator<Item = usize> {
+        let own = &self.ends[self.starts[at]..self.starts[at + 1]];
+        let start = own.partition_point(|&(relation, _)| relation < wanted);
+        let end = own.partition_point(|&(relation, _)| relation <= wanted);
+        own[start..end].iter().map(|&(_, other)| other as usize)
+    }
 }

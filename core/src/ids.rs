@@ -91,10 +91,8 @@ impl StackId {
     /// The id of the stack that these words describe.
     pub fn derive(words: &[&str]) -> Self {
         // 48 bits: a collision among 20,000 stacks is less likely than one in a million.
-        const BYTES: usize = 6;
-        let digest = Sha256::digest(words.join("\0"));
-        let hex: String = digest[..BYTES].iter().map(|b| format!("{b:02x}")).collect();
-        format!("s-{hex}").into()
+        let [a, b, c, d, e, f, ..]: [u8; 32] = Sha256::digest(words.join("\0")).into();
+        format!("s-{:012x}", u64::from_be_bytes([0, 0, a, b, c, d, e, f])).into()
     }
 }
 
@@ -117,6 +115,12 @@ impl Kind {
     /// The kind's name.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl From<String> for Kind {
+    fn from(name: String) -> Self {
+        Self(Cow::Owned(name))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Everything that one pass saw, and what it failed to see.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -89,8 +90,8 @@ pub struct OwnerListing {
     pub extent: Extent,
     /// When the read began. Whatever was learnt later is newer.
     pub read_at: Timestamp,
-    /// The objects that exist.
-    pub owners: Vec<Owner>,
+    /// The objects that exist. A ledger that has witnessed them shares them.
+    pub owners: Vec<Arc<Owner>>,
     /// Objects as far as their controller's Events describe them, each with the time at which it
     /// requested the deletion.
     pub announced: Vec<Owner>,
@@ -109,7 +110,7 @@ impl OwnerListing {
             cluster,
             extent,
             read_at: at,
-            owners,
+            owners: owners.into_iter().map(Arc::new).collect(),
             announced: Vec::new(),
             not_covered: Vec::new(),
             forbidden: BTreeSet::new(),

@@ -39,7 +39,7 @@ pub struct Resource {
     /// Who may have made it.
     pub origin: Origin,
     /// Set if it is a Kubernetes cluster.
-    pub cluster: Option<ClusterFacts>,
+    pub cluster: Option<Box<ClusterFacts>>,
     /// Why unmoor may not delete it, such as `termination protection is on`.
     pub protection: Option<String>,
     /// For a global resource, the region that it serves or was last used in.

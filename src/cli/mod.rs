@@ -21,6 +21,7 @@ mod values;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use tokio::runtime::Builder;
 
 use self::context::Context;
 use self::exit::Failure;
@@ -88,7 +89,12 @@ pub fn run() -> Status {
 }
 
 fn execute(cli: Cli, settings: Settings) -> Result<Status, Failure> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    // Handing each request from thread to thread takes an eighth of a large scan's CPU time.
+    let mut runtime = match cli.command.works_in_the_background() {
+        true => Builder::new_multi_thread(),
+        false => Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
     let status = runtime.block_on(async {
         let stop = interrupt::stop_on_signal()?;
         let context = Context::new(

@@ -64,7 +64,7 @@ impl ManagementCluster {
 #[async_trait]
 impl OwnerSource for ManagementCluster {
     async fn read(&self, now: Timestamp, _depth: Depth) -> Owners {
-        let mut owners = read_objects(self.lock().values().cloned().collect(), now);
+        let mut owners = read_objects(self.lock().values(), now);
         let extent = if owners.gaps.is_empty() {
             Extent::Whole
         } else {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::task::JoinError;
 use tokio::time::Instant;
 use unmoor_aws::{Progress, Writer};
@@ -11,6 +12,7 @@ use unmoor_core::{Outcome, Resource, Work};
 use super::Execution;
 use super::board::Stage;
 use super::polling::{Watch, interval_after};
+use crate::pass::Assessment;
 
 /// The plan has already removed what it knows to hold a resource, so a refusal is either AWS
 /// catching up, which takes seconds, or something unknown, which waiting does not mend.
@@ -19,14 +21,14 @@ const MAX_REFUSALS: u32 = 5;
 pub(super) type Reply = Result<Progress, String>;
 
 impl Execution<'_> {
-    /// Starts a step that has been cleared.
-    pub(super) fn send(&mut self, place: usize, resource: Option<Resource>) {
+    /// Starts a step that has been cleared, with its resource's place in `found`.
+    pub(super) fn send(&mut self, place: usize, at: Option<usize>, found: &Assessment) {
+        let resource = at.map(|at| found.seen.aws.resources[at].clone());
+        let proof = at.and_then(|at| found.judgement.findings[at].proof());
+        let proved_at = proof.map_or(found.now, |proof| proof.at);
         let step = &self.board.steps[place];
         let (work, owners) = (step.work.clone(), Arc::clone(&self.pass.owners));
-        let writer = self
-            .pass
-            .reader(&step.target.scope.account)
-            .map(Writer::new);
+        let writer = self.writers.get(&step.target.scope.account).cloned();
         self.board.start(place, Stage::Calling);
         self.calls.spawn(async move {
             let reply = match (&work, writer.zip(resource)) {
@@ -34,7 +36,7 @@ impl Execution<'_> {
                     .release(cluster, owner)
                     .await
                     .map(|()| Progress::Done),
-                (_, Some((writer, resource))) => change(&writer, &work, &resource).await,
+                (_, Some((writer, resource))) => change(&writer, &work, &resource, proved_at).await,
                 (_, None) => Err("its account is not connected".to_owned()),
             };
             (place, reply)
@@ -66,11 +68,11 @@ impl Execution<'_> {
     }
 }
 
-async fn change(writer: &Writer, work: &Work, resource: &Resource) -> Reply {
+async fn change(writer: &Writer, work: &Work, resource: &Resource, proved_at: Timestamp) -> Reply {
     let reply = match work {
         Work::Delete => writer.delete(resource).await,
         Work::Revoke(named) => writer.revoke(resource, named).await,
-        Work::Snapshot => writer.snapshot(resource).await,
+        Work::Snapshot => writer.snapshot(resource, proved_at).await,
         Work::Await | Work::Release(..) => Ok(Progress::Started),
     };
     reply.map_err(|error| error.to_string())

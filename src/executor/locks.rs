@@ -1,19 +1,14 @@
 //! One collector at a time in each account.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
-use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 use unmoor_core::{AccountId, Note, Plan};
 
 use crate::ledger::{Error, Lock};
 use crate::pass::Pass;
 use crate::report::{Draft, RefusalEntry};
-
-/// Twice the time in which a dead collector's Lease expires.
-const LOCK_WAIT: Duration = Duration::from_secs(30);
-const LOCK_POLL: Duration = Duration::from_millis(500);
 
 /// The locks of the accounts that a run changes.
 pub(crate) struct Locks(Vec<Box<dyn Lock>>);
@@ -21,15 +16,19 @@ pub(crate) struct Locks(Vec<Box<dyn Lock>>);
 impl Locks {
     /// Locks the plan's accounts. One in which another collector stays at work is refused, and
     /// its steps are taken out of the plan.
-    pub async fn acquire(pass: &Pass, plan: &mut Plan, draft: &mut Draft) -> Result<Self, Error> {
+    pub async fn acquire(
+        pass: &Pass,
+        plan: &mut Plan,
+        draft: &mut Draft,
+        stop: &CancellationToken,
+    ) -> Result<Self, Error> {
         let accounts: BTreeSet<_> = plan
             .steps
             .iter()
             .map(|s| s.target.scope.account.clone())
             .collect();
-        let holder = format!("{} ({:08x})", pass.operator, fastrand::u32(..));
-        let taken =
-            try_join_all(accounts.iter().map(|account| take(pass, account, &holder))).await?;
+        let take = |account| pass.ledger.lock(account, &pass.operator, stop);
+        let taken = try_join_all(accounts.iter().map(take)).await?;
         let mut locks = Vec::new();
         for (account, lock) in accounts.into_iter().zip(taken) {
             if let Some(lock) = lock {
@@ -57,21 +56,6 @@ impl Locks {
 
     pub async fn release(self) {
         join_all(self.0.into_iter().map(Lock::release)).await;
-    }
-}
-
-async fn take(
-    pass: &Pass,
-    account: &AccountId,
-    holder: &str,
-) -> Result<Option<Box<dyn Lock>>, Error> {
-    let started = Instant::now();
-    loop {
-        let lock = pass.ledger.own().try_lock(account, holder).await?;
-        if lock.is_some() || started.elapsed() > LOCK_WAIT {
-            return Ok(lock);
-        }
-        tokio::time::sleep(LOCK_POLL).await;
     }
 }
 

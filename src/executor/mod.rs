@@ -9,12 +9,15 @@ mod journal;
 mod locks;
 mod polling;
 mod recheck;
+mod surroundings;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
-use unmoor_core::{Ledger, Note, Observation, Refusal, Step};
+use unmoor_aws::{Reader, Writer};
+use unmoor_core::{AccountId, Ledger, Note, Observation, Refusal, Step};
 
 pub use board::Progress;
 pub(crate) use locks::Locks;
@@ -78,6 +81,7 @@ pub(crate) struct Execution<'a> {
     locks: &'a mut Locks,
     /// The world as it is believed to be now.
     seen: Observation,
+    writers: BTreeMap<AccountId, Writer>,
     board: Board<'a>,
     journal: Journal,
     calls: JoinSet<(usize, Reply)>,
@@ -93,11 +97,13 @@ impl<'a> Execution<'a> {
         entries: &'a mut [StepEntry],
     ) -> Self {
         let board = Board::new(steps, entries, &found, run);
+        let writer = |reader: &Reader| (reader.account().clone(), Writer::new(reader));
         Self {
             pass,
             run,
             locks,
             seen: found.seen,
+            writers: pass.aws.readers.iter().map(writer).collect(),
             board,
             journal: Journal::default(),
             calls: JoinSet::new(),
@@ -105,7 +111,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Fills in the outcome of every step, and returns what is left of the observation.
-    pub async fn run(mut self, deadline: Instant) -> (Observation, Option<Halt>) {
+    pub async fn run(mut self, deadline: Instant) -> Result<Observation, Halt> {
         let mut halt = self.work(deadline).await.err();
         if let Some(halt) = &halt {
             self.collect_replies(DRAIN_WAIT).await;
@@ -122,7 +128,7 @@ impl<'a> Execution<'a> {
         if let Err(error) = written {
             halt = Some(error.into());
         }
-        (self.seen, halt)
+        halt.map_or(Ok(self.seen), Err)
     }
 
     async fn work(&mut self, deadline: Instant) -> Result<(), Halt> {
@@ -157,12 +163,12 @@ impl<'a> Execution<'a> {
         self.pass
             .read_owners(&mut self.seen, unmoor_kubernetes::Depth::Recheck)
             .await;
-        let found = self
-            .pass
-            .reassess(self.seen.clone(), Focus::Everything)
-            .await?;
+        // Whatever ends this turn early ends the run, so the observation is not missed.
+        let seen = std::mem::take(&mut self.seen);
+        let mut found = self.pass.reassess(seen, Focus::Everything).await?;
         refuse_on_hold(&found.view)?;
         let cleared = self.clear(&found, ready)?;
+        found.forget_view();
 
         self.journal.note_outcomes(&self.board);
         self.journal
@@ -177,8 +183,9 @@ impl<'a> Execution<'a> {
             return Err(Halt::LockLost);
         }
         for (step, at) in cleared {
-            self.send(step, at.map(|at| found.seen.aws.resources[at].clone()));
+            self.send(step, at, &found);
         }
+        self.seen = found.seen;
         Ok(())
     }
 

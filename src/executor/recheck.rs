@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use futures::future::{join_all, join3};
 use unmoor_aws::{Error, INTERFACE, Reader};
 use unmoor_core::{
-    Activity, Locator, Origin, Outcome, Plan, Relation, Remit, Resource, ResourceId, Scope, Step,
-    Supervision, Uid, Work,
+    Locator, Outcome, Plan, Remit, Resource, ResourceId, Scope, Step, Supervision, Uid, Work,
 };
 
+use super::surroundings::Surroundings;
 use super::{Execution, Halt};
 use crate::pass::Assessment;
 
@@ -123,7 +123,9 @@ impl Execution<'_> {
                 .extend(parts.filter(|part| part.kind != INTERFACE).cloned());
             if let Some(resource) = surroundings.by_id.get(&target.id) {
                 questions.around.extend(surroundings.of(resource));
-                questions.networks.extend(resource.network.clone());
+                // Nothing that moves in can come to need an interface, and they come in thousands.
+                let network = resource.network.iter().filter(|_| target.kind != INTERFACE);
+                questions.networks.extend(network.cloned());
             }
         }
         (all, releases)
@@ -246,67 +248,4 @@ fn withdrawn(step: &Step, at: Option<usize>, found: &Assessment, plan: &Plan) ->
         (None, _) => "it is no longer what was planned".into(),
     };
     (Outcome::Skipped, why)
-}
-
-/// Finds the resources whose state can still save another.
-struct Surroundings<'a> {
-    by_id: HashMap<&'a ResourceId, &'a Resource>,
-    passive_users: HashMap<&'a ResourceId, Vec<&'a Resource>>,
-    clusters: HashMap<(&'a Scope, &'a str), &'a Resource>,
-}
-
-impl<'a> Surroundings<'a> {
-    fn new(resources: &'a [Resource]) -> Self {
-        let mut passive_users: HashMap<_, Vec<_>> = HashMap::new();
-        for user in resources
-            .iter()
-            .filter(|r| r.activity == Activity::Passive && r.kind != INTERFACE)
-        {
-            user.linked(Relation::Needs)
-                .chain(user.linked(Relation::Holds))
-                .for_each(|used| {
-                    passive_users.entry(used).or_default().push(user);
-                });
-        }
-        let clusters = resources
-            .iter()
-            .filter_map(|r| Some(((&r.scope, r.cluster.as_ref()?.name.as_str()), r)));
-        Self {
-            by_id: resources.iter().map(|r| (&r.id, r)).collect(),
-            passive_users,
-            clusters: clusters.collect(),
-        }
-    }
-
-    /// A subnet that is kept keeps its route table, which keeps a NAT gateway. A kept cluster keeps
-    /// its debris, and an instance that turns up keeps its interface.
-    fn of(&self, resource: &Resource) -> BTreeSet<Locator> {
-        let mut found = BTreeSet::new();
-        let mut pending = vec![&resource.id];
-        while let Some(id) = pending.pop() {
-            let users = self.passive_users.get(id).into_iter().flatten();
-            pending.extend(
-                users
-                    .filter(|user| found.insert(user.locator()))
-                    .map(|user| &user.id),
-            );
-        }
-        match &resource.origin {
-            Origin::ForMachine(machine) => _ = found.insert((**machine).clone()),
-            Origin::ForNetwork => found.extend(
-                resource
-                    .network
-                    .iter()
-                    .filter_map(|vpc| Some(self.by_id.get(vpc)?.locator())),
-            ),
-            Origin::Controller => {
-                let names = resource.marks.iter().filter_map(|mark| mark.cluster_name());
-                found.extend(names.filter_map(|name| {
-                    Some(self.clusters.get(&(&resource.scope, name))?.locator())
-                }));
-            }
-            Origin::Provisioned => {}
-        }
-        found
-    }
 }

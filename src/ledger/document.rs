@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 use unmoor_core::ledger::{Header, StackRecord};
 use unmoor_core::{Ledger, StackId};
 
-/// The largest document that is read. One of 20,000 owners is about 20 MiB.
+/// The largest document that is read. One of 20,000 owners is about 25 MiB.
 pub const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
@@ -44,8 +45,14 @@ pub enum Problem {
 
 /// Opens a document.
 pub fn decode(bytes: &[u8]) -> Result<Ledger, Problem> {
+    read(Cursor::new(bytes))
+}
+
+/// Opens a document without holding its text in memory.
+pub(super) fn read(source: impl Read + Seek) -> Result<Ledger, Problem> {
+    let mut source = source.take(MAX_BYTES);
     let newer = |format| (format != Ledger::FORMAT).then_some(Problem::Newer(format));
-    match serde_json::from_slice::<Document>(bytes) {
+    match serde_json::from_reader::<_, Document>(BufReader::new(&mut source)) {
         Ok(Document {
             format,
             header,
@@ -58,7 +65,8 @@ pub fn decode(bytes: &[u8]) -> Result<Ledger, Problem> {
             }),
         },
         Err(damage) => {
-            let version = serde_json::from_slice::<Versioned>(bytes).ok();
+            let again = source.rewind().ok().map(|()| BufReader::new(source));
+            let version = again.and_then(|it| serde_json::from_reader::<_, Versioned>(it).ok());
             Err(version
                 .and_then(|v| newer(v.format))
                 .unwrap_or(Problem::Damaged(damage)))
@@ -68,23 +76,18 @@ pub fn decode(bytes: &[u8]) -> Result<Ledger, Problem> {
 
 /// The document of a ledger.
 pub fn encode(ledger: &Ledger) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(ledger, &mut bytes).expect("every key in a ledger is a string");
+    bytes
+}
+
+pub(super) fn write(ledger: &Ledger, mut out: impl Write) -> io::Result<()> {
     let document = Document {
         format: Ledger::FORMAT,
         header: Cow::Borrowed(&ledger.header),
         stacks: Cow::Borrowed(&ledger.stacks),
     };
-    let mut bytes = serde_json::to_vec(&document).expect("every key in a ledger is a string");
-    bytes.push(b'\n');
-    bytes
-}
-
-/// Applies a change to a stored document. Returns the ledger, and its document if that differs.
-pub(super) fn changed(
-    stored: Option<&[u8]>,
-    change: super::Change,
-) -> Result<(Ledger, Option<Vec<u8>>), Problem> {
-    let mut ledger = stored.map(decode).transpose()?.unwrap_or_default();
-    change(&mut ledger);
-    let bytes = Some(encode(&ledger)).filter(|bytes| Some(&bytes[..]) != stored);
-    Ok((ledger, bytes))
+    serde_json::to_writer(&mut out, &document)?;
+    writeln!(out)?;
+    out.flush()
 }

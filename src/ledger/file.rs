@@ -1,7 +1,7 @@
 //! The ledger in a file, replaced whole so that a crash leaves either the old or the new.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use super::{Change, Error, Lock, Store};
 /// Another writer holds the file for one read and one write, which takes a second at most.
 const WRITE_LOCK_WAIT: Duration = Duration::from_secs(30);
 const WRITE_LOCK_POLL: Duration = Duration::from_millis(20);
+const WRITE_BUFFER_BYTES: usize = 256 << 10;
 
 /// The ledger in a file.
 #[derive(Debug)]
@@ -52,46 +53,47 @@ impl FileStore {
             .unwrap_or(Path::new("."))
     }
 
-    fn read(&self) -> Result<Option<Vec<u8>>, Error> {
+    fn read(&self) -> Result<Option<Ledger>, Error> {
         let file = match File::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(self.failed("read"))?,
         };
-        let mut bytes = Vec::new();
-        bytes.reserve_exact(
-            file.metadata()
-                .map_or(0, |about| about.len().min(MAX_BYTES)) as usize
-                + 1,
-        );
-        file.take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(self.failed("read"))?;
-        if bytes.len() as u64 > MAX_BYTES {
+        if file.metadata().map_err(self.failed("read"))?.len() > MAX_BYTES {
             return Err(self.unreadable(Problem::TooLarge));
         }
-        Ok(Some(bytes))
+        match document::read(file) {
+            Ok(ledger) => Ok(Some(ledger)),
+            Err(Problem::Damaged(cause)) if cause.is_io() => Err(self.failed("read")(cause.into())),
+            Err(problem) => Err(self.unreadable(problem)),
+        }
     }
 
     /// Only the holder of the write lock calls this, so one name serves every draft.
-    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+    fn replace(&self, ledger: &Ledger) -> io::Result<()> {
         let draft = self.path.with_added_extension("new");
-        let written = File::create(&draft).and_then(|mut file| {
-            if let Ok(old) = fs::metadata(&self.path) {
-                file.set_permissions(old.permissions())?;
-            }
-            file.write_all(bytes)?;
-            file.sync_all()
-        });
-        if let Err(error) = written {
+        let is_news = self.write_draft(&draft, ledger);
+        if !matches!(is_news, Ok(true)) {
             _ = fs::remove_file(&draft);
-            return Err(error);
+            return is_news.map(drop);
         }
         fs::rename(&draft, &self.path)?;
-        // The rename lasts only once the folder is on disk. Windows cannot open one to ask that.
-        if cfg!(unix) {
-            File::open(self.folder())?.sync_all()?;
+        // The rename lasts only once the folder is on disk.
+        File::open(self.folder())?.sync_all()
+    }
+
+    /// Gives whether the draft differs from the ledger. Only then is it sure to be on disk.
+    fn write_draft(&self, draft: &Path, ledger: &Ledger) -> io::Result<bool> {
+        let (file, old) = (File::create(draft)?, File::open(&self.path).ok());
+        if let Some(old) = &old {
+            file.set_permissions(old.metadata()?.permissions())?;
         }
-        Ok(())
+        document::write(ledger, BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file))?;
+        let bytes = |file: File| BufReader::new(file).bytes().map_while(Result::ok);
+        let new = bytes(File::open(draft)?);
+        if old.is_some_and(|old| bytes(old).eq(new)) {
+            return Ok(false);
+        }
+        file.sync_all().map(|()| true)
     }
 
     /// Locks a file beside the ledger. The system frees it when the process ends, however that is.
@@ -118,8 +120,7 @@ impl Store for FileStore {
     }
 
     async fn load(&self) -> Result<Option<Ledger>, Error> {
-        let ledger = self.read()?.as_deref().map(document::decode).transpose();
-        ledger.map_err(|problem| self.unreadable(problem))
+        self.read()
     }
 
     async fn update(&self, change: Change<'_>) -> Result<Ledger, Error> {
@@ -133,11 +134,9 @@ impl Store for FileStore {
                 None => tokio::time::sleep(WRITE_LOCK_POLL).await,
             }
         };
-        let changed = document::changed(self.read()?.as_deref(), change);
-        let (ledger, bytes) = changed.map_err(|problem| self.unreadable(problem))?;
-        if let Some(bytes) = bytes {
-            self.replace(&bytes).map_err(self.failed("write"))?;
-        }
+        let mut ledger = self.read()?.unwrap_or_default();
+        change(&mut ledger);
+        self.replace(&ledger).map_err(self.failed("write"))?;
         Ok(ledger)
     }
 

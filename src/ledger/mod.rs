@@ -9,9 +9,12 @@ mod store;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 use unmoor_core::ledger::Word;
-use unmoor_core::{Gap, Ledger, Shadow};
+use unmoor_core::{AccountId, Gap, Ledger, Shadow};
 use unmoor_kubernetes::Cluster;
 
 pub use cluster::ClusterStore;
@@ -19,6 +22,10 @@ pub use file::FileStore;
 pub use memory::MemoryStore;
 pub use s3::S3Store;
 pub use store::{Change, Error, Lock, Store};
+
+/// Twice the time in which a dead run's Lease expires.
+const LOCK_WAIT: Duration = Duration::from_secs(30);
+const LOCK_POLL: Duration = Duration::from_millis(500);
 
 /// Where a run keeps its own ledger.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,6 +104,24 @@ impl Ledgers {
             }
         }
         Ok((view, gaps))
+    }
+
+    /// Takes the right to change an account, unless another run keeps it for all of a short wait.
+    pub(crate) async fn lock(
+        &self,
+        account: &AccountId,
+        operator: &str,
+        stop: &CancellationToken,
+    ) -> Result<Option<Box<dyn Lock>>, Error> {
+        let holder = format!("{operator} ({:08x})", fastrand::u32(..));
+        let started = Instant::now();
+        loop {
+            let lock = self.own.try_lock(account, &holder).await?;
+            if lock.is_some() || started.elapsed() > LOCK_WAIT || stop.is_cancelled() {
+                return Ok(lock);
+            }
+            sleep(LOCK_POLL).await;
+        }
     }
 
     /// Puts every change on hold or, with `None`, lifts the hold. Returns where it wrote.

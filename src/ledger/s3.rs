@@ -61,11 +61,15 @@ impl Store for S3Store {
     async fn update(&self, change: Change<'_>) -> Result<Ledger, Error> {
         for attempt in 0..MAX_WRITES {
             let (stored, tag) = self.object.get().await?.unzip();
-            let changed = document::changed(stored.as_deref(), change);
-            let (ledger, bytes) = changed.map_err(|problem| self.unreadable(problem))?;
-            let Some(bytes) = bytes else {
+            let opened = stored.as_deref().map(document::decode).transpose();
+            let mut ledger = opened
+                .map_err(|it| self.unreadable(it))?
+                .unwrap_or_default();
+            change(&mut ledger);
+            let bytes = document::encode(&ledger);
+            if stored.is_some_and(|stored| stored == bytes) {
                 return Ok(ledger);
-            };
+            }
             match self.object.put(bytes, tag.as_deref()).await? {
                 Put::Written(_) => return Ok(ledger),
                 Put::Conflict => back_off(attempt).await,

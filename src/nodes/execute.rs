@@ -1,8 +1,6 @@
 //! Takes the steps one by one: each is judged again on live state, and journalled, before it is taken.
 
-use std::time::Duration;
-
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use unmoor_core::ledger::JournalEntry;
 use unmoor_core::nodes::{Change, Finding, Observation, Step};
@@ -14,9 +12,6 @@ use super::{Found, NodePass};
 use crate::ledger::{Error, Lock};
 use crate::report::Report;
 
-/// Twice the time in which a dead run's Lease expires.
-const LOCK_WAIT: Duration = Duration::from_secs(30);
-const LOCK_POLL: Duration = Duration::from_millis(500);
 /// A kubelet writes its Node every few minutes, so more conflicts mean that something else is at work.
 const ATTEMPTS: usize = 4;
 
@@ -83,15 +78,7 @@ impl NodePass {
         stop: &CancellationToken,
     ) -> Result<Option<Box<dyn Lock>>, Error> {
         let name = AccountId::from(format!("nodes-{cluster}"));
-        let holder = format!("{} ({:08x})", self.operator, fastrand::u32(..));
-        let started = Instant::now();
-        loop {
-            let lock = self.ledger.own().try_lock(&name, &holder).await?;
-            if lock.is_some() || started.elapsed() > LOCK_WAIT || stop.is_cancelled() {
-                return Ok(lock);
-            }
-            sleep(LOCK_POLL).await;
-        }
+        self.ledger.lock(&name, &self.operator, stop).await
     }
 }
 

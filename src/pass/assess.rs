@@ -31,6 +31,11 @@ impl Assessment {
         self.judgement = judge(&self.seen, &self.view, &pass.policy, self.now);
     }
 
+    /// Frees the view, so that two ledgers are never in memory while one is written.
+    pub fn forget_view(&mut self) {
+        self.view = Ledger::default();
+    }
+
     /// Plans, and has the checker confirm the plan.
     pub fn plan(
         &self,

@@ -48,8 +48,10 @@ impl Pass {
             mut plan,
             approvals,
             is_reviewed,
+            report,
             ..
         } = proposal;
+        drop(report);
         let hold = found.view.header.hold.clone().map(Refusal::Hold);
         plan.refusals
             .extend(hold.filter(|hold| !plan.refusals.contains(hold)));
@@ -61,7 +63,7 @@ impl Pass {
             plan.steps.clear();
         }
         let mut draft = Draft::new(self, &found, Some(&plan));
-        let locks = Locks::acquire(self, &mut plan, &mut draft).await?;
+        let locks = Locks::acquire(self, &mut plan, &mut draft, &run.stop).await?;
         if plan.steps.is_empty() {
             let report = draft.finish();
             self.record(found, &report).await?;
@@ -69,7 +71,12 @@ impl Pass {
         }
 
         let approve = |ledger: &mut Ledger| ledger.approve(&approvals, &found.judgement);
-        self.ledger.own().update(&approve).await?;
+        if !approvals.is_empty()
+            && let Err(error) = self.ledger.own().update(&approve).await
+        {
+            locks.release().await;
+            return Err(error.into());
+        }
         let deadline = Instant::now() + run.timeout.min(MAX_TIMEOUT);
         let share = |step: &Step| Some((step.stack.clone()?, step.target.scope.account.clone()));
         let open = plan.steps.iter().filter(|_| !is_reviewed).filter_map(share);
@@ -132,21 +139,21 @@ impl Collection<'_> {
             let steps = &mut self.draft.steps[first..];
             let execution =
                 Execution::new(pass, &self.run, &mut self.locks, found, &plan.steps, steps);
-            let (seen, halt) = execution.run(self.deadline).await;
+            let left = execution.run(self.deadline).await;
             let outcomes = plan.steps.iter().zip(&self.draft.steps[first..]);
             let finished = outcomes.filter(|(_, entry)| entry.outcome == Outcome::Done);
             let done_before = done.len();
             done.extend(finished.map(|(step, _)| name(step)));
             let moved = done.len() > done_before;
             self.draft.note_collected();
-            match halt {
-                None => {}
-                Some(Halt::Failed(error)) => return Err(error),
-                Some(halt) => {
+            let seen = match left {
+                Ok(seen) => seen,
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(halt) => {
                     self.draft.refusals.extend(halt.refusal());
                     return Ok(None);
                 }
-            }
+            };
 
             found = pass
                 .reassess(pass.observe_again(seen, &scopes).await, focus)

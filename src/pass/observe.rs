@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use futures::{StreamExt, stream};
 use unmoor_aws::Reader;
 use unmoor_core::{
-    AccountId, Activity, Finding, Inventory, Mark, Observation, Region, Resource, Scope, Shadow,
-    Verdict,
+    AccountId, Activity, Finding, Inventory, Mark, Observation, Region, Relation, Resource, Scope,
+    Shadow, Verdict,
 };
 use unmoor_kubernetes::Depth;
 
@@ -17,9 +17,17 @@ use crate::report::{Draft, UnconfirmedEntry};
 const ACCOUNTS_AT_ONCE: usize = 8;
 
 /// A scaling group terminates its machines whatever their own protection, so those are left out.
-fn needs_inspection((resource, finding): &(&Resource, &Finding)) -> bool {
+fn needs_inspection(resource: &Resource, finding: &Finding) -> bool {
     let is_member = finding.whole.is_some() && resource.activity == Activity::Machine;
     matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting) && !is_member
+}
+
+/// Inspection only adds. Protection and targets, which it finds most, block and decide no verdict.
+fn facts_for_the_judge(aws: &Inventory) -> usize {
+    let links = aws.resources.iter().flat_map(|resource| &resource.links);
+    let marks = aws.resources.iter().flat_map(|resource| &resource.marks);
+    let deciding = links.filter(|link| link.relation != Relation::Serves);
+    deciding.count() + marks.count() + aws.gaps.len()
 }
 
 impl Pass {
@@ -97,6 +105,10 @@ impl Pass {
 
     /// Replaces the owners, keeping what only a full read tells.
     pub(crate) async fn read_owners(&self, seen: &mut Observation, depth: Depth) {
+        // The old owners go first, so that two sets are never in memory.
+        for listing in &mut seen.kubernetes.listings {
+            listing.owners = Vec::new();
+        }
         let mut owners = self.owners.read(self.clock.now(), depth).await;
         if depth == Depth::Recheck {
             let before = std::mem::take(&mut seen.kubernetes);
@@ -121,37 +133,25 @@ impl Pass {
         seen.kubernetes = owners;
     }
 
-    /// Reads, of each resource that may go, what takes a call of its own, and judges again.
+    /// Reads, of each resource that may go, what takes a call of its own, and judges again if need be.
     pub(super) async fn inspect(&self, found: &mut Assessment) {
-        let mut wanted: BTreeMap<AccountId, BTreeSet<_>> = BTreeMap::new();
-        for (resource, _) in found.in_focus().filter(needs_inspection) {
-            let ids = wanted.entry(resource.scope.account.clone()).or_default();
-            ids.insert(resource.id.clone());
+        let mut wanted: BTreeMap<AccountId, Vec<_>> = BTreeMap::new();
+        let (aws, findings) = (&mut found.seen.aws, &found.judgement.findings);
+        let known = facts_for_the_judge(aws);
+        for (resource, finding) in aws.resources.iter_mut().zip(findings) {
+            if found.focus.includes(finding.stack.as_ref()) && needs_inspection(resource, finding) {
+                let account = resource.scope.account.clone();
+                wanted.entry(account).or_default().push(resource);
+            }
         }
-        if wanted.is_empty() {
-            return;
-        }
-        let mut accounts: BTreeMap<_, Inventory> = BTreeMap::new();
-        for resource in std::mem::take(&mut found.seen.aws.resources) {
-            accounts
-                .entry(resource.scope.account.clone())
-                .or_default()
-                .resources
-                .push(resource);
-        }
-        let inspections: Vec<_> = (accounts.iter_mut())
-            .filter_map(|(id, inventory)| {
-                Some(self.reader(id)?.inspect(inventory, wanted.get(id)?))
-            })
+        let inspections: Vec<_> = (wanted.into_iter())
+            .filter_map(|(account, resources)| Some(self.reader(&account)?.inspect(resources)))
             .collect();
-        stream::iter(inspections)
-            .buffer_unordered(ACCOUNTS_AT_ONCE)
-            .count()
-            .await;
-        accounts
-            .into_values()
-            .for_each(|inventory| found.seen.aws.merge(inventory));
-        found.judge(self);
+        let gaps = stream::iter(inspections).buffered(ACCOUNTS_AT_ONCE);
+        aws.gaps.extend(gaps.concat().await);
+        if facts_for_the_judge(aws) != known {
+            found.judge(self);
+        }
     }
 
     /// Adds what only the tagging API shows, where its marks name nothing that is there.
@@ -159,7 +159,7 @@ impl Pass {
         let listings = &found.seen.kubernetes.listings;
         let owners = listings
             .iter()
-            .flat_map(|l| l.owners.iter().chain(&l.not_covered));
+            .flat_map(|l| l.owners.iter().map(AsRef::as_ref).chain(&l.not_covered));
         let live = owners.filter(|owner| owner.deleted_at.is_none());
         let claimed: HashSet<_> = live.flat_map(|owner| &owner.marks).collect();
         let may_be_unread = listings.iter().any(|listing| !listing.forbidden.is_empty());

@@ -37,6 +37,16 @@ impl Proposal {
         &self.report
     }
 
+    /// The findings and the plan, for a run that goes no further.
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+
+    /// The word that has put all changes on hold, if there is one.
+    pub(crate) fn hold(&self) -> Option<&Word> {
+        self.found.view.header.hold.as_ref()
+    }
+
     /// The plan in the form that `--plan` takes.
     pub fn saved_plan(&self) -> SavedPlan {
         SavedPlan::new(&self.plan, &self.found, &self.approvals, self.made.clone())

@@ -13,6 +13,17 @@ use crate::report::{Report, to_cents};
 const PASS_MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Assessment {
+    /// Frees what only judging, planning and reporting read, before the ledger is opened again.
+    fn make_room(&mut self) {
+        self.forget_view();
+        for resource in &mut self.seen.aws.resources {
+            (resource.links, resource.meters, resource.label) = Default::default();
+        }
+        for finding in &mut self.judgement.findings {
+            finding.evidence = Vec::new();
+        }
+    }
+
     /// Adds the owners, proofs and voided proofs that the next run may not be able to see.
     pub fn remember(&self, ledger: &mut Ledger) {
         self.seen
@@ -27,7 +38,7 @@ impl Assessment {
 impl Pass {
     /// Records a pass whose observation is whole, with the figures of its report.
     pub(super) async fn record(&self, mut found: Assessment, report: &Report) -> Result<(), Error> {
-        found.view = Ledger::default();
+        found.make_room();
         let change = |ledger: &mut Ledger| {
             found.remember(ledger);
             found.note_trail_read(ledger);

@@ -154,8 +154,9 @@ impl Draft {
                 .iter()
                 .filter(|resource| !resource.collected),
         );
-        report.resources.sort_by(|a, b| {
-            (a.verdict, &a.stack, &a.kind, &a.id).cmp(&(b.verdict, &b.stack, &b.kind, &b.id))
+        report.resources.sort_unstable_by(|a, b| {
+            let key = (a.verdict, &a.stack, &a.kind, &a.id, &a.account);
+            key.cmp(&(b.verdict, &b.stack, &b.kind, &b.id, &b.account))
         });
         Report {
             steps: self.steps,
@@ -178,13 +179,15 @@ fn entries(pass: &Pass, found: &Assessment, blocked: &Blocks) -> Vec<ResourceEnt
     }
     let is_shown =
         |finding: &Finding| finding.whole.is_none() && found.focus.includes(finding.stack.as_ref());
-    let shown = (0..findings.len()).filter(|&at| is_shown(&findings[at]));
+    // Collected first, so that the list of entries is made at its size.
+    let shown = Vec::from_iter((0..findings.len()).filter(|&at| is_shown(&findings[at])));
     let entry = |at: usize| {
         let (resource, finding) = (&resources[at], &findings[at]);
         let parts = parts.get(&at).map_or(&[][..], Vec::as_slice);
         let all = || std::iter::once(resource).chain(parts.iter().copied());
         let used = all().flat_map(|r| r.linked(Relation::Holds).chain(r.linked(Relation::Needs)));
-        let used: BTreeSet<_> = used.map(|id| *wholes.get(id).unwrap_or(&id)).collect();
+        let mut used: BTreeSet<_> = used.map(|id| *wholes.get(id).unwrap_or(&id)).collect();
+        used.remove(&resource.id);
         let blockers = blocked.get(&at).map_or(&[][..], Vec::as_slice);
         let stack = finding
             .stack
@@ -202,17 +205,13 @@ fn entries(pass: &Pass, found: &Assessment, blocked: &Blocks) -> Vec<ResourceEnt
             evidence: finding.evidence.iter().map(Evidence::note).collect(),
             blocked_by: blockers.iter().map(|blocker| blocker.id.clone()).collect(),
             blockers: blockers.iter().map(blocker_entry).collect(),
-            uses: used
-                .into_iter()
-                .filter(|id| **id != resource.id)
-                .cloned()
-                .collect(),
+            uses: Vec::from_iter(used).into_iter().cloned().collect(),
             parts: parts.iter().map(|part| part.id.clone()).collect(),
             monthly_cost_usd: stacks::to_cents(all().map(|r| pass.prices.of(r)).sum()),
             collected: false,
         }
     };
-    shown.map(entry).collect()
+    shown.into_iter().map(entry).collect()
 }
 
 fn blocker_entry(blocker: &Blocker) -> BlockerEntry {

@@ -178,7 +178,9 @@ impl Slicer {
 
     fn part(&self, extent: Extent, places: Vec<usize>) -> OwnerListing {
         let (cluster, at) = (self.listing.cluster.clone(), self.listing.read_at);
-        let owners = places.into_iter().map(|it| self.listing.owners[it].clone());
+        let owners = places
+            .into_iter()
+            .map(|it| (*self.listing.owners[it]).clone());
         OwnerListing::new(cluster, extent, at, owners.collect())
     }
 }

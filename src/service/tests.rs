@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -96,7 +97,13 @@ impl Bench {
     fn change(&mut self, owner: Owner) {
         let listing = OwnerListing::new("c".into(), Extent::Partial, self.now, vec![owner]);
         self.expected.witness(&listing);
-        self.see(WatchEvent::Changed(listing.owners));
+        self.see(WatchEvent::Changed(
+            listing
+                .owners
+                .into_iter()
+                .map(Arc::unwrap_or_clone)
+                .collect(),
+        ));
     }
 
     fn remove(&mut self, mut owner: Owner) {

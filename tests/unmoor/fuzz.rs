@@ -40,7 +40,7 @@ fn damaged(document: &Value, rng: &mut Rng) -> Vec<u8> {
 /// Does with owners and a ledger all that a pass does, short of reading and reporting.
 fn decide(sample: &Sample, objects: Value, mut ledger: Ledger) {
     let (now, policy) = (sample.pass.clock.now(), &sample.pass.policy);
-    let objects = serde_json::from_value(objects).unwrap_or_default();
+    let objects: Vec<Value> = serde_json::from_value(objects).unwrap_or_default();
     let mut seen = Observation {
         aws: sample.inventory.clone(),
         kubernetes: read_objects(objects, now),

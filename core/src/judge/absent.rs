@@ -1,7 +1,8 @@
 //! The clusters that the ledger, CloudTrail or an owner knows of, and that EKS does not list.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
 use jiff::Timestamp;
 
 use super::Court;
@@ -146,7 +147,7 @@ fn stand_in(
     Resource {
         name: Some(facts.name.clone()),
         network: network.cloned(),
-        cluster: Some(facts.clone()),
+        cluster: Some(Box::new(facts.clone())),
         state: State::Vanishing,
         ..Resource::new(Kind::CLUSTER, id.clone(), scope.clone())
     }

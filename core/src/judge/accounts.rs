@@ -1,6 +1,6 @@
 //! Tells the account of an owner that does not show one, from what it is known to hold.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use super::roster::Member;
 use super::ties::bears_mark;

@@ -41,7 +41,7 @@ impl Case {
         self.presumption != Verdict::Unmanaged || !self.proofs.is_empty()
     }
 
-    pub fn presume(&mut self, verdict: Verdict, evidence: Evidence) {
+    fn presume(&mut self, verdict: Verdict, evidence: Evidence) {
         self.presumption = verdict;
         self.evidence.push(evidence);
     }

@@ -1,7 +1,6 @@
 //! The clusters that debris can belong to: those that exist, and those that are known to have.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use jiff::Timestamp;
 
 use super::absent::{self, Absent};
@@ -104,7 +103,7 @@ impl Clusters {
 
     fn add_listed(&mut self, court: &Court, at: usize, docket: &Docket) {
         let resource = court.resource(at);
-        if let (Some(facts), Some(finding)) = (&resource.cluster, &docket.findings[at]) {
+        if let (Some(facts), Some(finding)) = (resource.cluster.as_deref(), &docket.findings[at]) {
             let cluster = Cluster {
                 opt_out: opt_out(court, &court.ties[at]),
                 ..Cluster::new(resource, facts.clone(), Life::Listed(at), finding.clone())
@@ -146,7 +145,7 @@ impl Clusters {
 
     fn add_absent<'a>(&mut self, court: &Court<'a>, absent: &Absent, docket: &mut Docket<'a>) {
         let stand_in = &absent.stand_in;
-        let Some(facts) = &stand_in.cluster else {
+        let Some(facts) = stand_in.cluster.as_deref() else {
             return;
         };
         let mut ties = court.claims.ties(stand_in);

@@ -1,6 +1,8 @@
 //! What nothing marks is unmanaged, unless it is idle and holds a leftover.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
+
+use hashbrown::HashSet;
 
 use super::{Court, Docket};
 use crate::{Doubt, Origin, Relation};

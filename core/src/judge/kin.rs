@@ -1,6 +1,8 @@
 //! What the history of an owner and of its ancestors proves.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
 
 use super::roster::{Member, Presence};
 use crate::ledger::{Family, OwnerRecord, StackRecord};
@@ -21,7 +23,7 @@ impl<'a> View<'a> {
         Self {
             observed: seen.listings.iter().map(|it| &it.cluster).collect(),
             retired: &policy.retired_clusters,
-            listed: owners.map(|owner| (&owner.uid, owner)).collect(),
+            listed: owners.map(|owner| (&owner.uid, &**owner)).collect(),
         }
     }
 
@@ -67,7 +69,7 @@ impl<'a, 'v> Kin<'a, 'v> {
         let askers: Vec<_> = records()
             .filter(|record| !record.owner.points_at.is_empty() && is(record, Presence::Live))
             .filter(|record| !family.line(record).any(|up| is(up, Presence::Terminating)))
-            .map(|record| &record.owner)
+            .map(|record| &*record.owner)
             .collect();
         let existing = |object: &ObjectName| {
             let record = records().find(|r| r.gone_at.is_none() && r.owner.object == *object);
@@ -100,7 +102,7 @@ impl<'a, 'v> Kin<'a, 'v> {
         let shown = listed
             .into_iter()
             .flat_map(|owner| owner.brakes.iter().map(move |b| (owner, b)));
-        let brakes = recorded.map(|(holder, b)| (&holder.owner, b)).chain(shown);
+        let brakes = recorded.map(|(holder, b)| (&*holder.owner, b)).chain(shown);
         Member {
             record,
             source: self.source,

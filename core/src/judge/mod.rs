@@ -126,7 +126,7 @@ pub fn judge(seen: &Observation, ledger: &Ledger, policy: &Policy, now: Timestam
     };
     let judgement = court.rule(&BTreeMap::new());
     // A kept stack keeps all that it needs, and its members are known only now.
-    let kept = shields::in_kept_stacks(&judgement, ledger);
+    let kept = shields::in_kept_stacks(&court, &judgement);
     if kept.is_empty() {
         judgement
     } else {
@@ -174,8 +174,10 @@ impl<'a> Court<'a> {
             self.settle_follower(at, &clusters, &mut docket);
         }
         self.settle_parts(&mut docket);
+        drop((clusters, docket.shields));
 
-        let findings: Vec<_> = docket.findings.into_iter().flatten().collect();
+        // Unlike `flatten`, this reuses the list's memory.
+        let findings: Vec<_> = docket.findings.into_iter().map_while(|it| it).collect();
         debug_assert_eq!(findings.len(), self.graph.resources.len());
         let mut judgement = Judgement {
             findings,

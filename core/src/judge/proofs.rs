@@ -1,6 +1,8 @@
 //! Proof that AWS itself gives: the status of a resource, and CloudTrail.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
 
 use super::case::Case;
 use super::ties::Tie;

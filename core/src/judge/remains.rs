@@ -1,6 +1,8 @@
 //! What each owner still has in AWS, and whether that can be told at all.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
 
 use super::Court;
 use super::ties::Reach;

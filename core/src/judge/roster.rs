@@ -1,6 +1,6 @@
 //! Every owner, present or remembered.
 
-use std::collections::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::accounts;
 use super::kin::{Kin, View};
@@ -71,9 +71,11 @@ pub(super) fn unrecorded(seen: &Owners, ledger: &Ledger) -> Ledger {
         let ours = stacks.filter(|stack| stack.source.as_ref() == Some(&listing.cluster));
         let recorded: HashSet<_> = ours.flat_map(|stack| stack.owners.keys()).collect();
         let missing = listing.owners.iter().filter(|o| !recorded.contains(&o.uid));
-        let (cluster, owners) = (listing.cluster.clone(), missing.cloned().collect());
-        let partial = OwnerListing::new(cluster, Extent::Partial, listing.read_at, owners);
-        extra.witness(&partial);
+        let cluster = listing.cluster.clone();
+        extra.witness(&OwnerListing {
+            owners: missing.cloned().collect(),
+            ..OwnerListing::new(cluster, Extent::Partial, listing.read_at, Vec::new())
+        });
     }
     // A dump must not undo a rescue that was seen in the cluster itself.
     let all = ledger.stacks.values().flat_map(|stack| &stack.owners);

@@ -1,6 +1,6 @@
 //! The resources whose verdict depends on a read that failed or was not made.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use crate::{AccountId, Inventory, Kind, Observation, Resource, ResourceId, Scope, Shadow, Unread};
 

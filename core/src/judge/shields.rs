@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ties::Reach;
 use super::{Court, Judgement};
 use crate::{
-    Brake, ClusterFacts, Footing, Ledger, Mark, Origin, OwnerBrake, Relation, Resource, Scope,
-    Unread,
+    Brake, ClusterFacts, Footing, Mark, Origin, OwnerBrake, Relation, Resource, Scope, Unread,
 };
 
 /// What protects one resource, whatever its own case.
@@ -29,7 +28,10 @@ impl<T> Spread<T> {
     fn new(court: &Court, reason: impl Fn(usize) -> Option<T>) -> Self {
         let places = court.graph.places();
         let roots: BTreeMap<_, _> = places.filter_map(|at| Some((at, reason(at)?))).collect();
-        let reached_from = court.graph.needed_by(roots.keys().copied());
+        let reached_from = match roots.is_empty() {
+            true => Vec::new(),
+            false => court.graph.needed_by(roots.keys().copied()),
+        };
         Self {
             roots,
             reached_from,
@@ -37,7 +39,7 @@ impl<T> Spread<T> {
     }
 
     fn on(&self, at: usize) -> Option<(usize, &T)> {
-        let root = self.reached_from[at]?;
+        let root = (*self.reached_from.get(at)?)?;
         Some((root, self.roots.get(&root)?))
     }
 }
@@ -78,9 +80,16 @@ impl Shields {
 }
 
 /// The members of the stacks that a person keeps, each with that person.
-pub(super) fn in_kept_stacks(judgement: &Judgement, ledger: &Ledger) -> BTreeMap<usize, String> {
+pub(super) fn in_kept_stacks(court: &Court, judgement: &Judgement) -> BTreeMap<usize, String> {
     let mut kept = BTreeMap::new();
-    for (id, word) in &ledger.header.keeps {
+    for (id, word) in &court.ledger.header.keeps {
+        // A stack that only marks tell of changes its id as resources go or owners turn up.
+        let recorded = court.ledger.stacks.get(id.as_str());
+        for (member, record) in recorded.iter().flat_map(|stack| &stack.resources) {
+            let at = court.graph.find(&record.scope.account, member.as_str());
+            let at = at.filter(|&at| record.describes(court.resource(at)));
+            kept.extend(at.map(|at| (at, word.by.clone())));
+        }
         if let Some(stack) = judgement.stacks.get(id.as_str()) {
             kept.extend(stack.members.iter().map(|&at| (at, word.by.clone())));
         }

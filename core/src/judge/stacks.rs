@@ -1,6 +1,8 @@
 //! Groups resources into stacks where no owner does.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashMap;
 
 use super::roster::{Member, Presence, Roster};
 use super::{Court, Finding};

@@ -1,7 +1,6 @@
 //! Joins owners with resources, by id, name and mark.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::roster::{Member, Roster};
@@ -118,6 +117,7 @@ impl<'a> Claims<'a> {
                 ties.extend(self.duplicate(mark, resource));
             }
         }
+        ties.shrink_to_fit();
         ties
     }
 

@@ -1,6 +1,8 @@
 //! Who hangs from whom among the owners of one stack.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
 
 use super::OwnerRecord;
 use crate::{ObjectName, OwnerBrake, Parent, Role, Uid};

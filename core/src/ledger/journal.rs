@@ -1,6 +1,6 @@
 //! Completes the journal of a run that ended before it knew what came of its calls.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use super::{JournalEntry, Ledger};
 use crate::{Action, Inventory, Outcome};

@@ -1,6 +1,7 @@
 //! Joins two ledgers, as when a laptop reads the cluster's beside its own.
 
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::Arc;
 
 use super::{Ledger, OwnerRecord, ResourceRecord, StackRecord};
 use crate::ids::agree;
@@ -63,7 +64,8 @@ impl OwnerRecord {
         self.gone_at = earlier(self.gone_at, other.gone_at);
         self.rescued |= other.rescued;
         if other.seen_at > self.seen_at {
-            add_new(&mut self.owner.brakes, other.owner.brakes);
+            let brakes = &mut Arc::make_mut(&mut self.owner).brakes;
+            add_new(brakes, other.owner.brakes.clone());
         }
         join(&mut self.matched, other.matched, |_, _| {});
         self.matched_in = self.matched_in.take().or(other.matched_in);

@@ -16,6 +16,7 @@ pub(crate) use family::Family;
 pub(crate) use recall::Recall;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
@@ -112,7 +113,7 @@ pub struct StackRecord {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnerRecord {
     /// The last state. A finalizer that was dropped during the deletion is still shown.
-    pub owner: Owner,
+    pub owner: Arc<Owner>,
     /// The last time at which it is known to have been in that state.
     pub seen_at: Timestamp,
     /// When it was found to be gone.
@@ -215,7 +216,7 @@ pub struct Summary {
 
 impl Approval {
     /// Long enough for the next daily run, short enough that the person's reasons still hold.
-    pub const LIFETIME: SignedDuration = SignedDuration::from_hours(48);
+    const LIFETIME: SignedDuration = SignedDuration::from_hours(48);
 
     /// Whether it has not yet expired.
     pub fn stands_at(&self, now: Timestamp) -> bool {

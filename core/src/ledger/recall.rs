@@ -1,7 +1,6 @@
 //! Finds what the ledger holds on a resource, whichever stack it was filed under.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use jiff::Timestamp;
 
 use super::{Ledger, ResourceRecord, Word};
@@ -65,7 +64,7 @@ impl ResourceRecord {
         is_hindsight || self.voided.contains(&proof.key)
     }
 
-    pub(super) fn describes(&self, resource: &Resource) -> bool {
+    pub(crate) fn describes(&self, resource: &Resource) -> bool {
         self.scope == resource.scope && agree(&self.identity, &resource.identity)
     }
 }

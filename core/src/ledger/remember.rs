@@ -1,7 +1,8 @@
 //! Records what a pass concluded.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use hashbrown::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::expire::MEMORY;
@@ -77,7 +78,11 @@ impl Ledger {
             let known_in = homes.get(&resource.id).map_or(&[][..], Vec::as_slice);
             let (home, known) = take_record(&mut self.stacks, known_in, resource).unzip();
             let record = updated(known, resource, finding, now);
-            if let (Some(record), Some(id)) = (record, finding.stack.clone().or(home)) {
+            // A keep names the stack's id, so its members stay filed under that.
+            let is_kept = |id: &StackId| self.header.keeps.contains_key(id.as_str());
+            let kept_home = home.clone().filter(is_kept);
+            let home = kept_home.or_else(|| finding.stack.clone()).or(home);
+            if let (Some(record), Some(id)) = (record, home) {
                 let stack = self.stack_mut(&id, judgement);
                 stack.resources.insert(resource.id.clone(), record);
             }
@@ -165,7 +170,7 @@ fn cluster_record(
     before: Option<Box<ClusterRecord>>,
 ) -> Option<Box<ClusterRecord>> {
     let mut record = ClusterRecord {
-        facts: resource.cluster.clone()?,
+        facts: *resource.cluster.clone()?,
         network: resource.network.clone(),
         marks: resource.marks.clone(),
         created: resource.created,

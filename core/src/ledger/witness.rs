@@ -1,7 +1,9 @@
 //! Records what is seen of owners. A pass and the watcher both write through here.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use hashbrown::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Family, Identities, Ledger, OwnerRecord, StackRecord};
@@ -35,7 +37,9 @@ impl Ledger {
     /// Records that the API server reported these owners removed, in their last state.
     pub fn witness_removal(&mut self, cluster: &ClusterUid, owners: &[Owner], at: Timestamp) {
         let mut sitting = Sitting::new(self, cluster, at);
-        owners.iter().for_each(|owner| sitting.see(owner));
+        for owner in owners {
+            sitting.see(&Arc::new(owner.clone()));
+        }
         sitting.close();
         for owner in owners {
             let stack = self.stacks.get_mut(&owner.stack.id(cluster));
@@ -72,7 +76,7 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    fn see(&mut self, owner: &Owner) {
+    fn see(&mut self, owner: &Arc<Owner>) {
         let record = match self.take(&owner.uid) {
             Some(mut record) => {
                 record.advance(owner, self.at);
@@ -83,7 +87,7 @@ impl<'a> Sitting<'a> {
         self.put(record).name.clone_from(&owner.stack.name);
     }
 
-    fn miss_all_but(&mut self, present: &[Owner]) {
+    fn miss_all_but(&mut self, present: &[Arc<Owner>]) {
         let present: HashSet<_> = present.iter().map(|owner| &owner.uid).collect();
         let last_listed = self.ledger.header.listed_at.get(self.cluster).copied();
         let stacks = self.ledger.stacks.values_mut();
@@ -102,11 +106,15 @@ impl<'a> Sitting<'a> {
         let mut record = self.take(&announced.uid).unwrap_or_else(|| OwnerRecord {
             gone_at: Some(self.at),
             announced: true,
-            ..OwnerRecord::new(announced.clone(), announced.deleted_at.unwrap_or(self.at))
+            ..OwnerRecord::new(
+                announced.clone().into(),
+                announced.deleted_at.unwrap_or(self.at),
+            )
         });
         if record.gone_at.is_some() && record.owner.deleted_at.is_none() {
-            record.owner.deleted_at = announced.deleted_at;
-            record.owner.finalizer.clone_from(&announced.finalizer);
+            let owner = Arc::make_mut(&mut record.owner);
+            owner.deleted_at = announced.deleted_at;
+            owner.finalizer.clone_from(&announced.finalizer);
             record.announced = true;
         }
         self.put(record);
@@ -153,6 +161,7 @@ impl StackRecord {
                 (uid.clone(), dooming_root(&family, record, now), braked)
             })
             .collect();
+        drop(family);
         for (uid, root, braked) in traces {
             if let Some(record) = self.owners.get_mut(&uid) {
                 record.rescued |= braked && (root.is_some() || record.owner.deleted_at.is_some());
@@ -179,7 +188,7 @@ fn dooming_root<'a>(family: &Family<'a>, start: &'a OwnerRecord, now: Timestamp)
 }
 
 impl OwnerRecord {
-    fn new(owner: Owner, seen_at: Timestamp) -> Self {
+    fn new(owner: Arc<Owner>, seen_at: Timestamp) -> Self {
         Self {
             owner,
             seen_at,
@@ -192,22 +201,29 @@ impl OwnerRecord {
         }
     }
 
-    fn advance(&mut self, seen: &Owner, at: Timestamp) {
+    fn advance(&mut self, seen: &Arc<Owner>, at: Timestamp) {
+        if *seen == self.owner {
+            // Most owners never change, and one copy of each is enough.
+            self.owner = Arc::clone(seen);
+            if self.gone_at.is_none() {
+                return;
+            }
+        }
         let undoes_deletion = self.gone_at.is_some()
             || (self.owner.deleted_at.is_some() && seen.deleted_at.is_none());
         if undoes_deletion && at <= self.gone_at.unwrap_or(self.seen_at) {
             // A slow listing arrived after the watcher's newer word.
             return;
         }
-        let mut next = with_history(seen.clone(), &self.owner);
+        let mut next = with_history(Owner::clone(seen), &self.owner);
         if at < self.seen_at {
             // Either state may be the newer, so a brake in either counts.
             let own = self.owner.brakes.iter();
             let lacking = own.filter(|brake| !seen.brakes.contains(brake));
             next.brakes.extend(lacking.cloned());
         }
-        if next != self.owner || self.gone_at.is_some() {
-            self.owner = next;
+        if next != *self.owner || self.gone_at.is_some() {
+            self.owner = Arc::new(next);
             self.seen_at = self.seen_at.max(at);
             self.gone_at = None;
         }

@@ -1,6 +1,8 @@
 //! Works out which orphans must stay for the sake of something else that stays.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use hashbrown::HashMap;
 
 use super::{Block, Blocker, Blocks};
 use crate::graph::Graph;
@@ -22,7 +24,7 @@ enum Grip {
 enum Cause {
     /// The resource at this place stays.
     Stays(usize, Grip),
-    Other(Blocker),
+    Other(Box<Blocker>),
 }
 
 /// The blockers of those among `going` that cannot go.
@@ -30,7 +32,7 @@ pub(super) fn blocks(graph: &Graph, findings: &[Finding], going: &BTreeSet<usize
     let mut spread = Spread::new(graph, findings, going);
     for &whole in going {
         for blocker in own_blockers(graph, findings, going, whole) {
-            spread.start(whole, Cause::Other(blocker));
+            spread.start(whole, Cause::Other(Box::new(blocker)));
         }
     }
     let stays =
@@ -238,7 +240,7 @@ impl<'a> Spread<'a> {
 
     fn blocker_for(&self, cause: usize) -> Blocker {
         match self.causes[cause] {
-            Cause::Other(ref blocker) => blocker.clone(),
+            Cause::Other(ref blocker) => Blocker::clone(blocker),
             Cause::Stays(at, grip) => {
                 let block = match grip {
                     Grip::InUse => Block::InUse,

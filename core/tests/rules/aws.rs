@@ -95,7 +95,7 @@ pub fn cluster(name: &str, vpc: &str) -> Resource {
     let cluster = named(Kind::CLUSTER, name, here()).lies_in(vpc);
     cluster
         .identified("first")
-        .with(|it| it.cluster = Some(facts(name)))
+        .with(|it| it.cluster = Some(facts(name).into()))
 }
 
 pub fn nodegroup(name: &str, cluster: &str) -> Resource {

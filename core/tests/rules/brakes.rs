@@ -124,6 +124,21 @@ fn a_person_may_keep_a_stack() {
 }
 
 #[test]
+fn a_kept_stack_stays_kept_when_its_owners_turn_up_and_change_its_id() {
+    let mut world = World::platform();
+    let owners = std::mem::take(world.owners());
+    world.ledger = Default::default();
+    let stack = world.stack_of("vpc");
+    world.ledger.keep(stack.as_str(), world.word());
+    *world.owners() = owners;
+    world.abandon("shop");
+    assert_ne!(world.stack_of("vpc"), stack);
+    assert_eq!(world.collect(), NOTHING);
+    assert!(world.ledger.lift(stack.as_str()));
+    assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
 fn data_waits_for_its_flag_even_after_its_cluster_has_gone() {
     let mut world = World::platform();
     world.add(volume("volume").of_cluster("shop"));

@@ -22,8 +22,8 @@ pub(crate) const CREATE: Call = Service::Ec2
 
 /// The tag by which a later run finds the snapshot that an earlier one began.
 const SNAPSHOT_OF: &str = "unmoor.dev/snapshot-of";
-/// Covers a crash and a daily schedule. Since an older snapshot, the volume may have been rescued
-/// and written to.
+/// Covers a crash and a daily schedule. Since an older snapshot, the volume may have been used
+/// while nothing watched.
 const GOOD_FOR: SignedDuration = SignedDuration::from_hours(36);
 /// After so many failed snapshots, another is unlikely to do better.
 const MAX_FAILURES: usize = 3;
@@ -34,7 +34,12 @@ pub(crate) struct Backups(Mutex<BTreeSet<String>>);
 
 impl Backups {
     /// Starts a snapshot, or says how far the one already started has come.
-    pub async fn take(&self, aws: &Session, volume: &Resource) -> Result<Progress> {
+    pub async fn take(
+        &self,
+        aws: &Session,
+        volume: &Resource,
+        proved_at: Timestamp,
+    ) -> Result<Progress> {
         if volume.activity != Activity::Passive {
             return Ok(Progress::Refused(
                 "it is still attached, so its data may yet change".into(),
@@ -50,7 +55,7 @@ impl Backups {
                 .filter(move |s| is_one_of(s.state(), &[state]))
         };
 
-        if in_state("completed").any(|snapshot| self.is_current(snapshot)) {
+        if in_state("completed").any(|snapshot| self.is_current(snapshot, proved_at)) {
             return Ok(Progress::Done);
         }
         if let Some(pending) = in_state("pending").find_map(Snapshot::snapshot_id) {
@@ -66,9 +71,11 @@ impl Backups {
         self.start(aws, id).await
     }
 
-    fn is_current(&self, snapshot: &Snapshot) -> bool {
+    /// One from before the proof was for an earlier deletion, from which the volume was rescued.
+    fn is_current(&self, snapshot: &Snapshot, proved_at: Timestamp) -> bool {
         let taken = time(snapshot.completion_time().or(snapshot.start_time()));
-        taken.is_some_and(|taken| Timestamp::now().duration_since(taken) < GOOD_FOR)
+        let is_recent = taken.is_some_and(|at| Timestamp::now().duration_since(at) < GOOD_FOR);
+        (is_recent && time(snapshot.start_time()) >= Some(proved_at))
             || snapshot
                 .snapshot_id()
                 .is_some_and(|id| lock(&self.0).contains(id))

@@ -125,7 +125,11 @@ impl Describe for Resource {
         self.marks.dedup();
         self.links.sort();
         self.links.dedup();
+        // An inventory holds a hundred thousand of each.
+        self.marks.shrink_to_fit();
         self.links.shrink_to_fit();
+        self.meters.shrink_to_fit();
+        self.details.shrink_to_fit();
     }
 }
 

@@ -1,6 +1,6 @@
 //! The relations that take the listings of two kinds to tell.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use unmoor_core::{Inventory, Kind, Relation, Resource, ResourceId, Scope};
 
@@ -20,7 +20,23 @@ pub(crate) fn link(inventory: &mut Inventory) {
         for edit in edits.0.remove(&resource.id).unwrap_or_default() {
             edit(resource);
         }
+        // Inspection reads only flags, and a change is given a fresh reading.
+        resource.details.retain(|(_, value)| value.is_empty());
         resource.tidy();
+    }
+    share_ids(&mut inventory.resources);
+}
+
+/// Keeps one copy of each id, however many resources point to it.
+fn share_ids(resources: &mut [Resource]) {
+    let ids: HashSet<_> = resources.iter().map(|it| it.id.clone()).collect();
+    for resource in resources {
+        let targets = resource.links.iter_mut().map(|link| &mut link.target);
+        for target in targets.chain(&mut resource.network) {
+            if let Some(shared) = ids.get(target) {
+                target.clone_from(shared);
+            }
+        }
     }
 }
 

@@ -110,12 +110,12 @@ impl Reader {
         Some(role.id.clone())
     }
 
-    /// Adds to the wanted resources of this account what takes a call for each: protection,
-    /// healthy targets, and the tags that no listing has. A failure is a gap over that resource.
-    pub async fn inspect(&self, inventory: &mut Inventory, wanted: &BTreeSet<ResourceId>) {
+    /// Adds to these resources what takes a call for each: protection, healthy targets, and the
+    /// tags that no listing has. A failure is a gap over that resource.
+    pub async fn inspect(&self, resources: Vec<&mut Resource>) -> Vec<Gap> {
         let mut work = Vec::new();
-        for resource in &mut inventory.resources {
-            if resource.scope.account == *self.account() && wanted.contains(&resource.id) {
+        for resource in resources {
+            if kinds::find(&resource.kind).is_some_and(|spec| spec.inspect.is_some()) {
                 work.push(async move {
                     // One that has gone since the listing is found out before its deletion.
                     let error = self.inspect_one(resource).await.if_found().err()?;
@@ -124,9 +124,11 @@ impl Reader {
                 });
             }
         }
+        let mut gaps = Vec::new();
         for gap in each(work).await.into_iter().flatten() {
-            add_gap(&mut inventory.gaps, gap);
+            add_gap(&mut gaps, gap);
         }
+        gaps
     }
 
     async fn inspect_one(&self, resource: &mut Resource) -> Result<()> {

@@ -10,6 +10,7 @@ use crate::account::Account;
 use crate::calls::{Call, Effect, Service};
 use crate::error::{CallError, Cause, Error, Failure, Result};
 use crate::guard::Guard;
+use crate::queue::Queue;
 
 /// A million log groups, which have the smallest pages. More means a token that never ends.
 const MAX_PAGES: usize = 20_000;
@@ -57,6 +58,7 @@ type Page<T> = (Vec<T>, Option<String>);
 /// The clients of one account and region, or of the account's global services.
 pub(crate) struct Session {
     pub scope: Scope,
+    pub endpoint_queue: Queue,
     account: Arc<Account>,
     allowed: Effect,
     clients: Clients,
@@ -106,6 +108,7 @@ impl Session {
                 account: account.id.clone(),
                 region,
             },
+            endpoint_queue: Queue::default(),
             account,
             allowed,
             clients: Clients::default(),

@@ -125,8 +125,11 @@ impl Settings {
             .connect_timeout(CONNECT_TIMEOUT)
             .operation_attempt_timeout(ATTEMPT_TIMEOUT);
         // A session retries by itself, so that each attempt counts against the rate limits.
+        let pooled = || transport::pooled_client(CONNECT_TIMEOUT);
+        let http_client = config.http_client().unwrap_or_else(pooled);
         let mut builder = config
             .into_builder()
+            .http_client(http_client)
             .retry_config(RetryConfig::disabled())
             .timeout_config(timeouts.build())
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled());

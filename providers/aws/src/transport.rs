@@ -1,11 +1,16 @@
-//! Lets something in this process answer the SDK's requests.
+//! What carries the SDK's requests: one pool of connections, or something in this process.
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::time::Duration;
 
+use aws_smithy_async::rt::sleep::TokioSleep;
+use aws_smithy_http_client::proxy::ProxyConfig;
+use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use aws_smithy_runtime_api::box_error::BoxError;
 use aws_smithy_runtime_api::client::http::{
-    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
+    HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient,
+    SharedHttpConnector, http_client_fn,
 };
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
@@ -13,11 +18,28 @@ use aws_smithy_types::body::SdkBody;
 use aws_smithy_types::byte_stream::ByteStream;
 use bytes::Bytes;
 
+/// As many as one listing keeps busy. Each costs a file and its buffers.
+const IDLE_CONNECTIONS_A_HOST: usize = 32;
+
 /// Answers HTTP requests without a network, so that a run can take place on a paused clock.
 #[async_trait::async_trait]
 pub trait Transport: Debug + Send + Sync {
     /// The reply to a request. An error stands for a broken connection.
     async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>>;
+}
+
+/// One pool for all clients. Left to itself the SDK keeps one for each service, region and account,
+/// and a fleet's idle connections then run past the limit on open files.
+pub(crate) fn pooled_client(connect_timeout: Duration) -> SharedHttpClient {
+    let settings = HttpConnectorSettings::builder().connect_timeout(connect_timeout);
+    let connector = aws_smithy_http_client::Connector::builder()
+        .connector_settings(settings.build())
+        .sleep_impl(TokioSleep::new())
+        .proxy_config(ProxyConfig::from_env())
+        .pool_max_idle_per_host(IDLE_CONNECTIONS_A_HOST)
+        .tls_provider(Provider::Rustls(CryptoMode::AwsLc));
+    let connector = SharedHttpConnector::new(connector.build());
+    http_client_fn(move |_, _| connector.clone())
 }
 
 pub(crate) fn http_client(transport: Arc<dyn Transport>) -> SharedHttpClient {

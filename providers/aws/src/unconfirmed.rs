@@ -1,7 +1,6 @@
 //! Marked resources of the kinds that unmoor does not list, from the tagging API.
 
 use aws_sdk_resourcegroupstagging::types::ResourceTagMapping;
-use serde_json::Value;
 use unmoor_core::{Mark, Resource};
 
 use crate::arn::Arn;
@@ -34,8 +33,7 @@ fn describe(aws: &Session, tagged: &ResourceTagMapping) -> Option<Resource> {
     if listed.any(|spec| spec.name == kind || spec.arn_types.contains(&kind.as_str())) {
         return None;
     }
-    let kind = serde_json::from_value(Value::String(kind)).ok()?;
-    let mut resource = Resource::new(kind, id, aws.scope.clone());
+    let mut resource = Resource::new(kind.into(), id, aws.scope.clone());
     resource.name = Some(name.to_owned());
     resource.tag_with(tagged.tags().iter().map(|t| (t.key(), Some(t.value()))));
     let ties_it = |mark: &Mark| mark.names_an_owner() || matches!(mark, Mark::Cluster(_));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use unmoor_core::{Resource, ResourceId, State};
 
 use crate::Reader;
@@ -90,9 +91,15 @@ impl Writer {
     }
 
     /// Takes a snapshot of a volume, tagged to be kept. It is done once the snapshot is complete.
-    pub async fn snapshot(&self, volume: &Resource) -> Result<Progress, Error> {
+    ///
+    /// One that an earlier run took serves, if it is recent and not from before `proved_at`.
+    pub async fn snapshot(
+        &self,
+        volume: &Resource,
+        proved_at: Timestamp,
+    ) -> Result<Progress, Error> {
         let aws = self.sessions.in_scope(&volume.scope)?;
-        settle(self.backups.take(&aws, volume).await)
+        settle(self.backups.take(&aws, volume, proved_at).await)
     }
 }
 

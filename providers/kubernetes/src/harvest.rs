@@ -93,7 +93,7 @@ impl<'a> Harvest<'a> {
             }
             match owner.role {
                 Role::NotCovered => listing.not_covered.push(owner),
-                Role::Manager | Role::Group => listing.owners.push(owner),
+                Role::Manager | Role::Group => listing.owners.push(owner.into()),
             }
         }
         (listing, self.gaps)

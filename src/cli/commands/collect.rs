@@ -62,7 +62,7 @@ impl Collect {
         self.check()?;
         let (pass, proposal) = unless_stopped(&context.stop, self.propose(context)).await?;
         if self.only_plans() {
-            return self.show_and_save(context, &proposal);
+            return self.show_and_save(context, proposal);
         }
         let plan = proposal.report();
         let is_refused = plan
@@ -71,7 +71,7 @@ impl Collect {
             .any(|refusal| refusal.account.is_none());
         let has_work = !plan.steps.is_empty() && !is_refused;
         if has_work && !self.yes {
-            if let Some(status) = self.ask(context, &pass, plan).await? {
+            if let Some(status) = self.ask(context, &pass, &proposal).await? {
                 return Ok(status);
             }
         } else if has_work {
@@ -99,9 +99,10 @@ impl Collect {
         &self,
         context: &Context,
         pass: &Pass,
-        plan: &Report,
+        proposal: &Proposal,
     ) -> Result<Option<Status>, Failure> {
-        if let Some(word) = pass.ledger.view().await?.0.header.hold {
+        let plan = proposal.report();
+        if let Some(word) = proposal.hold().cloned() {
             let mut refused = plan.clone();
             refused.steps.clear();
             refused.refuse(Refusal::Hold(word).note());
@@ -126,7 +127,7 @@ impl Collect {
         )))
     }
 
-    fn only_plans(&self) -> bool {
+    pub(super) fn only_plans(&self) -> bool {
         self.dry_run || self.save_plan.is_some()
     }
 
@@ -169,13 +170,17 @@ impl Collect {
         Ok((pass, proposal))
     }
 
-    fn show_and_save(&self, context: &Context, proposal: &Proposal) -> Result<Status, Failure> {
-        let report = proposal.report().clone();
+    fn show_and_save(&self, context: &Context, proposal: Proposal) -> Result<Status, Failure> {
+        let saved = self
+            .save_plan
+            .as_ref()
+            .map(|to| (to, proposal.saved_plan()));
+        let report = proposal.into_report();
         let status = Status::of(&report);
         let status = self.output.print(context, report, status, Screen::plan);
-        if let Some(path) = &self.save_plan {
+        if let Some((path, plan)) = saved {
             let name = path.display().to_string();
-            let json = serde_json::to_string_pretty(&proposal.saved_plan())? + "\n";
+            let json = serde_json::to_string_pretty(&plan)? + "\n";
             fs::write(path, json).map_err(|cause| Failure {
                 status: status.max(Status::Failed),
                 message: format!("cannot save the plan as {name}: {cause}"),

@@ -44,6 +44,14 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it has a Lease to renew or probes to answer, however long it computes.
+    pub fn works_in_the_background(&self) -> bool {
+        match self {
+            Self::Collect(command) => !command.only_plans(),
+            _ => matches!(self, Self::Watch(_) | Self::Nodes(_)),
+        }
+    }
+
     /// A command that changes AWS watches for a signal itself. Any other is simply dropped.
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let stop = &context.stop;

@@ -5,7 +5,7 @@ mod html;
 mod junit;
 mod markdown;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
@@ -17,8 +17,11 @@ use super::text::InertWriter;
 
 /// Writes any document as indented JSON that is safe to show in a terminal.
 pub fn json(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(InertWriter(&mut *out), document)?;
-    writeln!(out)
+    // The buffer passes on whole writes, and so whole characters.
+    let mut out = BufWriter::new(InertWriter(out));
+    serde_json::to_writer_pretty(&mut out, document)?;
+    writeln!(out)?;
+    out.flush()
 }
 
 /// Writes any document as YAML that is safe to show in a terminal.

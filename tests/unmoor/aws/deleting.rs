@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use futures::future::join_all;
+use jiff::Timestamp;
 use unmoor_aws::{Progress, Writer};
 use unmoor_core::{Mark, Relation, State};
 use unmoor_simulator::blueprints::{VANISHED_INSTANCE, untagged};
@@ -35,6 +37,33 @@ async fn deleting_what_is_already_gone_is_no_failure() {
             assert!(result.is_ok(), "{}: {result:?}", resource.id);
         }
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn endpoints_that_wait_for_their_bucket_share_a_call_and_each_gets_its_own_answer() {
+    let aws = Simulator::new(1);
+    aws.set_latency(Duration::from_millis(50));
+    let make = aws.builder();
+    let network = make.network(&untagged);
+    let (vpc, subnets) = (&network.vpc, network.private_subnets());
+    let ids: Vec<_> = (0..30)
+        .map(|n| make.interface_endpoint(vpc, &format!("service{n}"), &subnets, &[]))
+        .collect();
+    let reader = reader(&aws).await;
+    let (inventory, writer) = (read(&reader).await, Writer::new(&reader));
+    aws.delete_as("aws-cli/2", &ids[7]).unwrap();
+    aws.settle();
+    aws.clear_calls();
+    let replies = join_all(ids.iter().map(|id| writer.delete(find(&inventory, id)))).await;
+
+    let mut expected = vec![Progress::Started; ids.len()];
+    expected[7] = Progress::Done;
+    let replies: Vec<_> = replies.into_iter().map(Result::unwrap).collect();
+    assert_eq!(replies, expected);
+    // The first alone, two batches, and the one that was gone once more.
+    assert_eq!(aws.mutations().len(), 4);
+    aws.settle();
+    assert!(!ids.iter().any(|id| aws.exists(id)));
 }
 
 #[tokio::test(start_paused = true)]
@@ -142,8 +171,8 @@ async fn a_revocation_spares_the_other_rules_on_the_same_port() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_later_run_finds_the_snapshot_unless_it_is_old() {
-    for (days, snapshots) in [(0, 1), (7, 2)] {
+async fn a_later_run_finds_the_snapshot_unless_it_is_old_or_from_before_the_proof() {
+    for (days, is_proved_anew, snapshots) in [(0, false, 1), (7, false, 2), (1, true, 2)] {
         let aws = Simulator::new(1);
         let today = aws.now();
         aws.set_now(today - Duration::from_hours(24 * days));
@@ -154,16 +183,27 @@ async fn a_later_run_finds_the_snapshot_unless_it_is_old() {
         let reader = reader(&aws).await;
         let volume = fresh(&reader, &id).await;
         for _ in 0..2 {
-            let progress = Writer::new(&reader).snapshot(&volume).await.unwrap();
+            let progress = Writer::new(&reader)
+                .snapshot(&volume, Timestamp::MIN)
+                .await
+                .unwrap();
             assert!(matches!(progress, Progress::Again(_)));
         }
         aws.settle();
         aws.set_now(today);
 
+        let proved_at = if is_proved_anew {
+            today
+        } else {
+            Timestamp::MIN
+        };
         let later = Writer::new(&reader);
-        later.snapshot(&volume).await.unwrap();
+        later.snapshot(&volume, proved_at).await.unwrap();
         aws.settle();
-        assert_eq!(later.snapshot(&volume).await.unwrap(), Progress::Done);
+        assert_eq!(
+            later.snapshot(&volume, proved_at).await.unwrap(),
+            Progress::Done
+        );
         let (taken, inventory) = (aws.ids_of("snapshot"), read(&reader).await);
         assert_eq!(taken.len(), snapshots);
         assert!(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use unmoor_aws::Feature::{self, AssumeRole, Collect, DeleteData, Organization, S3Ledger, Scan};
-use unmoor_aws::{CLUSTER, iam_policy};
+use unmoor_aws::iam_policy;
 use unmoor_core::Resource;
 use unmoor_simulator::Simulator;
 
@@ -52,7 +52,7 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     reader.unconfirmed(&reader.regions()[0]).await.unwrap();
     let (scope, now) = (&find(&inventory, &shop.cluster).scope, aws.now());
     reader
-        .trail(scope, &[CLUSTER].into(), now, now)
+        .trail(scope, &[unmoor_core::Kind::CLUSTER].into(), now, now)
         .await
         .unwrap();
     assert_eq!(aws.permissions_used(), actions(&[Scan]));

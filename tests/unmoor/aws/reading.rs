@@ -243,6 +243,28 @@ async fn a_scan_makes_one_call_a_listing_and_item_calls_only_where_it_must() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn inspection_asks_nothing_that_a_listing_has_told() {
+    let aws = Simulator::new(1);
+    let shop = aws.builder().platform("shop", &untagged);
+    let balancer = aws.builder().ingress_balancer(&shop).arn;
+    let reader = reader(&aws).await;
+    let actions = async || {
+        let mut balancer = find(&reader.read(reader.regions()).await, &balancer).clone();
+        aws.clear_calls();
+        assert_eq!(reader.inspect(vec![&mut balancer]).await, []);
+        assert_eq!(balancer.linked(Relation::Serves).count(), 2);
+        BTreeSet::from_iter(aws.calls().iter().map(|call| call.action))
+    };
+    let mut expected = BTreeSet::from(["DescribeLoadBalancerAttributes", "DescribeTargetHealth"]);
+    assert_eq!(actions().await, expected);
+
+    let listing = "DescribeTargetGroups";
+    aws.inject(Fault::new(FaultEffect::Denied).action(listing).times(1));
+    expected.insert(listing);
+    assert_eq!(actions().await, expected);
+}
+
+#[tokio::test(start_paused = true)]
 async fn inspection_finds_protection_healthy_targets_and_late_tags() {
     let aws = Simulator::new(1);
     let make = aws.builder();
@@ -259,10 +281,11 @@ async fn inspection_finds_protection_healthy_targets_and_late_tags() {
     aws.tag(&logs, unmoor_core::KEEP, "");
     let reader = reader(&aws).await;
     let mut inventory = read(&reader).await;
-    let wanted = inventory.resources.iter().map(|r| r.id.clone()).collect();
-    reader.inspect(&mut inventory, &wanted).await;
+    let gaps = reader
+        .inspect(inventory.resources.iter_mut().collect())
+        .await;
 
-    assert_eq!(inventory.gaps, []);
+    assert_eq!(gaps, []);
     for (id, reason) in [
         (&balancers[0], "deletion protection is on"),
         (&shop.machines[0], "termination protection is on"),
@@ -287,9 +310,12 @@ async fn a_failed_inspection_shadows_only_the_resources_asked_about() {
     let mut inventory = read(&reader).await;
     aws.inject(Fault::new(FaultEffect::Denied));
     let machines: BTreeSet<_> = shop.machines.iter().map(|id| id.as_str().into()).collect();
-    reader.inspect(&mut inventory, &machines).await;
+    inventory.resources.retain(|it| machines.contains(&it.id));
+    let gaps = reader
+        .inspect(inventory.resources.iter_mut().collect())
+        .await;
 
-    let shadows: Vec<_> = inventory.gaps.into_iter().map(|gap| gap.shadow).collect();
+    let shadows: Vec<_> = gaps.into_iter().map(|gap| gap.shadow).collect();
     assert_eq!(shadows, [Shadow::Resources(machines.into_iter().collect())]);
 }
 

@@ -61,7 +61,11 @@ pub async fn tear_down(reader: &Reader, pause: Duration) -> Vec<Resource> {
         for resource in reader.refresh_in_full(&locators).await.unwrap() {
             let saved = resource.content != Content::Volume
                 || resource.state != State::Present
-                || writer.snapshot(&resource).await.unwrap() == unmoor_aws::Progress::Done;
+                || writer
+                    .snapshot(&resource, jiff::Timestamp::MIN)
+                    .await
+                    .unwrap()
+                    == unmoor_aws::Progress::Done;
             if saved {
                 writer.delete(&resource).await.unwrap();
             }

@@ -67,8 +67,12 @@ async fn a_watch_outlives_a_late_crd_and_a_restart_and_sees_a_short_life() {
     let brakes = [OwnerBrake::DefinitionTerminating];
     expect(events, |it| {
         // A late relist may bring the news in place of the watch.
-        matches!(it, Changed(owners) | Listed(OwnerListing { owners, .. })
-            if owners[0].deleted_at.is_some() && owners[0].brakes == brakes)
+        let owner = match it {
+            Changed(owners) => &owners[0],
+            Listed(OwnerListing { owners, .. }) => &*owners[0],
+            _ => return false,
+        };
+        owner.deleted_at.is_some() && owner.brakes == brakes
     })
     .await;
     server.remove(&kept).await;

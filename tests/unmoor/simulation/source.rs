@@ -70,7 +70,9 @@ impl OwnerSource for Source {
             Some(Blindness::LaterOwners) => owners = first.clone(),
             Some(Blindness::Pauses) => {
                 for owner in &mut owners.listings[0].owners {
-                    owner.brakes.retain(|brake| *brake != OwnerBrake::Paused);
+                    std::sync::Arc::make_mut(owner)
+                        .brakes
+                        .retain(|brake| *brake != OwnerBrake::Paused);
                 }
             }
             Some(Blindness::KeepTags) | None => {}

@@ -4,6 +4,7 @@ mod owners;
 mod pass;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use unmoor_core::{
@@ -107,7 +108,7 @@ impl World {
         &mut self.seen.kubernetes.listings[0]
     }
 
-    pub fn owners(&mut self) -> &mut Vec<Owner> {
+    pub fn owners(&mut self) -> &mut Vec<Arc<Owner>> {
         &mut self.listing().owners
     }
 

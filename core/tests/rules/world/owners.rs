@@ -1,5 +1,7 @@
 //! Owners as Crossplane and Cluster API leave them. A manager's UID is its resource's id.
 
+use std::sync::Arc;
+
 use unmoor_core::{
     Basis, Claim, Mark, ObjectName, OwnedCluster, Owner, OwnerBrake, Parent, Resource, Role,
     StackName, Target,
@@ -32,7 +34,7 @@ pub fn orphan_policy() -> OwnerBrake {
 impl World {
     pub fn owner(&mut self, uid: &str) -> &mut Owner {
         let found = self.owners().iter_mut().find(|it| it.uid.as_str() == uid);
-        found.unwrap_or_else(|| panic!("{uid} is not in the cluster"))
+        Arc::make_mut(found.unwrap_or_else(|| panic!("{uid} is not in the cluster")))
     }
 
     /// A live object that its controller has taken up, and that claims nothing yet.
@@ -53,7 +55,7 @@ impl World {
         owner.finalizer = Some("example.org/controller".to_owned());
         owner.account = Some(ACCOUNT.into());
         owner.region = Some(REGION.into());
-        self.owners().push_mut(owner)
+        Arc::make_mut(self.owners().push_mut(owner.into()))
     }
 
     /// Hangs one object from another, which asks for it.
@@ -85,7 +87,7 @@ impl World {
         owner.marks.push(mark.clone());
         owner.account = Some(resource.scope.account.clone());
         owner.region.clone_from(&resource.scope.region);
-        owner.cluster = resource.cluster.clone().map(|facts| {
+        owner.cluster = resource.cluster.as_deref().cloned().map(|facts| {
             let network = resource.network.clone();
             Box::new(OwnedCluster { facts, network })
         });
@@ -132,7 +134,7 @@ impl World {
         self.owners()
             .retain(|it| it.stack.key != claim || it.role != Role::Group);
         for owner in self.owners().iter_mut().filter(|it| it.stack.key == claim) {
-            owner.deleted_at = Some(now);
+            Arc::make_mut(owner).deleted_at = Some(now);
         }
     }
 

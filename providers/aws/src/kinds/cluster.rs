@@ -131,11 +131,11 @@ fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
             "deletion protection is on",
         );
     }
-    cluster.cluster = Some(ClusterFacts {
+    cluster.cluster = Some(Box::new(ClusterFacts {
         name: name.to_owned(),
         endpoint: item.endpoint.clone(),
         issuer,
-    });
+    }));
     cluster.meter("eks-cluster", 1.0);
     Ok(cluster)
 }

@@ -1,6 +1,6 @@
 //! VPC endpoints.
 
-use aws_sdk_ec2::types::VpcEndpoint;
+use aws_sdk_ec2::types::{UnsuccessfulItem, VpcEndpoint};
 
 use super::prelude::*;
 use super::{interface, security_group, subnet, vpc};
@@ -85,11 +85,20 @@ fn link(endpoint: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     }
 }
 
+/// The bucket of this call is tiny, so the endpoints that wait for it go together.
 async fn delete(aws: &Session, endpoint: &Resource) -> Result<Progress> {
-    let request = aws.ec2().delete_vpc_endpoints();
-    let reply = send!(aws, DELETE, request.vpc_endpoint_ids(endpoint.id.as_str()))?;
-    // This call reports its failures inside a successful reply.
-    let Some(unsuccessful) = reply.unsuccessful().first() else {
+    let id = endpoint.id.as_str();
+    let together = |ids: Vec<String>| async move {
+        let failures = request_deletion(aws, &ids).await.ok()?;
+        let failed: Option<Vec<_>> = failures.into_iter().map(|it| it.resource_id).collect();
+        let failed = failed?;
+        Some(ids.into_iter().filter(|id| !failed.contains(id)).collect())
+    };
+    let Some(_turn) = aws.endpoint_queue.join(id, together).await else {
+        return Ok(Progress::Started);
+    };
+    let failures = request_deletion(aws, &[id.to_owned()]).await?;
+    let Some(unsuccessful) = failures.first() else {
         return Ok(Progress::Started);
     };
     let error = unsuccessful.error();
@@ -99,4 +108,15 @@ async fn delete(aws: &Session, endpoint: &Resource) -> Result<Progress> {
         ..Failure::new(Cause::Refused, message.to_owned())
     };
     Err(aws.failed(&DELETE, failure))
+}
+
+/// This call reports its failures inside a successful reply.
+async fn request_deletion(aws: &Session, ids: &[String]) -> Result<Vec<UnsuccessfulItem>> {
+    let request = aws.ec2().delete_vpc_endpoints();
+    let reply = send!(
+        aws,
+        DELETE,
+        request.set_vpc_endpoint_ids(Some(ids.to_vec()))
+    )?;
+    Ok(reply.unsuccessful.unwrap_or_default())
 }

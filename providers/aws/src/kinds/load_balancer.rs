@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use aws_sdk_ec2::types::NetworkInterface;
-use aws_sdk_elasticloadbalancingv2::types::{LoadBalancer, TargetGroup};
+use aws_sdk_elasticloadbalancingv2::types::LoadBalancer;
 
 use super::prelude::*;
 use super::{
@@ -17,6 +17,8 @@ const DESCRIBE: Call = Service::ElbV2.read("DescribeLoadBalancers");
 const ATTRIBUTES: Call = Service::ElbV2.read("DescribeLoadBalancerAttributes");
 const HEALTH: Call = Service::ElbV2.read("DescribeTargetHealth");
 const DELETE: Call = Service::ElbV2.change("DeleteLoadBalancer");
+/// Noted once the listing of target groups has told which are its own.
+const GROUPS_LINKED: &str = "groups-linked";
 
 pub const SPEC: Spec = Spec {
     calls: &[DESCRIBE, elb::V2_TAGS, ATTRIBUTES, HEALTH, DELETE],
@@ -39,7 +41,7 @@ pub const SPEC: Spec = Spec {
     ],
     outlived_by_interfaces: true,
     inspect: Some(|aws, balancer| Box::pin(inspect(aws, balancer))),
-    link: Some(cluster::adopt_for_auto_mode),
+    link: Some(link),
     delete: Some(|aws, balancer| Box::pin(delete(aws, balancer))),
     ..Spec::new(
         KIND,
@@ -80,10 +82,18 @@ fn describe(aws: &Session, item: &LoadBalancer) -> Result<Resource> {
     Ok(balancer)
 }
 
+fn link(balancer: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    cluster::adopt_for_auto_mode(balancer, neighbours, edits);
+    if neighbours.has_listed(&balancer.scope, target_group::KIND) {
+        edits.change(balancer.id.as_str(), |it| it.flag(GROUPS_LINKED));
+    }
+}
+
 async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
-    let arn = balancer.id.as_str();
-    let (protected, groups) =
-        futures::try_join!(is_protected(aws, arn), target_group::behind(aws, arn))?;
+    let (protected, groups) = futures::try_join!(
+        is_protected(aws, balancer.id.as_str()),
+        target_groups(aws, balancer)
+    )?;
     let mut targets = gather(groups.iter().map(|group| healthy_targets(aws, group))).await?;
     if let Some(vpc) = &balancer.network
         && targets
@@ -94,12 +104,17 @@ async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
         resolve_addresses(&mut targets, &interfaces);
     }
     balancer.protect_if(protected, "deletion protection is on");
-    balancer.link_all(
-        Holds,
-        groups.iter().filter_map(TargetGroup::target_group_arn),
-    );
+    balancer.link_all(Holds, groups);
     balancer.link_all(Serves, targets);
     Ok(())
+}
+
+async fn target_groups(aws: &Session, balancer: &Resource) -> Result<Vec<String>> {
+    if !balancer.has_note(GROUPS_LINKED) {
+        return target_group::behind(aws, balancer.id.as_str()).await;
+    }
+    let held = balancer.linked(Holds).map(ToString::to_string);
+    Ok(held.filter(|id| id.contains(":targetgroup/")).collect())
 }
 
 async fn is_protected(aws: &Session, arn: &str) -> Result<bool> {
@@ -110,10 +125,9 @@ async fn is_protected(aws: &Session, arn: &str) -> Result<bool> {
         .any(|a| a.key() == Some("deletion_protection.enabled") && a.value() == Some("true")))
 }
 
-async fn healthy_targets(aws: &Session, group: &TargetGroup) -> Result<Vec<String>> {
+async fn healthy_targets(aws: &Session, group: &str) -> Result<Vec<String>> {
     let request = aws.elbv2().describe_target_health();
-    let request = request.set_target_group_arn(group.target_group_arn.clone());
-    let reply = send!(aws, HEALTH, request).if_found()?;
+    let reply = send!(aws, HEALTH, request.target_group_arn(group)).if_found()?;
     let described = reply.iter().flat_map(|r| r.target_health_descriptions());
     // A target is `unavailable` when its health checks are off, and gets traffic all the same.
     let healthy = described.filter(|target| {

@@ -96,8 +96,6 @@ pub(crate) static ALL: &[Spec] = &[
     log_group::SPEC,
 ];
 
-/// The kind of an EKS cluster.
-pub const CLUSTER: Kind = Kind::new(cluster::KIND);
 /// The kind of a network interface.
 pub const INTERFACE: Kind = Kind::new(interface::KIND);
 

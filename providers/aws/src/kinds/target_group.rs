@@ -25,15 +25,18 @@ pub const SPEC: Spec = Spec {
     })
 };
 
-/// The target groups of one balancer, as AWS describes them.
-pub async fn behind(aws: &Session, balancer: &str) -> Result<Vec<TargetGroup>> {
+/// The ARNs of one balancer's target groups.
+pub async fn behind(aws: &Session, balancer: &str) -> Result<Vec<String>> {
     let request = aws
         .elbv2()
         .describe_target_groups()
         .load_balancer_arn(balancer);
     match list!(aws, DESCRIBE, request => target_groups, set_marker(next_marker)) {
         Err(error) if error.code() == Some("TargetGroupNotFound") => Ok(Vec::new()),
-        other => other,
+        listed => Ok(listed?
+            .into_iter()
+            .filter_map(|it| it.target_group_arn)
+            .collect()),
     }
 }
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
+use super::packed::{Contents, Packed};
 use crate::Error;
 
 /// About twice a dump of 20,000 owners with their managed fields.
@@ -20,7 +20,7 @@ const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
 const DUMP_AGAIN: &str = "Dump it again with `kubectl get -o yaml`";
 
 /// The objects in a file, a folder or standard input.
-pub(super) fn objects_in(path: &Path) -> Result<Vec<Value>, Error> {
+pub(super) fn objects_in(path: &Path) -> Result<Vec<Packed>, Error> {
     if path == Path::new("-") {
         return read(path, Ok(io::stdin().lock()));
     }
@@ -54,7 +54,7 @@ fn refusal(path: &Path, cause: String) -> Error {
     Error::Manifests { path, cause }
 }
 
-fn read(path: &Path, input: io::Result<impl Read>) -> Result<Vec<Value>, Error> {
+fn read(path: &Path, input: io::Result<impl Read>) -> Result<Vec<Packed>, Error> {
     let mut bytes = Vec::new();
     input
         .and_then(|input| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
@@ -68,21 +68,20 @@ fn read(path: &Path, input: io::Result<impl Read>) -> Result<Vec<Value>, Error> 
     parse(&text).map_err(|cause| refusal(path, format!("{cause}. {DUMP_AGAIN}")))
 }
 
-fn parse(text: &str) -> Result<Vec<Value>, String> {
-    let mut documents = documents(text)?;
-    documents.retain(|document| !document.is_null());
+fn parse(text: &str) -> Result<Vec<Packed>, String> {
+    let documents: Vec<_> = documents(text)?.into_iter().flatten().collect();
     if documents.is_empty() {
         return Err("it is empty, as when the command that wrote it failed".to_owned());
     }
     let mut objects = Vec::new();
-    for (number, document) in (1..).zip(documents) {
-        unpack(document, &mut objects).map_err(|cause| format!("document {number} {cause}"))?;
+    for (number, Contents(document)) in (1..).zip(documents) {
+        objects.extend(document.map_err(|cause| format!("document {number} {cause}"))?);
     }
     Ok(objects)
 }
 
 /// JSON documents that follow each other are not YAML, so JSON is tried first.
-fn documents(text: &str) -> Result<Vec<Value>, String> {
+fn documents(text: &str) -> Result<Vec<Option<Contents>>, String> {
     let json = serde_json::Deserializer::from_str(text).into_iter();
     json.collect::<Result<_, _>>().or_else(|json_error| {
         serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(|yaml_error| {
@@ -111,38 +110,4 @@ fn yaml_options() -> serde_saphyr::Options {
     };
     options.alias_limits.max_total_replayed_events = MAX_VALUES_FROM_ALIASES;
     options
-}
-
-fn unpack(mut document: Value, objects: &mut Vec<Value>) -> Result<(), String> {
-    if let Value::Array(items) = document {
-        return items.into_iter().try_for_each(|item| unpack(item, objects));
-    }
-    let text = |pointer| document.pointer(pointer).and_then(Value::as_str);
-    let has = |pointer| text(pointer).is_some_and(|it| !it.is_empty());
-    // kubectl writes a List's kind after its items, so a cut anywhere in them takes the kind.
-    let Some(kind) = text("/kind").filter(|_| has("/apiVersion")) else {
-        return Err("lacks a kind or apiVersion: it is cut short, or not from Kubernetes".into());
-    };
-    // Read as typed, it would be some other kind, and the owner would protect nothing.
-    if !kind.starts_with(|c: char| c.is_ascii_uppercase())
-        || !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    {
-        return Err(format!("has the kind {kind:?}, which is misspelt"));
-    }
-    if has("/metadata/continue") {
-        return Err("is only one page of a longer list".to_owned());
-    }
-    if kind.ends_with("List") && document.get("items").is_some() {
-        return match document["items"].take() {
-            Value::Null => Ok(()),
-            items => unpack(items, objects),
-        };
-    }
-    if !has("/metadata/name") {
-        return Err(format!(
-            "has a {kind:?} without a name: it may be cut short"
-        ));
-    }
-    objects.push(document);
-    Ok(())
 }

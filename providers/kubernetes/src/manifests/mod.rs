@@ -1,17 +1,19 @@
 //! Reads owners from what `kubectl get -o yaml` or `-o json` wrote.
 
 mod documents;
+mod packed;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde_json::Value;
 use unmoor_core::{Extent, ObjectName, Owners, Search};
 
+use self::packed::Packed;
 use crate::Error;
 use crate::discovery::Definition;
 use crate::harvest::Harvest;
@@ -30,7 +32,7 @@ pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Owners, Error
     for path in paths {
         objects.extend(documents::objects_in(path)?);
     }
-    let found = read_objects(objects, now);
+    let found = read_packed(objects, now);
     let mut listings = found.listings.iter();
     if found.gaps.is_empty() && listings.all(|it| it.owners.is_empty() && it.not_covered.is_empty())
     {
@@ -46,20 +48,28 @@ pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Owners, Error
 }
 
 /// Reads objects that are already in memory as one dump.
-pub fn read_objects(objects: Vec<Value>, now: Timestamp) -> Owners {
+pub fn read_objects(objects: impl IntoIterator<Item: Borrow<Value>>, now: Timestamp) -> Owners {
+    let objects = objects.into_iter().map(|it| Packed::new(it.borrow()));
+    read_packed(objects.collect(), now)
+}
+
+fn read_packed(objects: Vec<Packed>, now: Timestamp) -> Owners {
     let objects = newest_of_each(objects);
     let sources = sources_of(&objects);
     let kube_system = objects.get(&object_name("", "Namespace", None, "kube-system"));
-    let cluster = kube_system.and_then(|it| it["metadata"]["uid"].as_str());
+    let kube_system: Value = kube_system
+        .and_then(|it| it.open().ok())
+        .unwrap_or_default();
+    let cluster = kube_system["metadata"]["uid"].as_str();
     let cluster = cluster.unwrap_or(ORIGIN).into();
 
     let mut harvest = Harvest::new(ORIGIN);
     let mut announcements = Announcements::default();
-    for (name, value) in objects {
+    for (name, packed) in objects {
         if name.kind == "Event" {
-            announcements.add(&value);
+            announcements.add(&packed.open().unwrap_or_default());
         } else if let Some(source) = sources.iter().find(|it| it.api.is_kind_of(&name)) {
-            let object = Object::deserialize(value);
+            let object = packed.open::<Object>();
             let object = object.map_err(|cause| Malformed(format!("in {name}, {cause}")));
             harvest.add(source, object.and_then(|object| source.digest(object)));
         }
@@ -75,39 +85,27 @@ pub fn read_objects(objects: Vec<Value>, now: Timestamp) -> Owners {
 }
 
 /// Overlapping dumps repeat objects.
-fn newest_of_each(mut objects: Vec<Value>) -> BTreeMap<ObjectName, Value> {
-    fn text<'a>(object: &'a Value, pointer: &str) -> &'a str {
-        let text = object.pointer(pointer).and_then(Value::as_str);
-        text.unwrap_or_default()
-    }
-    objects.sort_by_cached_key(|it| text(it, "/metadata/resourceVersion").parse::<u64>().ok());
-    let named = objects.into_iter().map(|it| {
-        let group = text(&it, "/apiVersion")
-            .split_once('/')
-            .unwrap_or_default()
-            .0;
-        let namespace = Some(text(&it, "/metadata/namespace")).filter(|it| !it.is_empty());
-        let name = text(&it, "/metadata/name");
-        (object_name(group, text(&it, "/kind"), namespace, name), it)
-    });
+fn newest_of_each(mut objects: Vec<Packed>) -> BTreeMap<ObjectName, Packed> {
+    objects.sort_by_key(|it| it.version);
+    let named = objects.into_iter().map(|it| (it.name.clone(), it));
     named.collect()
 }
 
 /// The kinds in the dump: by their CRDs where it has those, and else by their objects.
-fn sources_of(objects: &BTreeMap<ObjectName, Value>) -> Vec<Source> {
+fn sources_of(objects: &BTreeMap<ObjectName, Packed>) -> Vec<Source> {
     let definitions = objects
         .iter()
         .filter(|(name, _)| name.kind == "CustomResourceDefinition");
     let mut sources: Vec<Source> = definitions
-        .filter_map(|(_, value)| Definition::deserialize(value).ok()?.source())
+        .filter_map(|(_, packed)| packed.open::<Definition>().ok()?.source())
         .collect();
-    for (name, value) in objects {
+    for (name, packed) in objects {
         if !sources.iter().any(|source| source.api.is_kind_of(name)) {
             sources.extend(Source::of(ApiKind {
                 group: name.group.clone(),
                 kind: name.kind.clone(),
                 plural: name.kind.to_lowercase(),
-                categories: categories_by_shape(value),
+                categories: categories_by_shape(&packed.open().unwrap_or_default()),
                 namespaced: name.namespace.is_some(),
                 ..ApiKind::default()
             }));

@@ -33,7 +33,8 @@ fn read(files: &[(&str, &[u8])]) -> Result<Vec<Owner>, String> {
         (found.listings[0].extent, &found.gaps[..]),
         (Extent::Dump, &[][..])
     );
-    Ok(found.listings.remove(0).owners)
+    let owners = found.listings.remove(0).owners.into_iter();
+    Ok(owners.map(std::sync::Arc::unwrap_or_clone).collect())
 }
 
 fn read_one(bytes: impl AsRef<[u8]>) -> Result<Vec<Owner>, String> {

@@ -57,7 +57,10 @@ fn owner(objects: &[Value]) -> Owner {
     let mut found = read(objects);
     assert_eq!(found.gaps, []);
     let listing = found.listings.remove(0);
-    let mut all = listing.owners.into_iter().chain(listing.not_covered);
+    let owners = listing.owners.into_iter();
+    let mut all = owners
+        .map(std::sync::Arc::unwrap_or_clone)
+        .chain(listing.not_covered);
     all.find(|it| objects[0]["metadata"]["uid"] == it.uid.as_str())
         .unwrap()
 }

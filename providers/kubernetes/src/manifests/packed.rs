@@ -1,0 +1,127 @@
+//! The objects of a dump as compact JSON, taken out of their lists one at a time.
+//!
+//! A whole dump as a tree of values would take ten times the memory.
+
+use std::fmt;
+
+use serde::de::{DeserializeOwned, Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+use unmoor_core::ObjectName;
+
+use crate::object::object_name;
+
+const NOT_AN_OBJECT: &str = "lacks a kind or apiVersion: it is cut short, or not from Kubernetes";
+
+/// One object.
+pub(super) struct Packed {
+    pub name: ObjectName,
+    pub version: Option<u64>,
+    json: Box<str>,
+}
+
+impl Packed {
+    pub fn new(object: &Value) -> Self {
+        let text = |pointer| text_at(object, pointer).unwrap_or_default();
+        let (group, _) = text("/apiVersion").split_once('/').unwrap_or_default();
+        let namespace = text_at(object, "/metadata/namespace");
+        Self {
+            name: object_name(group, text("/kind"), namespace, text("/metadata/name")),
+            version: text("/metadata/resourceVersion").parse().ok(),
+            json: object.to_string().into(),
+        }
+    }
+
+    pub fn open<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        // By way of a value, so that an error gives no position in a text that nobody wrote.
+        serde_json::from_str(&self.json).and_then(serde_json::from_value)
+    }
+}
+
+/// The objects in a document or a list, or else what is wrong with it.
+pub(super) struct Contents(pub Result<Vec<Packed>, String>);
+
+impl Contents {
+    fn of(document: &Value, items: Option<Self>) -> Result<Vec<Packed>, String> {
+        let has = |pointer| text_at(document, pointer).is_some();
+        // kubectl writes a List's kind after its items, so a cut anywhere in them takes the kind.
+        let kind = text_at(document, "/kind").filter(|_| has("/apiVersion"));
+        let kind = kind.ok_or(NOT_AN_OBJECT)?;
+        // Read as typed, it would be some other kind, and the owner would protect nothing.
+        if !kind.starts_with(|c: char| c.is_ascii_uppercase())
+            || !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+        {
+            return Err(format!("has the kind {kind:?}, which is misspelt"));
+        }
+        if has("/metadata/continue") {
+            return Err("is only one page of a longer list".to_owned());
+        }
+        match items.filter(|_| kind.ends_with("List")) {
+            Some(Self(items)) => items,
+            None if has("/metadata/name") => Ok(vec![Packed::new(document)]),
+            None => Err(format!(
+                "has a {kind:?} without a name: it may be cut short"
+            )),
+        }
+    }
+}
+
+fn text_at<'a>(object: &'a Value, pointer: &str) -> Option<&'a str> {
+    let text = object.pointer(pointer)?.as_str();
+    text.filter(|text| !text.is_empty())
+}
+
+impl<'de> Deserialize<'de> for Contents {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Unpacker).map(Self)
+    }
+}
+
+struct Unpacker;
+
+/// Refuses a scalar without quoting it, as serde's own error would: a dump may hold Secrets.
+macro_rules! refuse {
+    ($($visit:ident: $scalar:ty),*) => {
+        $(fn $visit<E: Error>(self, _: $scalar) -> Result<Self::Value, E> {
+            Ok(Err(NOT_AN_OBJECT.to_owned()))
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for Unpacker {
+    type Value = Result<Vec<Packed>, String>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Kubernetes objects")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let (mut fields, mut items) = (Map::new(), None);
+        while let Some(key) = map.next_key::<String>()? {
+            if key == "items" {
+                let listed: Option<Contents> = map.next_value()?;
+                items = Some(listed.unwrap_or(Contents(Ok(Vec::new()))));
+            } else {
+                fields.insert(key, map.next_value()?);
+            }
+        }
+        Ok(Contents::of(&fields.into(), items))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let (mut objects, mut flaw) = (Vec::new(), None);
+        while let Some(Contents(item)) = items.next_element()? {
+            match item {
+                Ok(more) => objects.extend(more),
+                Err(cause) => _ = flaw.get_or_insert(cause),
+            }
+        }
+        Ok(flaw.map_or(Ok(objects), Err))
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
+        Ok(Err(NOT_AN_OBJECT.to_owned()))
+    }
+
+    refuse!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+}
