@@ -125,6 +125,12 @@ async fn main() {
         println!("  {}", account.busiest_calls());
     }
 
+    // With nothing else to wait for, the time is that of the request buckets.
+    let instant = Account::new(0, 1, FLEET).await;
+    instant.aws.set_latency(Duration::ZERO);
+    instant.aws.set_time_scale(0.0);
+    let floor = instant.tear_down().await.as_secs_f64();
+    println!("{FLEET} stacks with no latency and instant deletions: {floor:.1} s");
     Account::new(0, 1, FLEET)
         .await
         .measure(&format!("{FLEET} stacks at once"))

@@ -2,36 +2,24 @@
 //! 20,000 owners in a real API server: `cargo bench --bench watch`. It needs Linux's `/proc`.
 #![cfg(test)]
 
-/// The servers of the tests.
-#[path = "../tests/unmoor/support"]
-pub mod support {
-    pub mod api_server;
-    pub mod claims;
-    pub mod objects;
-    pub mod process;
-    pub mod tools;
-    pub mod wait;
-}
+pub mod support;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use futures::{StreamExt, stream};
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use serde_json::{Value, json};
+use kube::api::DynamicObject;
 use unmoor::demo::CrossplaneStack;
 use unmoor_kubernetes::ClusterLedger;
 use unmoor_simulator::Simulator;
 
 use self::support::api_server::{ADMIN, ApiServer};
 use self::support::process::{Process, free_ports};
+use self::support::usage::memory_mib;
 use self::support::wait::until;
 
 const OWNERS: usize = 20_000;
 const DELETIONS: usize = 20;
-const CREATES_AT_ONCE: usize = 16;
 const POLL: Duration = Duration::from_millis(20);
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -39,7 +27,10 @@ const PATIENCE: Duration = Duration::from_secs(60);
 async fn main() {
     let server = ApiServer::start().await;
     server.install_crd(&ClusterLedger::definition()).await;
-    let stacks = populate(&server).await;
+    let build = |n| CrossplaneStack::new(&Simulator::new(n as u64).builder(), &format!("team-{n}"));
+    let count = OWNERS.div_ceil(build(0).objects().count());
+    let stacks: Vec<_> = (0..count).map(build).collect();
+    server.create_crowd(&stacks).await;
     let owners: usize = stacks.iter().map(|stack| stack.objects().count()).sum();
     println!("{owners} owners in {} stacks", stacks.len());
 
@@ -57,55 +48,11 @@ async fn main() {
              {:.2?} (worst); peak memory {} MiB, of which {} MiB is mapped code",
             delays[delays.len() / 2],
             delays[delays.len() - 1],
-            memory_kib(&watcher, "VmHWM:") >> 10,
-            memory_kib(&watcher, "RssFile:") >> 10,
+            memory_mib(watcher.id(), "VmHWM:").unwrap(),
+            memory_mib(watcher.id(), "RssFile:").unwrap(),
         );
         assert!(watcher.terminate().success());
     }
-}
-
-async fn populate(server: &ApiServer) -> Vec<CrossplaneStack> {
-    let build =
-        |n: usize| CrossplaneStack::new(&Simulator::new(n as u64).builder(), &format!("team-{n}"));
-    let sample = build(0);
-    server.define_kinds_of(&sample).await;
-    // Without the subresource, an object and its status take one request.
-    for mut crd in server
-        .list("apiextensions.k8s.io/v1", "CustomResourceDefinition")
-        .await
-    {
-        crd["spec"]["versions"][0]["subresources"] = Value::Null;
-        server.patch(&crd, &json!({"spec": crd["spec"]})).await;
-    }
-    let create = async |mut stack: CrossplaneStack| {
-        post(server, &stack.claim).await;
-        let uid = post(server, &stack.composite).await.metadata.uid;
-        for managed in &mut stack.managed {
-            managed["metadata"]["ownerReferences"][0]["uid"] = json!(uid);
-            post(server, managed).await;
-        }
-        stack
-    };
-    let stacks = stream::iter(0..OWNERS.div_ceil(sample.objects().count())).map(build);
-    stacks.map(create).buffered(CREATES_AT_ONCE).collect().await
-}
-
-/// The API of an object's kind, found without asking the server.
-fn api_of(server: &ApiServer, object: &DynamicObject) -> Api<DynamicObject> {
-    let kind = GroupVersionKind::try_from(object.types.as_ref().unwrap()).unwrap();
-    let resource = ApiResource::from_gvk(&kind);
-    match &object.metadata.namespace {
-        Some(namespace) => Api::namespaced_with(server.client(), namespace, &resource),
-        None => Api::all_with(server.client(), &resource),
-    }
-}
-
-async fn post(server: &ApiServer, object: &Value) -> DynamicObject {
-    let object = serde_json::from_value(object.clone()).unwrap();
-    api_of(server, &object)
-        .create(&Default::default(), &object)
-        .await
-        .unwrap()
 }
 
 /// Starts a watcher, and waits until it has recorded every owner.
@@ -144,7 +91,7 @@ async fn delete(server: &ApiServer, stacks: &[CrossplaneStack]) -> Vec<Duration>
             .find(|it| it["spec"]["name"] == *name)
             .unwrap();
         let record: DynamicObject = serde_json::from_value(record.clone()).unwrap();
-        let (api, id) = (api_of(server, &record), record.metadata.name.unwrap());
+        let (api, id) = (server.api_for(&record), record.metadata.name.unwrap());
         let started = Instant::now();
         server.delete(&stack.claim).await;
         while !api.get(&id).await.unwrap().data["spec"]["record"]
@@ -158,13 +105,4 @@ async fn delete(server: &ApiServer, stacks: &[CrossplaneStack]) -> Vec<Duration>
     }
     delays.sort();
     delays
-}
-
-fn memory_kib(process: &Process, field: &str) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix(field))
-        .unwrap();
-    line.trim().trim_end_matches(" kB").parse().unwrap()
 }
