@@ -39,6 +39,46 @@ async fn every_kind_of_debris_goes_with_its_cluster_and_data_only_when_asked() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_keep_tag_that_only_inspection_shows_changes_the_verdict_of_a_scan() {
+    let mut world = World::new().await;
+    world.pass.policy.rules.delete_data = true;
+    let logs = world.build.cluster_log_group(&world.eu.platform);
+    world.strand();
+    let scan = async || verdict(&world.pass.scan(&[]).await.unwrap(), &logs);
+    assert_eq!(scan().await, Verdict::Orphaned);
+    world.aws.tag(&logs, unmoor_core::KEEP, "");
+    assert_eq!(scan().await, Verdict::Retained);
+}
+
+#[tokio::test(start_paused = true)]
+async fn leaked_interfaces_go_without_a_listing_of_their_network_for_each_few() {
+    let world = World::new().await;
+    let leaks: Vec<_> = (0..64)
+        .map(|_| {
+            world
+                .build
+                .cni_interface(&world.eu.platform, VANISHED_INSTANCE)
+        })
+        .collect();
+    world.aws.set_rate_limits(false);
+    world.collect().await;
+    assert!(!leaks.iter().any(|id| world.aws.exists(id)));
+    let count = |action| {
+        world
+            .aws
+            .calls()
+            .iter()
+            .filter(|it| it.action == action)
+            .count()
+    };
+    // Each check reads the interfaces and their machine. Each of two passes lists both.
+    assert_eq!(
+        count("DescribeNetworkInterfaces"),
+        count("DescribeInstances")
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_rest_of_a_networks_kinds_go_in_an_order_that_aws_accepts() {
     let world = World::new().await;
     let (platform, net) = (&world.eu.platform, &world.eu.platform.network);

@@ -1,9 +1,11 @@
 //! One run over many accounts and regions.
 
+use std::process::Command;
+
 use unmoor_simulator::blueprints::{VANISHED_INSTANCE, untagged};
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION};
 
-use crate::cli::Desk;
+use crate::cli::{Desk, Ran};
 
 const ODD: &str = "111111111111";
 const EVEN: &str = "222222222222";
@@ -51,4 +53,20 @@ fn shards_divide_an_organization_and_an_account_that_fails_stops_no_other() {
     };
     assert_eq!(gap["account"], LOCKED);
     assert_eq!(desk.aws.deletions().len(), 3);
+}
+
+#[test]
+fn a_large_organization_is_read_within_the_usual_limit_on_open_files() {
+    let desk = Desk::new();
+    for account in (1..=60).map(|number| format!("{number:012}")) {
+        desk.aws.add_account(&account, "team", "ACTIVE");
+        let role = format!("arn:aws:iam::{account}:role/unmoor");
+        desk.aws.allow_assume_role(&role, None);
+    }
+    let unmoor = desk.command("scan --no-kubernetes --organization-role unmoor -o json");
+    let mut shell = desk.aim(Command::new("sh"));
+    shell.args(["-c", r#"ulimit -n 1024; exec "$0" "$@""#]);
+    shell.arg(unmoor.get_program()).args(unmoor.get_args());
+    let report = Ran::from(shell.output().unwrap()).with_status(0).json();
+    assert!(report["coverage"]["accounts"].as_object().unwrap().len() >= 60);
 }
