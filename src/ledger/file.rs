@@ -88,9 +88,11 @@ impl FileStore {
             file.set_permissions(old.metadata()?.permissions())?;
         }
         document::write(ledger, BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file))?;
-        let bytes = |file: File| BufReader::new(file).bytes().map_while(Result::ok);
-        let new = bytes(File::open(draft)?);
-        if old.is_some_and(|old| bytes(old).eq(new)) {
+        // The two sides fail with different values, so a failed read never counts as no change.
+        let new = BufReader::new(File::open(draft)?).bytes();
+        let new = new.map(|byte| byte.map_err(|_| Some(())));
+        let old = old.map(|old| BufReader::new(old).bytes());
+        if old.is_some_and(|old| old.map(|byte| byte.map_err(|_| None)).eq(new)) {
             return Ok(false);
         }
         file.sync_all().map(|()| true)

@@ -22,7 +22,7 @@ fn needs_inspection(resource: &Resource, finding: &Finding) -> bool {
     matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting) && !is_member
 }
 
-/// Inspection only adds. Protection and targets, which it finds most, block and decide no verdict.
+/// Inspection only adds facts. Protection and targets affect the plan, never a verdict.
 fn facts_for_the_judge(aws: &Inventory) -> usize {
     let links = aws.resources.iter().flat_map(|resource| &resource.links);
     let marks = aws.resources.iter().flat_map(|resource| &resource.marks);

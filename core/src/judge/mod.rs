@@ -55,6 +55,8 @@ pub struct Judgement {
     pub(crate) matches: Vec<Match>,
     pub(crate) trail: Vec<(StackId, TrailEvent)>,
     pub(crate) forgettable: BTreeSet<Uid>,
+    /// The ids that a person keeps, in any of the ledgers that were read.
+    pub(crate) keeps: BTreeSet<String>,
 }
 
 impl Judgement {
@@ -181,6 +183,7 @@ impl<'a> Court<'a> {
         debug_assert_eq!(findings.len(), self.graph.resources.len());
         let mut judgement = Judgement {
             findings,
+            keeps: self.ledger.header.keeps.keys().cloned().collect(),
             ..Judgement::default()
         };
         self.audit(&mut judgement);

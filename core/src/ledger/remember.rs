@@ -77,10 +77,10 @@ impl Ledger {
             }
             let known_in = homes.get(&resource.id).map_or(&[][..], Vec::as_slice);
             let (home, known) = take_record(&mut self.stacks, known_in, resource).unzip();
-            let record = updated(known, resource, finding, now);
             // A keep names the stack's id, so its members stay filed under that.
-            let is_kept = |id: &StackId| self.header.keeps.contains_key(id.as_str());
+            let is_kept = |id: &StackId| judgement.keeps.contains(id.as_str());
             let kept_home = home.clone().filter(is_kept);
+            let record = updated(known, kept_home.is_some(), resource, finding, now);
             let home = kept_home.or_else(|| finding.stack.clone()).or(home);
             if let (Some(record), Some(id)) = (record, home) {
                 let stack = self.stack_mut(&id, judgement);
@@ -129,6 +129,7 @@ fn take_record(
 /// A resource's record after this finding, or none if there is nothing to remember.
 fn updated(
     known: Option<ResourceRecord>,
+    is_kept: bool,
     resource: &Resource,
     finding: &Finding,
     now: Timestamp,
@@ -137,7 +138,7 @@ fn updated(
         finding.whole.is_none() && !matches!(finding.verdict, Verdict::Owned | Verdict::Unmanaged);
     let has_voids =
         !finding.voids.is_empty() || known.as_ref().is_some_and(|r| !r.voided.is_empty());
-    if !unowned && !has_voids && resource.cluster.is_none() {
+    if !unowned && !has_voids && !is_kept && resource.cluster.is_none() {
         return None;
     }
     let mut record = known.unwrap_or_else(|| ResourceRecord {

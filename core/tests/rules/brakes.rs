@@ -131,11 +131,26 @@ fn a_kept_stack_stays_kept_when_its_owners_turn_up_and_change_its_id() {
     let stack = world.stack_of("vpc");
     world.ledger.keep(stack.as_str(), world.word());
     *world.owners() = owners;
+    assert_eq!(world.verdict("vpc"), unmoor_core::Verdict::Owned);
     world.abandon("shop");
     assert_ne!(world.stack_of("vpc"), stack);
     assert_eq!(world.collect(), NOTHING);
     assert!(world.ledger.lift(stack.as_str()));
     assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
+fn a_keep_in_another_ledger_holds_the_members_in_their_stack() {
+    let mut world = World::platform();
+    let owners = std::mem::take(world.owners());
+    world.ledger = Default::default();
+    let stack = world.stack_of("vpc");
+    let mut own = world.ledger.clone();
+    world.ledger.keep(stack.as_str(), world.word());
+    *world.owners() = owners;
+    let judgement = world.scan();
+    own.remember(&world.seen.aws, &judgement, world.now);
+    assert!(own.stacks[&stack].resources.contains_key("vpc"));
 }
 
 #[test]
