@@ -2,6 +2,8 @@
 //! `cargo bench --bench teardown`. Time is simulated, so the figures do not depend on the machine.
 #![cfg(test)]
 
+pub mod support;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,18 +13,21 @@ use tokio::time::Instant;
 use unmoor::demo::{self, CrossplaneStack, ManagementCluster};
 use unmoor::pass::{Pass, Request, Run};
 use unmoor_simulator::Simulator;
-use unmoor_simulator::blueprints::VANISHED_INSTANCE;
+
+use self::support::stack::{add_debris, critical_path};
 
 const LATENCY: Duration = Duration::from_millis(50);
 const SEEDS: u64 = 10;
 const FLEET: usize = 50;
 const SCANNED: usize = 60;
+/// Far above the slowest teardown, so that only a hang meets it.
+const TIMEOUT: Duration = Duration::from_secs(7200);
 
 /// An account with live stacks, and deleted ones with debris.
 struct Account {
     aws: Simulator,
     pass: Pass,
-    /// The longest chain of AWS's own deletion times.
+    /// That of the slowest stack.
     critical_path: Duration,
     live: BTreeSet<String>,
 }
@@ -36,18 +41,13 @@ impl Account {
         for number in 0..live {
             cluster.apply(CrossplaneStack::new(&build, &format!("live{number}")).objects());
         }
-        let (live, mut critical_path) = (aws.ids(), Duration::ZERO);
+        let (live, mut longest) = (aws.ids(), Duration::ZERO);
         for number in 0..deleted {
             let stack = CrossplaneStack::new(&build, &format!("dead{number}"));
-            let platform = &stack.platform;
-            let balancer = build.ingress_balancer(platform);
-            build.cni_interface(platform, VANISHED_INSTANCE);
+            let balancer = add_debris(&build, &stack.platform);
             cluster.apply(&stack.managed);
             cluster.delete(&stack.managed, aws.now() - SignedDuration::from_hours(1));
-            let time = |id: &String| aws.deletion_time(id).unwrap();
-            let after_nodes = [&platform.cluster, &platform.network.nat, &balancer.arn].map(time);
-            let path = time(&platform.nodegroup) + after_nodes.into_iter().max().unwrap();
-            critical_path = critical_path.max(path);
+            longest = longest.max(critical_path(&aws, &stack.platform, Some(&balancer)));
         }
         let pass = demo::pass(&aws, &demo::settings(&aws), cluster)
             .await
@@ -55,7 +55,7 @@ impl Account {
         Self {
             aws,
             pass,
-            critical_path,
+            critical_path: longest,
             live,
         }
     }
@@ -69,7 +69,7 @@ impl Account {
         };
         let proposal = self.pass.propose(request).await.unwrap();
         self.pass
-            .collect(proposal, Run::quiet(Duration::from_secs(7200)))
+            .collect(proposal, Run::quiet(TIMEOUT))
             .await
             .unwrap();
         assert_eq!(self.aws.ids(), self.live);

@@ -1,7 +1,7 @@
 //! A simulated organization and a real API server, and the real binary run against both.
 
 use std::fs::{self, File};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use tempfile::TempDir;
 use unmoor::report::Report;
@@ -9,6 +9,7 @@ use unmoor_kubernetes::ClusterLedger;
 use unmoor_simulator::{Builder, DEFAULT_ACCOUNT, DEFAULT_REGION, Server, Simulator};
 
 use crate::support::api_server::{ADMIN, ApiServer};
+use crate::support::sandbox::confine;
 use crate::support::tools::tool;
 use crate::support::usage::{Usage, measure};
 
@@ -61,15 +62,8 @@ impl Site {
         let output = self.home.path().join("report.json");
         let accounts: Vec<_> = self.accounts.iter().map(Builder::account).collect();
         let mut command = Command::new(env!("CARGO_BIN_EXE_unmoor"));
-        command
-            .current_dir(self.home.path())
-            .env_clear()
-            .env("HOME", self.home.path())
-            .env("AWS_ENDPOINT_URL", self.server.url())
-            .env("AWS_REGION", DEFAULT_REGION)
-            .env("AWS_ACCESS_KEY_ID", "testing")
-            .env("AWS_SECRET_ACCESS_KEY", "testing")
-            .env("AWS_EC2_METADATA_DISABLED", "true")
+        let (endpoint, home) = (self.server.url(), self.home.path());
+        confine(&mut command, endpoint, DEFAULT_REGION, home)
             .args(line.split(' '))
             .args([
                 "--organization-role=unmoor",
@@ -77,7 +71,6 @@ impl Site {
                 &accounts.join(","),
             ])
             .args(["--grace=0s", "--rate-share=unlimited", "--output=json"])
-            .stdin(Stdio::null())
             .stderr(File::create(self.home.path().join("log")).unwrap())
             .stdout(File::create(&output).unwrap());
         if !line.contains("--manifests") {

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 use unmoor::demo::CrossplaneStack;
 use unmoor_simulator::Simulator;
-use unmoor_simulator::blueprints::{Platform, VANISHED_INSTANCE};
+use unmoor_simulator::blueprints::Platform;
 
 const SEED: u64 = 0;
 const LATENCY: Duration = Duration::from_millis(50);
@@ -46,13 +46,6 @@ impl Account {
             self.owners.push(owner);
         }
         stack.platform
-    }
-
-    /// Adds a controller's load balancer with its groups, and a leaked CNI interface.
-    pub fn debris(&self, platform: &Platform) {
-        let build = self.aws.builder();
-        build.ingress_balancer(platform);
-        build.cni_interface(platform, VANISHED_INSTANCE);
     }
 
     /// The owners as `kubectl get -o json` prints them.

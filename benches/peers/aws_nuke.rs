@@ -9,7 +9,7 @@ use unmoor_simulator::DEFAULT_REGION;
 use unmoor_simulator::blueprints::Platform;
 
 use crate::bay::Bay;
-use crate::tools::{in_repository, succeed};
+use crate::support::tools::{in_repository, succeed};
 
 /// What it matches against the start of a type's name to find an endpoint.
 const SERVICES: [&str; 6] = ["autoscaling", "cloudwatchlogs", "ec2", "eks", "elb", "iam"];
@@ -80,7 +80,14 @@ pub fn tear_down(bay: &Bay, doomed: &Platform, neighbour: &Platform) -> Command 
 /// What to spare, for each type that has to be deleted. Machines, attached interfaces and the
 /// rest of what goes with its parent are left to AWS, which saves calls and refusals.
 fn filters(doomed: &Platform, neighbour: &Platform) -> Value {
-    let spare_all_but = |property: &str, pattern: &str| json!({"property": property, "type": "regex", "value": pattern, "invert": "true"});
+    let spare_all_but = |property: &str, pattern: &str| {
+        json!({
+            "property": property,
+            "type": "regex",
+            "value": pattern,
+            "invert": "true",
+        })
+    };
     let own = format!(r"^{}\b", doomed.name);
     let by = |property: &str| json!([spare_all_but(property, &own)]);
     let (by_tag, by_name) = (by("tag:crossplane-name"), by(""));

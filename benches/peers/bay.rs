@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use tokio::process::Command;
@@ -11,6 +11,7 @@ use unmoor_simulator::{Call, DEFAULT_REGION, Server, Simulator};
 
 use crate::account::Account;
 use crate::isolation::Isolation;
+use crate::support::sandbox::confine;
 
 /// The status of `timeout` when the time was up.
 const TIMED_OUT: i32 = 124;
@@ -70,17 +71,13 @@ impl Bay {
         command
             .args(["--foreground", "--signal=INT", "--kill-after=30"])
             .arg(self.bound.as_secs().to_string())
-            .arg(program)
-            .current_dir(&self.folder)
-            .stdin(Stdio::null())
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-            .env("HOME", &self.folder)
-            .env("AWS_ENDPOINT_URL", self.url())
-            .env("AWS_REGION", DEFAULT_REGION)
-            .env("AWS_ACCESS_KEY_ID", "dummy")
-            .env("AWS_SECRET_ACCESS_KEY", "dummy")
-            .env("AWS_EC2_METADATA_DISABLED", "true");
+            .arg(program);
+        confine(
+            command.as_std_mut(),
+            self.url(),
+            DEFAULT_REGION,
+            &self.folder,
+        );
         command
     }
 

@@ -8,7 +8,7 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 use crate::aws_nuke;
-use crate::tools::{self, succeed};
+use crate::support::tools::{self, succeed};
 
 /// Set for the second start, which is inside the namespace.
 const INSIDE: &str = "UNMOOR_PEERS_INSIDE";

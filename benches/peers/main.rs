@@ -7,12 +7,10 @@ mod aws_nuke;
 mod bay;
 mod isolation;
 mod scan;
+#[path = "../support/mod.rs"]
+pub mod support;
 mod teardown;
 mod tofu;
-
-/// The pinned programs of the tests.
-#[path = "../../tests/unmoor/support/tools.rs"]
-pub mod tools;
 
 use std::num::NonZeroUsize;
 

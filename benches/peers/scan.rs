@@ -7,6 +7,7 @@ use crate::account::Account;
 use crate::aws_nuke;
 use crate::bay::{Bay, Run};
 use crate::isolation::Isolation;
+use crate::support::stack::add_debris;
 
 const STACKS: usize = 60;
 /// Far above the slowest scan, so that only a hang meets it.
@@ -87,7 +88,7 @@ impl Case {
                 account.live_stack(&name);
             } else {
                 let platform = account.deleted_stack(&name);
-                account.debris(&platform);
+                add_debris(&account.aws.builder(), &platform);
             }
         }
         let name = format!("scan-{stacks:?}-limits-{limits:?}-{tool}-{repeat}").to_lowercase();

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use tokio::process::Command;
-use unmoor_simulator::blueprints::Platform;
 use unmoor_simulator::{DEFAULT_ACCOUNT, Simulator};
 
 use crate::account::Account;
 use crate::bay::{Bay, Run};
 use crate::isolation::Isolation;
+use crate::support::stack::{add_debris, critical_path};
 use crate::{aws_nuke, tofu};
 
 /// The tools wait side by side, but start this far apart, so that none starts on a busy machine.
@@ -39,7 +39,6 @@ struct Trial {
     aws: Simulator,
     bay: Bay,
     command: Command,
-    /// The longest chain of AWS's own deletion times.
     critical_path: Duration,
     /// The fingerprint of all that must stay.
     wanted: BTreeMap<String, Vec<String>>,
@@ -81,12 +80,10 @@ impl Trial {
         aws.builder().ingress_balancer(&neighbour);
         let wanted = aws.fingerprint(aws.ids());
         let doomed = account.deleted_stack("doomed");
-        if debris {
-            account.debris(&doomed);
-        }
+        let balancer = debris.then(|| add_debris(&aws.builder(), &doomed));
 
         let name = format!("teardown-{tool:?}-debris-{debris}").to_lowercase();
-        let critical_path = critical_path(&aws, &doomed);
+        let critical_path = critical_path(&aws, &doomed, balancer.as_ref());
         let bay = Bay::new(isolation, &name, &account, critical_path + OVERTIME).await;
         let command = match tool {
             Tool::Unmoor => {
@@ -124,12 +121,6 @@ impl Trial {
             tally(self.aws.harms().iter().map(|harm| harm.action)),
         ]
     }
-}
-
-/// With the usual durations, the NAT gateway and the balancer are gone long before the cluster.
-fn critical_path(aws: &Simulator, platform: &Platform) -> Duration {
-    let chain = [&platform.nodegroup, &platform.cluster];
-    chain.map(|id| aws.deletion_time(id).unwrap()).iter().sum()
 }
 
 /// Such as `3: subnet 2, vpc 1`.

@@ -8,7 +8,7 @@ use tokio::process::Command;
 use unmoor_simulator::blueprints::Platform;
 
 use crate::bay::Bay;
-use crate::tools;
+use crate::support::tools;
 
 /// Imports the platform, and gives the command that destroys it.
 pub async fn prepare_destroy(bay: &Bay, platform: &Platform) -> Command {

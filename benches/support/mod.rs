@@ -9,6 +9,9 @@ pub mod crowd;
 pub mod objects;
 #[path = "../../tests/unmoor/support/process.rs"]
 pub mod process;
+#[path = "../../tests/unmoor/support/sandbox.rs"]
+pub mod sandbox;
+pub mod stack;
 #[path = "../../tests/unmoor/support/tools.rs"]
 pub mod tools;
 pub mod usage;

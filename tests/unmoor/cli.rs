@@ -8,13 +8,15 @@ mod scan;
 mod usage;
 
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use unmoor_simulator::blueprints::{Platform, VANISHED_INSTANCE};
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, Server, Simulator, tags};
+
+use crate::support::sandbox::confine;
 
 /// A simulated account, and a home with nothing in it.
 pub struct Desk {
@@ -80,18 +82,9 @@ impl Desk {
 
     /// Gives a program this desk's account and home, and nothing of the user's own.
     pub fn aim(&self, mut command: Command) -> Command {
-        command
-            .current_dir(self.home.path())
-            .stdin(Stdio::null())
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .env("HOME", self.home.path())
+        let (endpoint, home) = (self.server.url(), self.home.path());
+        confine(&mut command, endpoint, DEFAULT_REGION, home)
             .env("USER", "tester")
-            .env("AWS_ENDPOINT_URL", self.server.url())
-            .env("AWS_REGION", DEFAULT_REGION)
-            .env("AWS_ACCESS_KEY_ID", "testing")
-            .env("AWS_SECRET_ACCESS_KEY", "testing")
-            .env("AWS_EC2_METADATA_DISABLED", "true")
             .env("UNMOOR_RATE_SHARE", "unlimited");
         command
     }

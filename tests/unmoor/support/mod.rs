@@ -8,6 +8,7 @@ pub mod management;
 pub mod moto;
 pub mod objects;
 pub mod process;
+pub mod sandbox;
 pub mod tools;
 pub mod wait;
 
