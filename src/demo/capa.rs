@@ -28,13 +28,13 @@ impl CapaStack {
     pub fn new(aws: &Builder, name: &str) -> Self {
         let eks_name = format!("default_{name}-control-plane");
         let platform = aws.platform(&eks_name, &|kind, _| tags(name, &eks_name, kind));
-        let make = |kind, suffix: &str, finalizer, parent| {
+        let make = |kind, suffix: &str, finalizer, parent: Option<&Value>| {
             let mut made = object(kind, &format!("{name}{suffix}"), finalizer, parent);
             made["metadata"]["namespace"] = json!("default");
             made["metadata"]["labels"] = json!({"cluster.x-k8s.io/cluster-name": name});
             made
         };
-        let cluster = make((CORE, "Cluster"), "", "cluster.cluster.x-k8s.io", None);
+        let mut cluster = make((CORE, "Cluster"), "", "cluster.cluster.x-k8s.io", None);
         let finalizer = "awsmanagedcontrolplane.controlplane.cluster.x-k8s.io";
         let mut control_plane = make(
             (CONTROL_PLANE, "AWSManagedControlPlane"),
@@ -42,7 +42,7 @@ impl CapaStack {
             finalizer,
             Some(&cluster),
         );
-        let pool = make(
+        let mut pool = make(
             (CORE, "MachinePool"),
             "-workers",
             "machinepool.cluster.x-k8s.io",
@@ -56,7 +56,6 @@ impl CapaStack {
             Some(&pool),
         );
 
-        let (mut cluster, mut pool) = (cluster.clone(), pool.clone());
         cluster["spec"] = json!({"controlPlaneRef": pointer_to(&control_plane)});
         let template = json!({"spec": {"infrastructureRef": pointer_to(&aws_pool)}});
         pool["spec"] = json!({"clusterName": name, "template": template});

@@ -4,6 +4,7 @@
 
 mod capa;
 mod crossplane;
+mod edge;
 mod management;
 mod nodes;
 mod story;

@@ -1,6 +1,6 @@
 //! The brakes that retain a resource.
 
-use unmoor_core::Verdict::{Retained, Suspect};
+use unmoor_core::Verdict::{Owned, Retained, Suspect};
 use unmoor_core::{Action, Content, Mark, OwnerBrake};
 
 use crate::aws::*;
@@ -131,7 +131,7 @@ fn a_kept_stack_stays_kept_when_its_owners_turn_up_and_change_its_id() {
     let stack = world.stack_of("vpc");
     world.ledger.keep(stack.as_str(), world.word());
     *world.owners() = owners;
-    assert_eq!(world.verdict("vpc"), unmoor_core::Verdict::Owned);
+    assert_eq!(world.verdict("vpc"), Owned);
     world.abandon("shop");
     assert_ne!(world.stack_of("vpc"), stack);
     assert_eq!(world.collect(), NOTHING);
