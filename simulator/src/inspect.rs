@@ -116,8 +116,8 @@ impl Simulator {
         while let Some(next) = open.pop() {
             if !next.kind.detail && family.insert(next.id.clone()) {
                 open.extend(world.all_users(&next.id, Link::Parent));
-                let companions = next["companions"].as_array().into_iter().flatten();
-                open.extend(companions.filter_map(|id| world.get(id.as_str()?)));
+                let companions = next.texts("companions").into_iter();
+                open.extend(companions.filter_map(|id| world.get(id)));
             }
         }
         family

@@ -16,7 +16,7 @@
 //! assert_eq!(refused.unwrap_err().code, "DependencyViolation");
 //! ```
 //!
-//! Methods that change a resource named by its id panic when there is none: that is a mistake
+//! Methods that edit a resource named by its id panic when there is none: that is a mistake
 //! in the calling program. A request over HTTP never causes a panic.
 
 pub mod blueprints;

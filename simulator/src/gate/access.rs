@@ -132,7 +132,7 @@ impl Simulator {
     }
 
     /// Holds an access key, or the sessions of a role given by ARN, to an IAM policy document.
-    /// Only `Effect` and `Action` are evaluated.
+    /// An `Allow` counts for every resource, and a `Deny` only if it has no condition and names `*`.
     pub fn set_policy(&self, holder: &str, document: &str) -> Result<(), Failure> {
         let policy = Policy::parse(document)?;
         self.lock()

@@ -49,7 +49,6 @@ pub struct Fault {
     service: Option<String>,
     action: Option<String>,
     target: Option<String>,
-    account: Option<String>,
     region: Option<String>,
     skip: usize,
     times: usize,
@@ -63,7 +62,6 @@ impl Fault {
             service: None,
             action: None,
             target: None,
-            account: None,
             region: None,
             skip: 0,
             times: usize::MAX,
@@ -94,14 +92,6 @@ impl Fault {
         }
     }
 
-    /// Only calls in this account.
-    pub fn account(self, account: &str) -> Self {
-        Self {
-            account: Some(account.to_owned()),
-            ..self
-        }
-    }
-
     /// Only calls in this region.
     pub fn region(self, region: &str) -> Self {
         Self {
@@ -126,7 +116,6 @@ impl Fault {
         };
         let matches = fits(&self.service, call.service)
             && fits(&self.action, call.action)
-            && fits(&self.account, &call.account)
             && fits(&self.region, &call.region)
             && self
                 .target

@@ -25,7 +25,11 @@ pub(crate) static KIND: Kind = Kind {
 
 fn describe(world: &mut World, request: &Request) -> Outcome {
     let addon = world.target(request, &KIND)?;
-    let own = json!({"addonName": addon["name"], "addonArn": addon.id, "serviceAccountRoleArn": addon.linked(Link::Role)});
+    let own = json!({
+        "addonName": addon["name"],
+        "addonArn": addon.id,
+        "serviceAccountRoleArn": addon.linked(Link::Role),
+    });
     reply(json!({"addon": eks::render(&addon, own)}))
 }
 

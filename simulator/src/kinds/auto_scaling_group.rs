@@ -49,13 +49,18 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         let named: BTreeMap<_, _> = named.map(|group| (&group.id, group)).collect();
         PAGING.resources(request, named.into_values())?
     };
-    reply(
-        json!({"AutoScalingGroups": page.into_iter().map(|group| render(world, group)).collect::<Value>(), "NextToken": token}),
-    )
+    let groups: Value = page.into_iter().map(|group| render(world, group)).collect();
+    reply(json!({"AutoScalingGroups": groups, "NextToken": token}))
 }
 
 fn render(world: &World, group: &Resource) -> Value {
-    let template = |id: &str| json!({"LaunchTemplateId": id, "LaunchTemplateName": world.get(id).map(|each| &each["name"]), "Version": "1"});
+    let template = |id: &str| {
+        json!({
+            "LaunchTemplateId": id,
+            "LaunchTemplateName": world.get(id).map(|each| &each["name"]),
+            "Version": "1",
+        })
+    };
     let member = |machine: &Resource| {
         json!({
             "InstanceId": machine.id,
@@ -65,7 +70,23 @@ fn render(world: &World, group: &Resource) -> Value {
             "ProtectedFromScaleIn": false,
         })
     };
-    let tag = |(key, value): (&String, &String)| json!({"Key": key, "Value": value, "ResourceId": group.name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": true});
+    let tag = |(key, value): (&String, &String)| {
+        json!({
+            "Key": key,
+            "Value": value,
+            "ResourceId": group.name,
+            "ResourceType": "auto-scaling-group",
+            "PropagateAtLaunch": true,
+        })
+    };
+    let zones: Value = group
+        .links(Link::Subnet)
+        .filter_map(|id| Some(world.get(id)?.text("zone")))
+        .collect();
+    let members: Value = world
+        .users(&group.id, Link::Parent, &instance::KIND)
+        .map(member)
+        .collect();
     json!({
         "AutoScalingGroupName": group.name,
         "AutoScalingGroupARN": group.id,
@@ -75,9 +96,9 @@ fn render(world: &World, group: &Resource) -> Value {
         "DesiredCapacity": group["size"],
         "DefaultCooldown": 300,
         "HealthCheckType": "EC2",
-        "AvailabilityZones": group.links(Link::Subnet).filter_map(|id| Some(world.get(id)?.text("zone"))).collect::<Value>(),
+        "AvailabilityZones": zones,
         "VPCZoneIdentifier": group.link_list(Link::Subnet).join(","),
-        "Instances": world.users(&group.id, Link::Parent, &instance::KIND).map(member).collect::<Value>(),
+        "Instances": members,
         "CreatedTime": iso(group.created),
         "Status": (group.state == DELETING).then_some(DELETING),
         "DeletionProtection": if group.flag("protected") { "prevent-all-deletion" } else { "none" },
@@ -94,10 +115,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
         ));
     }
     if !request.params.flag("ForceDelete")
-        && world
-            .users(&group.id, Link::Parent, &instance::KIND)
-            .next()
-            .is_some()
+        && world.is_used(&group.id, Link::Parent, &instance::KIND)
     {
         return Err(Failure::refusal(
             "ResourceInUse",

@@ -40,6 +40,9 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     request.accept_only(&["Marker", "PageSize"])?;
     let (page, marker) = elb::PAGING.named_or_all(world, request, &KIND)?;
     let render = |balancer: &Resource| {
+        let machines: Value = elb::targets(world, balancer)
+            .map(|(machine, _)| json!({"InstanceId": machine.id}))
+            .collect();
         json!({
             "LoadBalancerName": balancer.name,
             "DNSName": balancer["host"],
@@ -47,19 +50,20 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             "VPCId": balancer.linked(Link::Vpc),
             "Subnets": balancer.link_list(Link::Subnet),
             "SecurityGroups": balancer.link_list(Link::Group),
-            "Instances": elb::targets(world, balancer).map(|(machine, _)| json!({"InstanceId": machine.id})).collect::<Value>(),
+            "Instances": machines,
             "CreatedTime": iso(balancer.created),
         })
     };
-    reply(
-        json!({"LoadBalancerDescriptions": page.into_iter().map(render).collect::<Value>(), "NextMarker": marker}),
-    )
+    let balancers: Value = page.into_iter().map(render).collect();
+    reply(json!({"LoadBalancerDescriptions": balancers, "NextMarker": marker}))
 }
 
 fn describe_health(world: &mut World, request: &Request) -> Outcome {
     let balancer = world.target(request, &KIND)?;
-    let states = elb::targets(world, &balancer)
-        .map(|(machine, healthy)| json!({"InstanceId": machine.id, "State": if healthy { "InService" } else { "OutOfService" }}));
+    let states = elb::targets(world, &balancer).map(|(machine, healthy)| {
+        let state = if healthy { "InService" } else { "OutOfService" };
+        json!({"InstanceId": machine.id, "State": state})
+    });
     reply(json!({"InstanceStates": states.collect::<Value>()}))
 }
 

@@ -26,9 +26,8 @@ pub(crate) static KIND: Kind = Kind {
 
 fn list(world: &mut World, request: &Request) -> Outcome {
     let (page, token) = eks::PAGING.named_or_all(world, request, &KIND)?;
-    reply(
-        json!({"clusters": page.iter().map(|cluster| cluster.name.as_str()).collect::<Value>(), "nextToken": token}),
-    )
+    let names: Value = page.iter().map(|cluster| cluster.name.as_str()).collect();
+    reply(json!({"clusters": names, "nextToken": token}))
 }
 
 fn describe(world: &mut World, request: &Request) -> Outcome {
@@ -69,11 +68,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
         ));
     }
     for kind in [&nodegroup::KIND, &fargate_profile::KIND, &capability::KIND] {
-        if world
-            .users(&cluster.id, Link::Parent, kind)
-            .next()
-            .is_some()
-        {
+        if world.is_used(&cluster.id, Link::Parent, kind) {
             return Err(eks::in_use(format!(
                 "Cluster has an {} attached",
                 kind.name

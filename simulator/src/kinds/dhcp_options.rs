@@ -28,7 +28,13 @@ static LISTING: Listing = Listing {
         ("dhcp-options-id", By::Id),
         ("owner-id", By::Path("ownerId")),
     ],
-    render: |_, options| json!({"dhcpOptionsId": options.id, "ownerId": *options.scope.account, "tagSet": options.tag_set()}),
+    render: |_, options| {
+        json!({
+            "dhcpOptionsId": options.id,
+            "ownerId": *options.scope.account,
+            "tagSet": options.tag_set(),
+        })
+    },
 };
 
 fn associate(world: &mut World, request: &Request) -> Outcome {
@@ -54,11 +60,7 @@ fn associate(world: &mut World, request: &Request) -> Outcome {
 
 fn delete(world: &mut World, request: &Request) -> Outcome {
     let options = world.target(request, &KIND)?;
-    if world
-        .users(&options.id, Link::Target, &vpc::KIND)
-        .next()
-        .is_some()
-    {
+    if world.is_used(&options.id, Link::Target, &vpc::KIND) {
         return Err(Failure::dependency(&options.id));
     }
     world.end(&options.id);

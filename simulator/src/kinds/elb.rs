@@ -33,9 +33,8 @@ pub(super) fn describe_tags<'a>(
     request.key()?;
     check_batch(request)?;
     let describe = |key: &String| Ok(json!({field: key, "Tags": find(key)?.tag_list()}));
-    reply(
-        json!({"TagDescriptions": request.keys.iter().map(describe).collect::<Result<Value, Failure>>()?}),
-    )
+    let described: Result<Value, Failure> = request.keys.iter().map(describe).collect();
+    reply(json!({"TagDescriptions": described?}))
 }
 
 /// The registered instances, each with whether it is healthy.
@@ -101,12 +100,7 @@ pub(super) fn create(
 /// A balancer goes at once, but its interfaces linger.
 pub(super) fn release(world: &mut World, balancer: &Resource) {
     let delay = world.timeline.deletion_time(balancer);
-    for id in balancer["companions"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-    {
+    for id in balancer.texts("companions") {
         if world.get(id).is_some() && world.begin_deletion(id, "lingering") {
             world.after(delay, id, |world, interface| world.end(&interface.id));
         }

@@ -88,18 +88,8 @@ pub(super) fn list_tags(world: &World, request: &Request, kind: &Kind) -> Outcom
     )
 }
 
-/// The texts in a field that holds a list.
-pub(super) fn texts<'a>(resource: &'a Resource, field: &str) -> Vec<&'a str> {
-    resource[field]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .collect()
-}
-
 pub(super) fn add_text(world: &mut World, id: &str, field: &'static str, text: &str) {
-    let all = json!([texts(&world[id], field), vec![text]].concat());
+    let all = json!([world[id].texts(field), vec![text]].concat());
     world.set(id, field, all);
 }
 
@@ -109,7 +99,8 @@ pub(super) fn remove_text(
     field: &'static str,
     text: &str,
 ) -> Result<(), Failure> {
-    let (removed, kept): (Vec<&str>, Vec<&str>) = texts(resource, field)
+    let (removed, kept): (Vec<&str>, Vec<&str>) = resource
+        .texts(field)
         .into_iter()
         .partition(|each| *each == text);
     if removed.is_empty() {

@@ -89,8 +89,12 @@ pub struct InstanceSpec<'a> {
 }
 
 fn render(world: &World, machine: &Resource) -> Value {
-    let interfaces = world.users(&machine.id, Link::Host, &network_interface::KIND);
-    let volumes = world.users(&machine.id, Link::Host, &volume::KIND);
+    let interfaces = world
+        .users(&machine.id, Link::Host, &network_interface::KIND)
+        .map(|each| network_interface::render(world, each));
+    let volumes = world
+        .users(&machine.id, Link::Host, &volume::KIND)
+        .map(|each| json!({"deviceName": each["device"], "ebs": volume::attachment(each)}));
     let dns_name = |ip: &str| {
         format!(
             "ip-{}.{}.compute.internal",
@@ -98,6 +102,9 @@ fn render(world: &World, machine: &Resource) -> Value {
             machine.scope.region
         )
     };
+    let profile = machine
+        .linked(Link::Profile)
+        .map(|arn| json!({"arn": arn, "id": machine["profile_id"]}));
     json!({
         "instanceId": machine.id,
         "instanceState": state(machine.state),
@@ -110,16 +117,17 @@ fn render(world: &World, machine: &Resource) -> Value {
         "privateIpAddress": machine["ip"],
         "privateDnsName": machine["ip"].as_str().map(dns_name).unwrap_or_default(),
         "groupSet": security_group::references(world, machine),
-        "iamInstanceProfile": machine.linked(Link::Profile).map(|arn| json!({"arn": arn, "id": machine["profile_id"]})),
-        "networkInterfaceSet": interfaces.map(|each| network_interface::render(world, each)).collect::<Value>(),
-        "blockDeviceMapping": volumes.map(|each| json!({"deviceName": each["device"], "ebs": volume::attachment(each)})).collect::<Value>(),
+        "iamInstanceProfile": profile,
+        "networkInterfaceSet": interfaces.collect::<Value>(),
+        "blockDeviceMapping": volumes.collect::<Value>(),
         "operator": operator(machine),
         "tagSet": machine.tag_set(),
     })
 }
 
 fn state(name: &str) -> Value {
-    json!({"name": name, "code": STATE_CODES.iter().find(|(each, _)| *each == name).map(|(_, code)| code)})
+    let row = STATE_CODES.iter().find(|(each, _)| *each == name);
+    json!({"name": name, "code": row.map(|(_, code)| code)})
 }
 
 /// Says whether EKS Auto Mode manages the resource.
@@ -166,7 +174,13 @@ fn named(world: &World, request: &Request) -> Result<Vec<Resource>, Failure> {
 }
 
 fn state_changes(world: &World, before: &[Resource]) -> Outcome {
-    let change = |was: &Resource| json!({"instanceId": was.id, "previousState": state(was.state), "currentState": state(world[&was.id].state)});
+    let change = |was: &Resource| {
+        json!({
+            "instanceId": was.id,
+            "previousState": state(was.state),
+            "currentState": state(world[&was.id].state),
+        })
+    };
     reply(json!({"instancesSet": before.iter().map(change).collect::<Value>()}))
 }
 

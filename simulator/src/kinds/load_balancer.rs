@@ -37,7 +37,12 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     request.accept_only(&["Marker", "PageSize"])?;
     elb::check_batch(request)?;
     let (page, marker) = elb::PAGING.named_or_all(world, request, &KIND)?;
-    let zone = |subnet: &str| json!({"SubnetId": subnet, "ZoneName": world.get(subnet).map(|subnet| &subnet["zone"])});
+    let zone = |subnet: &str| {
+        json!({
+            "SubnetId": subnet,
+            "ZoneName": world.get(subnet).map(|subnet| &subnet["zone"]),
+        })
+    };
     let render = |balancer: &Resource| {
         json!({
             "LoadBalancerArn": balancer.id,

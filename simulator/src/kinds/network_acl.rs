@@ -35,9 +35,15 @@ static LISTING: Listing = Listing {
         ),
     ],
     render: |world, acl| {
-        let associations = world.users(&acl.id, Link::Parent, &acl_association::KIND).map(|each| {
-            json!({"networkAclAssociationId": each.id, "networkAclId": acl.id, "subnetId": each.linked(Link::Subnet)})
-        });
+        let associations = world
+            .users(&acl.id, Link::Parent, &acl_association::KIND)
+            .map(|each| {
+                json!({
+                    "networkAclAssociationId": each.id,
+                    "networkAclId": acl.id,
+                    "subnetId": each.linked(Link::Subnet),
+                })
+            });
         json!({
             "networkAclId": acl.id,
             "vpcId": acl.linked(Link::Vpc),
@@ -57,11 +63,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
             format!("cannot delete default network ACL {}", acl.id),
         ));
     }
-    if world
-        .users(&acl.id, Link::Parent, &acl_association::KIND)
-        .next()
-        .is_some()
-    {
+    if world.is_used(&acl.id, Link::Parent, &acl_association::KIND) {
         return Err(Failure::dependency(&acl.id));
     }
     world.end(&acl.id);

@@ -89,12 +89,14 @@ pub(super) fn render(world: &World, interface: &Resource) -> Value {
 }
 
 fn attachment(interface: &Resource) -> Value {
+    let goes_with_host =
+        interface.linked(Link::Host).is_some() && interface.linked(Link::Parent).is_some();
     json!({
         "attachmentId": interface.name,
         "status": if interface.state == "detaching" { "detaching" } else { "attached" },
         "attachTime": iso(interface.created),
         "deviceIndex": u8::from(!interface.flag("primary")),
-        "deleteOnTermination": interface.linked(Link::Host).is_some() && interface.linked(Link::Parent).is_some(),
+        "deleteOnTermination": goes_with_host,
         "instanceId": interface.linked(Link::Host),
         "instanceOwnerId": interface["holder"].as_str().unwrap_or(&interface.scope.account),
     })

@@ -1,4 +1,4 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     auto_scaling_group, cluster, eks, instance, instance_profile, launch_template,
@@ -55,6 +55,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         "message": "DependencyViolation - resource has a dependent object",
         "resourceIds": [nodegroup["remote_access"]],
     });
+    let issues = Vec::from_iter((nodegroup.state == "DELETE_FAILED").then_some(issue));
     let own = json!({
         "nodegroupName": nodegroup["name"],
         "nodegroupArn": nodegroup.id,
@@ -67,7 +68,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             "autoScalingGroups": [{"name": nodegroup["scaling_group"]}],
             "remoteAccessSecurityGroup": nodegroup["remote_access"],
         },
-        "health": {"issues": (nodegroup.state == "DELETE_FAILED").then_some(issue).into_iter().collect::<Value>()},
+        "health": {"issues": issues},
     });
     reply(json!({"nodegroup": eks::render(&nodegroup, own)}))
 }

@@ -42,8 +42,8 @@ fn roles<'a>(world: &'a World, policy: &Resource, link: Link) -> Vec<&'a str> {
 
 fn attachments(world: &World, policy: &Resource) -> usize {
     roles(world, policy, Link::Policy).len()
-        + iam::texts(policy, "users").len()
-        + iam::texts(policy, "groups").len()
+        + policy.texts("users").len()
+        + policy.texts("groups").len()
 }
 
 /// A policy as lists have it: without tags.
@@ -63,7 +63,11 @@ fn summary(world: &World, policy: &Resource) -> Value {
 }
 
 fn version(policy: &Resource, id: &str) -> Value {
-    json!({"VersionId": id, "IsDefaultVersion": id == DEFAULT_VERSION, "CreateDate": iso(policy.created)})
+    json!({
+        "VersionId": id,
+        "IsDefaultVersion": id == DEFAULT_VERSION,
+        "CreateDate": iso(policy.created),
+    })
 }
 
 fn full_version(policy: &Resource, id: &str) -> Value {
@@ -75,7 +79,8 @@ fn full_version(policy: &Resource, id: &str) -> Value {
 /// A policy as GetAccountAuthorizationDetails has it: still without tags.
 pub(crate) fn detail(world: &World, policy: &Resource) -> Value {
     let mut detail = summary(world, policy);
-    detail["PolicyVersionList"] = iam::texts(policy, "versions")
+    detail["PolicyVersionList"] = policy
+        .texts("versions")
         .into_iter()
         .map(|id| full_version(policy, id))
         .collect();
@@ -100,7 +105,7 @@ fn get(world: &mut World, request: &Request) -> Outcome {
 
 fn list_versions(world: &mut World, request: &Request) -> Outcome {
     let policy = world.target(request, &KIND)?;
-    iam::list_texts(request, iam::texts(&policy, "versions"), "Versions", |id| {
+    iam::list_texts(request, policy.texts("versions"), "Versions", |id| {
         version(&policy, id)
     })
 }
@@ -110,7 +115,7 @@ fn get_version(world: &mut World, request: &Request) -> Outcome {
         world.target(request, &KIND)?,
         request.required("VersionId")?,
     );
-    if !iam::texts(&policy, "versions").contains(&id) {
+    if !policy.texts("versions").contains(&id) {
         return Err(iam::no_such(id));
     }
     reply(json!({"PolicyVersion": full_version(&policy, id)}))
@@ -124,9 +129,9 @@ fn list_entities(world: &mut World, request: &Request) -> Outcome {
         entities.extend(names.iter().map(|name| format!("{entity}/{name}")))
     };
     if usage != Some("PermissionsBoundary") {
-        add("Group", iam::texts(&policy, "groups"));
+        add("Group", policy.texts("groups"));
         add("Role", roles(world, &policy, Link::Policy));
-        add("User", iam::texts(&policy, "users"));
+        add("User", policy.texts("users"));
     }
     if usage != Some("PermissionsPolicy") {
         add("Role", roles(world, &policy, Link::Boundary));
@@ -146,7 +151,11 @@ fn list_entities(world: &mut World, request: &Request) -> Outcome {
             .collect()
     };
     iam::truncated(
-        json!({"PolicyGroups": named("Group"), "PolicyRoles": named("Role"), "PolicyUsers": named("User")}),
+        json!({
+            "PolicyGroups": named("Group"),
+            "PolicyRoles": named("Role"),
+            "PolicyUsers": named("User"),
+        }),
         marker,
     )
 }
@@ -177,7 +186,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
             "Cannot delete a policy attached to entities.",
         ));
     }
-    if iam::texts(&policy, "versions").len() > 1 {
+    if policy.texts("versions").len() > 1 {
         return Err(iam::conflict("This policy has more than one version."));
     }
     world.end(&policy.id);

@@ -62,7 +62,7 @@ fn full(role: &Resource) -> Value {
 pub(crate) fn detail(world: &World, role: &Resource) -> Value {
     let mut detail = full(role);
     detail["AttachedManagedPolicies"] = role.links(Link::Policy).map(attached).collect();
-    detail["RolePolicyList"] = iam::texts(role, "inline").into_iter().map(inline).collect();
+    detail["RolePolicyList"] = role.texts("inline").into_iter().map(inline).collect();
     detail["InstanceProfileList"] = profiles(world, role)
         .map(|profile| instance_profile::summary(world, profile))
         .collect();
@@ -93,7 +93,7 @@ fn list_attached(world: &mut World, request: &Request) -> Outcome {
 fn list_inline(world: &mut World, request: &Request) -> Outcome {
     iam::list_texts(
         request,
-        iam::texts(&world.target(request, &KIND)?, "inline"),
+        world.target(request, &KIND)?.texts("inline"),
         "PolicyNames",
         |name| name.into(),
     )
@@ -104,7 +104,7 @@ fn get_inline(world: &mut World, request: &Request) -> Outcome {
         world.target(request, &KIND)?,
         request.required("PolicyName")?,
     );
-    if !iam::texts(&role, "inline").contains(&name) {
+    if !role.texts("inline").contains(&name) {
         return Err(iam::no_such(name));
     }
     let mut policy = inline(name);
@@ -173,7 +173,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
                 "Cannot delete entity, must detach all policies first.",
             ));
         }
-        if !iam::texts(role, "inline").is_empty() {
+        if !role.texts("inline").is_empty() {
             return Err(iam::conflict(
                 "Cannot delete entity, must delete policies first.",
             ));
@@ -197,7 +197,10 @@ impl Builder {
         } else {
             ("Service", "sts:AssumeRole")
         };
-        let trust = json!({"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": {principal: trusted}, "Action": action}]});
+        let trust = json!({
+            "Version": "2012-10-17",
+            "Statement": [{"Effect": "Allow", "Principal": {principal: trusted}, "Action": action}],
+        });
         self.create(&KIND, |world, draft| {
             let role = iam::entity(world, draft, "role", "AROA", name);
             world.insert(role.with("trust", trust.to_string()))

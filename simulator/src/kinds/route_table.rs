@@ -36,7 +36,12 @@ static LISTING: Listing = Listing {
         ),
     ],
     render: |world, table| {
-        let local = json!({"destinationCidrBlock": vpc::CIDR, "gatewayId": "local", "origin": "CreateRouteTable", "state": "active"});
+        let local = json!({
+            "destinationCidrBlock": vpc::CIDR,
+            "gatewayId": "local",
+            "origin": "CreateRouteTable",
+            "state": "active",
+        });
         let routes = world
             .users(&table.id, Link::Parent, &route::KIND)
             .map(|each| route::render(world, each));

@@ -63,10 +63,7 @@ pub(super) fn is_held(world: &World, group: &Resource) -> bool {
     let mut namers = world
         .users(&group.id, Link::Target, &rule::KIND)
         .filter_map(|rule| world.follow(rule, Link::Parent));
-    world
-        .users(&group.id, Link::Group, &network_interface::KIND)
-        .next()
-        .is_some()
+    world.is_used(&group.id, Link::Group, &network_interface::KIND)
         || namers
             .any(|other| other.id != group.id && other.linked(Link::Vpc) == group.linked(Link::Vpc))
 }

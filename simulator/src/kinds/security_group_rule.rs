@@ -71,12 +71,15 @@ pub(super) fn permissions(world: &World, group: &str, egress: bool) -> Value {
         vec![peer]
     };
     let render = |rule: &Resource| {
+        let ranges = rule["cidr"]
+            .as_str()
+            .map(|cidr| described(rule, json!({"cidrIp": cidr})));
         json!({
             "ipProtocol": protocol(rule),
             "fromPort": rule["port"],
             "toPort": rule["port"],
             "groups": named_group(world, rule).map(|peer| described(rule, peer)).unwrap_or_default(),
-            "ipRanges": rule["cidr"].as_str().map(|cidr| described(rule, json!({"cidrIp": cidr}))).unwrap_or_default(),
+            "ipRanges": ranges.unwrap_or_default(),
         })
     };
     rules(world, group, egress).map(render).collect()

@@ -52,7 +52,11 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         .iter()
         .any(|name| request.params.get(name).is_some());
     if let (false, Value::Array(snapshots)) = (narrowed, &mut document[LISTING.set]) {
-        snapshots.push(json!({"snapshotId": "snap-00000000000000001", "ownerId": "099720109477", "status": "completed"}));
+        snapshots.push(json!({
+            "snapshotId": "snap-00000000000000001",
+            "ownerId": "099720109477",
+            "status": "completed",
+        }));
     }
     reply(document)
 }

@@ -47,11 +47,7 @@ static LISTING: Listing = Listing {
 
 fn delete(world: &mut World, request: &Request) -> Outcome {
     let subnet = world.target(request, &KIND)?;
-    if world
-        .users(&subnet.id, Link::Subnet, &network_interface::KIND)
-        .next()
-        .is_some()
-    {
+    if world.is_used(&subnet.id, Link::Subnet, &network_interface::KIND) {
         return Err(Failure::dependency(&subnet.id));
     }
     world.end(&subnet.id);

@@ -79,7 +79,12 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
             )),
         }
     }
-    let item = |(id, failure): &(&String, Failure)| json!({"resourceId": id, "error": {"code": failure.code, "message": failure.message}});
+    let item = |(id, failure): &(&String, Failure)| {
+        json!({
+            "resourceId": id,
+            "error": {"code": failure.code, "message": failure.message},
+        })
+    };
     let document = json!({"unsuccessful": failures.iter().map(item).collect::<Value>()});
     Ok(match failures.pop() {
         Some((_, failure)) => Reply::Partial(document, failure),

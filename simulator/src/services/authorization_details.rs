@@ -30,7 +30,10 @@ fn get(world: &mut World, request: &Request) -> Outcome {
             .collect()
     };
     iam::truncated(
-        json!({"Policies": details(&policy::KIND, policy::detail), "RoleDetailList": details(&role::KIND, role::detail)}),
+        json!({
+            "Policies": details(&policy::KIND, policy::detail),
+            "RoleDetailList": details(&role::KIND, role::detail),
+        }),
         marker,
     )
 }

@@ -108,7 +108,8 @@ fn request_parameters(request: &Request) -> Value {
             json!({"DeleteVpcEndpointsRequest": {"VpcEndpointId": ids}})
         }
         "TerminateInstances" | "StopInstances" => {
-            json!({"instancesSet": {"items": keys.iter().map(|id| json!({"instanceId": id})).collect::<Value>()}})
+            let items: Value = keys.iter().map(|id| json!({"instanceId": id})).collect();
+            json!({"instancesSet": {"items": items}})
         }
         _ => {
             let own = request
@@ -191,9 +192,11 @@ fn lookup(world: &mut World, request: &Request) -> Outcome {
             && asked.contains(&epoch_seconds(event.time))
     });
     let (page, token) = PAGING.cut(request, events, |(id, _)| id)?;
-    reply(
-        json!({"Events": page.into_iter().map(|(id, event)| render(&request.scope, id, event)).collect::<Value>(), "NextToken": token}),
-    )
+    let events: Value = page
+        .into_iter()
+        .map(|(id, event)| render(&request.scope, id, event))
+        .collect();
+    reply(json!({"Events": events, "NextToken": token}))
 }
 
 fn render(scope: &Scope, id: &str, event: &TrailEvent) -> Value {
@@ -214,6 +217,11 @@ fn render(scope: &Scope, id: &str, event: &TrailEvent) -> Value {
     if let Some(code) = &event.error_code {
         record["errorCode"] = code.as_str().into();
     }
+    let resources: Value = event
+        .resources
+        .iter()
+        .map(|name| json!({"ResourceName": name}))
+        .collect();
     json!({
         "EventId": id,
         "EventName": event.name,
@@ -221,7 +229,7 @@ fn render(scope: &Scope, id: &str, event: &TrailEvent) -> Value {
         "EventTime": event.time.as_second(),
         "Username": user_name(event),
         "ReadOnly": "false",
-        "Resources": event.resources.iter().map(|name| json!({"ResourceName": name})).collect::<Value>(),
+        "Resources": resources,
         "CloudTrailEvent": record.to_string(),
     })
 }

@@ -48,7 +48,11 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             _ if enabled.contains(region) => "opted-in",
             _ => "not-opted-in",
         };
-        json!({"regionName": region, "regionEndpoint": format!("ec2.{region}.{}", request.scope.domain()), "optInStatus": status})
+        json!({
+            "regionName": region,
+            "regionEndpoint": format!("ec2.{region}.{}", request.scope.domain()),
+            "optInStatus": status,
+        })
     };
     reply(json!({"regionInfo": regions.into_iter().map(render).collect::<Value>()}))
 }

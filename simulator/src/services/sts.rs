@@ -16,9 +16,11 @@ pub(super) const ACTIONS: &[Action] = &[
 ];
 
 fn identify(world: &mut World, request: &Request) -> Outcome {
-    reply(
-        json!({"Account": *request.scope.account, "Arn": world.access.principal(request), "UserId": "AIDASIMULATED"}),
-    )
+    reply(json!({
+        "Account": *request.scope.account,
+        "Arn": world.access.principal(request),
+        "UserId": "AIDASIMULATED",
+    }))
 }
 
 fn assume(world: &mut World, request: &Request) -> Outcome {
@@ -57,7 +59,12 @@ fn assume(world: &mut World, request: &Request) -> Outcome {
     world.access.callers.insert(key.clone(), caller);
     reply(json!({
         "AssumedRoleUser": {"Arn": arn, "AssumedRoleId": format!("AROASIMULATED:{session}")},
-        "Credentials": {"AccessKeyId": key, "SecretAccessKey": "simulated", "SessionToken": "simulated", "Expiration": iso(expires)},
+        "Credentials": {
+            "AccessKeyId": key,
+            "SecretAccessKey": "simulated",
+            "SessionToken": "simulated",
+            "Expiration": iso(expires),
+        },
     }))
 }
 

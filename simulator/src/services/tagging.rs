@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::store::{Resource, World};
+use crate::store::{Resource, World, tag_list};
 use crate::wire::{Action, Outcome, Paging, Request, Service, reply};
 use crate::{Builder, Tags, kinds};
 
@@ -105,11 +105,12 @@ fn get(world: &mut World, request: &Request) -> Outcome {
         .filter(|(arn, _)| arns.is_empty() || arns.contains(&arn.as_str()))
         .collect();
     let (page, token) = PAGING.cut(request, all.into_iter(), |(arn, _)| arn)?;
-    let render = |(arn, tags): (String, &Tags)| json!({"ResourceARN": arn, "Tags": tags.iter().map(|(key, value)| json!({"Key": key, "Value": value})).collect::<Value>()});
+    let mappings: Value = page
+        .into_iter()
+        .map(|(arn, tags)| json!({"ResourceARN": arn, "Tags": tag_list(tags)}))
+        .collect();
     // The last page has an empty token, not none.
-    reply(
-        json!({"ResourceTagMappingList": page.into_iter().map(render).collect::<Value>(), "PaginationToken": token.unwrap_or_default()}),
-    )
+    reply(json!({"ResourceTagMappingList": mappings, "PaginationToken": token.unwrap_or_default()}))
 }
 
 impl Builder {

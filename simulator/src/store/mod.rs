@@ -6,7 +6,7 @@ mod scope;
 mod timeline;
 mod world;
 
-pub(crate) use resource::{Kind, Link, Resource};
+pub(crate) use resource::{Kind, Link, Resource, tag_list};
 pub use resource::{Tags, tags};
 pub(crate) use scope::Scope;
 pub(crate) use world::World;

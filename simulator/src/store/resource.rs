@@ -18,6 +18,13 @@ pub fn tags<K: Into<String>, V: Into<String>>(pairs: impl IntoIterator<Item = (K
         .collect()
 }
 
+/// Tags as IAM, the load balancers and the tagging API write them.
+pub(crate) fn tag_list(tags: &Tags) -> Value {
+    tags.iter()
+        .map(|(key, value)| json!({"Key": key, "Value": value}))
+        .collect()
+}
+
 /// What the store and the pipeline need to know about one kind of resource.
 pub(crate) struct Kind {
     pub name: &'static str,
@@ -155,6 +162,12 @@ impl Resource {
         self[field].as_str().unwrap_or_default()
     }
 
+    /// The texts in a field that holds a list.
+    pub fn texts(&self, field: &str) -> Vec<&str> {
+        let items = self[field].as_array().into_iter().flatten();
+        items.filter_map(Value::as_str).collect()
+    }
+
     pub fn flag(&self, field: &str) -> bool {
         self[field] == true
     }
@@ -172,12 +185,8 @@ impl Resource {
             .collect()
     }
 
-    /// Its tags as IAM and the load balancers write them.
     pub fn tag_list(&self) -> Value {
-        self.tags
-            .iter()
-            .map(|(key, value)| json!({"Key": key, "Value": value}))
-            .collect()
+        tag_list(&self.tags)
     }
 
     /// Everything that a call could change.

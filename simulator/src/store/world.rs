@@ -222,6 +222,11 @@ impl World {
         self.referrers(id, link, kind).filter(|user| !user.gone)
     }
 
+    /// Whether any resource of this kind refers to `id`.
+    pub fn is_used(&self, id: &str, link: Link, kind: &Kind) -> bool {
+        self.users(id, link, kind).next().is_some()
+    }
+
     /// The resources of any kind that refer to `id`.
     pub fn all_users<'a>(
         &'a self,

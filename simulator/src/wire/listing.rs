@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
+use wildmatch::WildMatch;
 
 use super::{Failure, Outcome, Paging, Request, reply};
 use crate::store::{Kind, Link, Resource, World};
@@ -199,22 +200,10 @@ fn any_at(value: &Value, path: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
 
 /// Matches as EC2's filters and IAM's actions do: `*` is any text and `?` any one character.
 pub(crate) fn wildcard_match(pattern: &str, text: &str) -> bool {
-    if !pattern.contains(['*', '?']) {
-        return pattern == text;
+    // Most patterns are plain ids, which are not worth compiling for each resource.
+    if pattern.contains(['*', '?']) {
+        WildMatch::new(pattern).matches(text)
+    } else {
+        pattern == text
     }
-    let text: Vec<char> = text.chars().collect();
-    // `reached[n]` says whether the pattern so far matches the first n characters.
-    let mut reached: Vec<bool> = (0..=text.len()).map(|n| n == 0).collect();
-    for symbol in pattern.chars() {
-        if symbol == '*' {
-            (1..reached.len()).for_each(|n| reached[n] |= reached[n - 1]);
-        } else {
-            let steps = reached
-                .iter()
-                .zip(&text)
-                .map(|(was, next)| *was && (symbol == '?' || symbol == *next));
-            reached = std::iter::once(false).chain(steps).collect();
-        }
-    }
-    reached[text.len()]
 }
