@@ -120,6 +120,23 @@ impl Client {
             .ok()
             .all(element)
     }
+
+    /// Asks to detach an interface, which EC2 takes by the id of its attachment.
+    pub async fn detach(&self, interface: &str) -> Answer {
+        let attachment = self
+            .read(
+                "DescribeNetworkInterfaces",
+                "NetworkInterfaceId",
+                interface,
+                "attachmentId",
+            )
+            .await;
+        self.ec2(
+            "DetachNetworkInterface",
+            &[("AttachmentId", &attachment[0])],
+        )
+        .await
+    }
 }
 
 impl Answer {

@@ -217,21 +217,7 @@ async fn detaching_takes_time() {
         make.vpn_gateway(&shop.network.vpc),
     );
     make.attach(&interface, &shop.machines[0], true);
-    let attachment = client
-        .read(
-            "DescribeNetworkInterfaces",
-            "NetworkInterfaceId",
-            &interface,
-            "attachmentId",
-        )
-        .await;
-    client
-        .ec2(
-            "DetachNetworkInterface",
-            &[("AttachmentId", &attachment[0])],
-        )
-        .await
-        .ok();
+    client.detach(&interface).await.ok();
     client
         .ec2(
             "DetachVpnGateway",

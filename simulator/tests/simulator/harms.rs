@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use unmoor_simulator::blueprints::untagged;
-use unmoor_simulator::{InstanceSpec, Occupant};
+use unmoor_simulator::{InstanceSpec, NodegroupSpec, Occupant};
 
 use crate::client::{Client, NODEGROUP, empty, shop};
 
@@ -214,6 +214,24 @@ async fn a_nodegroups_own_group_and_template_are_not_to_be_deleted() {
         .await
         .ok();
     assert_eq!(victims(&client), [shop.nodegroup.as_str(); 2]);
+}
+
+#[tokio::test]
+async fn a_nodegroup_needs_the_template_that_it_was_made_from() {
+    let (client, make, shop) = shop();
+    let template = make.launch_template("tuned");
+    let spec = NodegroupSpec {
+        name: "tuned",
+        role: &shop.node_role,
+        template: Some(&template),
+        ..Default::default()
+    };
+    let nodegroup = make.nodegroup(&shop.cluster, spec);
+    client
+        .ec2("DeleteLaunchTemplate", &[("LaunchTemplateId", &template)])
+        .await
+        .ok();
+    assert_eq!(victims(&client), [nodegroup]);
 }
 
 #[tokio::test]
