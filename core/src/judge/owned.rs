@@ -1,11 +1,16 @@
 //! What a resource's owners, or their marks, say about it.
 
+use jiff::SignedDuration;
+
 use super::Court;
 use super::case::Case;
 use super::roster::{Member, Presence};
 use super::stacks::Stacks;
 use super::ties::{Reach, Tie, bears_mark};
 use crate::{Brake, Doubt, Evidence, OwnerBrake, Proof, Relation, Resource, Verdict};
+
+/// How far a collector's clock may be ahead of the API server's. AWS refuses signatures past this.
+const MAX_SKEW: SignedDuration = SignedDuration::from_mins(5);
 
 impl<'a> Court<'a> {
     /// Opens a resource's case with what its owners, their marks and AWS say.
@@ -162,8 +167,19 @@ fn succeeds(later: &Member, earlier: &Member) -> bool {
     // An owner in a cluster that is not being read may well be there still.
     let is_gone = earlier.presence == Presence::Gone || earlier.record.gone_at.is_some();
     let ended = later.owner().deleted_at.unwrap_or(later.record.seen_at);
-    is_gone
-        && later.owner().created >= earlier.owner().created
+    let is_seen_later = later.owner().created >= earlier.owner().created
         && later.record.seen_at > earlier.record.seen_at
-        && ended.as_second() >= earlier.record.seen_at.as_second()
+        && ended.as_second() >= earlier.record.seen_at.as_second();
+    // A restore of etcd brings an old object back, so the sighting still counts beyond the skew.
+    let was_not_seen_since = earlier.record.seen_at.duration_since(ended) <= MAX_SKEW;
+    is_gone && (is_seen_later || (took_the_name(later, earlier) && was_not_seen_since))
+}
+
+/// One name has one object at a time, so the API server's own clock tells their order.
+fn took_the_name(later: &Member, earlier: &Member) -> bool {
+    let (new, old) = (later.owner(), earlier.owner());
+    old.created.is_some()
+        && new.created > old.created
+        && (later.source, &new.object) == (earlier.source, &old.object)
+        && new.created >= old.deleted_at
 }

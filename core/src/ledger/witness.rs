@@ -90,6 +90,8 @@ impl<'a> Sitting<'a> {
     fn miss_all_but(&mut self, present: &[Arc<Owner>]) {
         let present: HashSet<_> = present.iter().map(|owner| &owner.uid).collect();
         let last_listed = self.ledger.header.listed_at.get(self.cluster).copied();
+        // The last listing came before this one, whatever a fast clock wrote on it.
+        let last_listed = last_listed.map(|at| at.min(self.at));
         let stacks = self.ledger.stacks.values_mut();
         let ours = stacks.filter(|stack| stack.source.as_ref() == Some(self.cluster));
         for (uid, record) in ours.flat_map(|stack| &mut stack.owners) {

@@ -1,7 +1,7 @@
 //! Rescues, moves and restores: what undoes a proof.
 
 use unmoor_core::Verdict::{Orphaned, Retained, Suspect};
-use unmoor_core::{Basis, Mark, OwnerBrake};
+use unmoor_core::{Basis, Mark, Owner, OwnerBrake};
 
 use crate::aws::*;
 use crate::world::*;
@@ -48,6 +48,68 @@ fn the_deletion_of_a_restored_owner_is_new_proof() {
     world.scan();
     world.abandon("restored");
     assert_eq!(world.collect(), ["vpc"]);
+}
+
+/// The VPC's owner has the Orphan policy, and a run with a fast clock has just seen it.
+fn handed_over_under_a_fast_clock(minutes_ahead: i64, before_the_run: fn(&mut World)) -> World {
+    let mut world = World::network();
+    world.owner("vpc").brakes.push(orphan_policy());
+    before_the_run(&mut world);
+    world.wait(minutes_ahead);
+    world.scan();
+    world.wait(-minutes_ahead);
+    world
+}
+
+#[test]
+fn a_listing_by_a_fast_clock_does_not_hide_a_successor() {
+    let mut world = handed_over_under_a_fast_clock(4, World::watch);
+    world.vanish("shop");
+    world.adopt("restored", "vpc", Basis::Status);
+    world.watch();
+    world.wait(1);
+    world.abandon("restored");
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+/// Puts a new object in the place of the VPC's owner, and deletes it a minute later.
+fn restore_and_abandon(world: &mut World) -> &mut Owner {
+    let name = world.owner("vpc").object.clone();
+    world.vanish("shop");
+    world.adopt("restored", "vpc", Basis::Status).object = name;
+    world.wait(1);
+    world.abandon("restored");
+    world.owner("restored")
+}
+
+#[test]
+fn an_owner_of_the_same_name_succeeds_one_that_only_a_fast_clock_saw() {
+    let mut world = handed_over_under_a_fast_clock(4, |_| {});
+    restore_and_abandon(&mut world);
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+#[test]
+fn an_owner_of_another_name_may_have_ended_first() {
+    let mut world = handed_over_under_a_fast_clock(4, |_| {});
+    restore_and_abandon(&mut world).object.name.push_str("-2");
+    assert_eq!(world.verdict("vpc"), Retained);
+}
+
+#[test]
+fn an_owner_seen_long_after_its_namesake_ended_has_the_last_word() {
+    let mut world = handed_over_under_a_fast_clock(10, |_| {});
+    restore_and_abandon(&mut world);
+    assert_eq!(world.verdict("vpc"), Retained);
+}
+
+#[test]
+fn an_owner_deleted_after_its_namesake_was_made_has_the_last_word() {
+    let mut world = handed_over_under_a_fast_clock(4, |world| {
+        world.owner("vpc").deleted_at = Some(world.ago(-3));
+    });
+    restore_and_abandon(&mut world);
+    assert_eq!(world.verdict("vpc"), Retained);
 }
 
 #[test]
