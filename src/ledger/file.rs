@@ -1,7 +1,7 @@
 //! The ledger in a file, replaced whole so that a crash leaves either the old or the new.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, BufWriter, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -68,34 +68,29 @@ impl FileStore {
         }
     }
 
+    /// Whether the file has just this ledger. A failed read says no.
+    fn holds(&self, ledger: &Ledger) -> bool {
+        let compare = |file| document::write(ledger, BufWriter::new(Comparison(file)));
+        File::open(&self.path).and_then(compare).is_ok()
+    }
+
     /// Only the holder of the write lock calls this, so one name serves every draft.
     fn replace(&self, ledger: &Ledger) -> io::Result<()> {
         let draft = self.path.with_added_extension("new");
-        let is_news = self.write_draft(&draft, ledger);
-        if !matches!(is_news, Ok(true)) {
-            _ = fs::remove_file(&draft);
-            return is_news.map(drop);
-        }
+        self.write_draft(&draft, ledger)
+            .inspect_err(|_| _ = fs::remove_file(&draft))?;
         fs::rename(&draft, &self.path)?;
         // The rename lasts only once the folder is on disk.
         File::open(self.folder())?.sync_all()
     }
 
-    /// Gives whether the draft differs from the ledger. Only then is it sure to be on disk.
-    fn write_draft(&self, draft: &Path, ledger: &Ledger) -> io::Result<bool> {
-        let (file, old) = (File::create(draft)?, File::open(&self.path).ok());
-        if let Some(old) = &old {
-            file.set_permissions(old.metadata()?.permissions())?;
+    fn write_draft(&self, draft: &Path, ledger: &Ledger) -> io::Result<()> {
+        let file = File::create(draft)?;
+        if let Ok(old) = fs::metadata(&self.path) {
+            file.set_permissions(old.permissions())?;
         }
         document::write(ledger, BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file))?;
-        // The two sides fail with different values, so a failed read never counts as no change.
-        let new = BufReader::new(File::open(draft)?).bytes();
-        let new = new.map(|byte| byte.map_err(|_| Some(())));
-        let old = old.map(|old| BufReader::new(old).bytes());
-        if old.is_some_and(|old| old.map(|byte| byte.map_err(|_| None)).eq(new)) {
-            return Ok(false);
-        }
-        file.sync_all().map(|()| true)
+        file.sync_all()
     }
 
     /// Locks a file beside the ledger. The system frees it when the process ends, however that is.
@@ -138,7 +133,9 @@ impl Store for FileStore {
         };
         let mut ledger = self.read()?.unwrap_or_default();
         change(&mut ledger);
-        self.replace(&ledger).map_err(self.failed("write"))?;
+        if !self.holds(&ledger) {
+            self.replace(&ledger).map_err(self.failed("write"))?;
+        }
         Ok(ledger)
     }
 
@@ -162,3 +159,21 @@ impl Store for FileStore {
 }
 
 impl Lock for File {}
+
+/// Takes only the bytes that come next in its file.
+struct Comparison(File);
+
+impl Write for Comparison {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stored = vec![0; bytes.len()];
+        self.0.read_exact(&mut stored)?;
+        match stored == bytes {
+            true => Ok(bytes.len()),
+            false => Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -2,6 +2,7 @@
 
 mod brakes;
 mod debris;
+mod full_ledger;
 mod incidents;
 mod recheck;
 

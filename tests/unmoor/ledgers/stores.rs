@@ -81,6 +81,20 @@ async fn a_file_is_shared_safely_and_left_alone_if_it_cannot_be_opened() {
 }
 
 #[tokio::test]
+async fn a_file_is_written_only_if_the_ledger_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.json");
+    let (store, stack) = (FileStore::new(&path), StackId::from("s-1"));
+    store.update(&|it| mark(it, &stack, 1)).await.unwrap();
+    // A folder in the draft's place makes every write fail.
+    fs::create_dir(path.with_added_extension("new")).unwrap();
+    let unchanged = store.update(&|it| mark(it, &stack, 1)).await.unwrap();
+    let error = store.update(&|it| mark(it, &stack, 2)).await.unwrap_err();
+    assert!(error.to_string().contains("cannot write"), "{error}");
+    assert_eq!(store.load().await.unwrap(), Some(unchanged));
+}
+
+#[tokio::test]
 async fn an_object_in_s3_is_shared_safely_and_left_alone_if_it_cannot_be_opened() {
     let aws = Simulator::new(1);
     aws.add_bucket(BUCKET);
