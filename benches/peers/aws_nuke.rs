@@ -9,7 +9,7 @@ use unmoor_simulator::DEFAULT_REGION;
 use unmoor_simulator::blueprints::Platform;
 
 use crate::bay::Bay;
-use crate::support::tools::{in_repository, succeed};
+use crate::support::tools::ask_installer;
 
 /// What it matches against the start of a type's name to find an endpoint.
 const SERVICES: [&str; 6] = ["autoscaling", "cloudwatchlogs", "ec2", "eks", "elb", "iam"];
@@ -59,8 +59,7 @@ const PROMPT_BUFFER: usize = 4096;
 
 /// The program, which is installed on first use.
 pub fn path() -> PathBuf {
-    let mut installer = std::process::Command::new(in_repository("scripts/tools"));
-    succeed(installer.arg("aws-nuke")).trim_end().into()
+    ask_installer(&["aws-nuke"])
 }
 
 /// Lists all that unmoor lists, and deletes nothing.

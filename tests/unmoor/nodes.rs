@@ -21,6 +21,7 @@ use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, InstanceSpec, Server, Si
 
 use crate::support::api_server::{ADMIN, ApiServer};
 use crate::support::process::free_ports;
+use crate::support::sandbox::confine;
 
 const HARMLESS: &str = "wrangler.cattle.io/cisnetworkpolicy-node";
 const FENCE: &str = "nodes --yes --fence --account ACCOUNT";
@@ -174,19 +175,11 @@ impl<'a> Edge<'a> {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_unmoor"));
         command.args(line.replace("ACCOUNT", DEFAULT_ACCOUNT).split(' '));
-        command.stdin(Stdio::null()).kill_on_drop(true).env_clear();
-        command
-            .env("HOME", self.home.path())
+        let (endpoint, home) = (self.endpoint.url(), self.home.path());
+        confine(command.as_std_mut(), endpoint, DEFAULT_REGION, home)
             .env("KUBECONFIG", &self.kubeconfig)
-            .envs([
-                ("AWS_ENDPOINT_URL", self.endpoint.url()),
-                ("AWS_REGION", DEFAULT_REGION),
-                ("AWS_ACCESS_KEY_ID", "testing"),
-                ("AWS_SECRET_ACCESS_KEY", "testing"),
-                ("AWS_EC2_METADATA_DISABLED", "true"),
-                ("UNMOOR_GRACE", "0s"),
-                ("UNMOOR_OUTPUT", "json"),
-            ]);
+            .envs([("UNMOOR_GRACE", "0s"), ("UNMOOR_OUTPUT", "json")]);
+        command.kill_on_drop(true);
         command
     }
 

@@ -41,12 +41,19 @@ async fn assert_no_one_reads_secrets(server: &ApiServer) {
     }
 }
 
+async fn assert_rights(server: &ApiServer, rights: &[(&str, &str, &str, &str)]) {
+    for &(verb, resource, namespace, who) in rights {
+        let allowed = who_may(server, verb, resource, namespace).await;
+        assert_eq!(allowed, who, "{verb} {resource}");
+    }
+}
+
 #[tokio::test]
 async fn roles_hold_no_secrets_and_no_patch_until_the_values_ask() {
     let server = ApiServer::start().await;
     server.install_chart(&json!({})).await;
     assert_no_one_reads_secrets(&server).await;
-    for (verb, resource, namespace, who) in [
+    let rights = [
         (
             "update",
             "stacks.unmoor.dev",
@@ -61,17 +68,12 @@ async fn roles_hold_no_secrets_and_no_patch_until_the_values_ask() {
         ("watch", "deployments.apps", "", "collector watcher"),
         ("patch", "nodes", "", ""),
         ("create", "events", "default", ""),
-    ] {
-        assert_eq!(
-            who_may(&server, verb, resource, namespace).await,
-            who,
-            "{verb} {resource}"
-        );
-    }
+    ];
+    assert_rights(&server, &rights).await;
 
     server.install_chart(&acting()).await;
     assert_no_one_reads_secrets(&server).await;
-    for (verb, resource, namespace, who) in [
+    let rights = [
         (
             "list",
             "platforms.platform.example.org",
@@ -85,13 +87,8 @@ async fn roles_hold_no_secrets_and_no_patch_until_the_values_ask() {
         ("patch", "nodes", "", "nodes"),
         ("delete", "nodes", "", ""),
         ("create", "events", "default", "nodes"),
-    ] {
-        assert_eq!(
-            who_may(&server, verb, resource, namespace).await,
-            who,
-            "{verb} {resource}"
-        );
-    }
+    ];
+    assert_rights(&server, &rights).await;
 }
 
 async fn create_pod(server: &ApiServer, name: &str, template: &Value) -> kube::Result<Pod> {

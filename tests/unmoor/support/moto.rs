@@ -9,13 +9,13 @@ use tempfile::TempDir;
 use tokio::net::TcpStream;
 
 use super::process::{Process, free_ports};
+use super::sandbox::{DUMMY_KEY, confine};
 use super::tools::{in_repository, tool};
 use super::wait::until;
 
 /// The account that moto puts everything in.
 pub const ACCOUNT: &str = "123456789012";
 const REGION: &str = "us-west-2";
-const DUMMY_KEY: &str = "testing";
 
 /// A running moto, stopped on drop.
 pub struct Moto {
@@ -51,15 +51,7 @@ impl Moto {
 
     /// Points `command` at moto, with none of the user's own settings, credentials or state.
     pub fn aim<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .env("HOME", self.directory.path())
-            .env("AWS_ENDPOINT_URL", &self.url)
-            .env("AWS_REGION", REGION)
-            .env("AWS_ACCESS_KEY_ID", DUMMY_KEY)
-            .env("AWS_SECRET_ACCESS_KEY", DUMMY_KEY)
-            .env("AWS_EC2_METADATA_DISABLED", "true")
+        confine(command, &self.url, REGION, self.directory.path())
     }
 
     /// The id or ARN of everything that exists, of the kinds that the OpenTofu fixtures make.

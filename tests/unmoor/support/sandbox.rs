@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Both halves of the credentials. The simulator knows a caller by it.
-const DUMMY_KEY: &str = "testing";
+pub const DUMMY_KEY: &str = "testing";
 
 /// Gives `command` this endpoint as its only AWS, dummy credentials, and `home` to work in.
 /// Of the user's own settings it gets only `PATH`.

@@ -47,7 +47,8 @@ pub fn succeed(command: &mut Command) -> String {
     stdout
 }
 
-fn ask_installer(arguments: &[&str]) -> PathBuf {
+/// The path that `scripts/tools` prints for these arguments, once it has installed that.
+pub fn ask_installer(arguments: &[&str]) -> PathBuf {
     let answer = succeed(Command::new(in_repository("scripts/tools")).args(arguments));
     answer.trim_end().into()
 }
