@@ -120,6 +120,19 @@ impl<'a> Graph<'a> {
         }
         reached
     }
+
+    /// Whether each resource is joined to one of `starts` by relations of any sort and direction.
+    pub fn joined_to(&self, starts: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut joined = vec![false; self.resources.len()];
+        let mut pending = Vec::from_iter(starts);
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut joined[at], true) {
+                let ends = self.outgoing.of(at).iter().chain(self.incoming.of(at));
+                pending.extend(ends.map(|&(_, other)| other as usize));
+            }
+        }
+        joined
+    }
 }
 
 fn narrow(place: usize) -> u32 {
@@ -153,8 +166,12 @@ impl Edges {
         Self { starts, ends }
     }
 
+    fn of(&self, at: usize) -> &[(Relation, u32)] {
+        &self.ends[self.starts[at]..self.starts[at + 1]]
+    }
+
     fn related(&self, at: usize, wanted: Relation) -> impl Iterator<Item = usize> {
-        let own = &self.ends[self.starts[at]..self.starts[at + 1]];
+        let own = self.of(at);
         let start = own.partition_point(|&(relation, _)| relation < wanted);
         let end = own.partition_point(|&(relation, _)| relation <= wanted);
         own[start..end].iter().map(|&(_, other)| other as usize)

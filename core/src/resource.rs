@@ -125,6 +125,14 @@ impl Resource {
         *self = fresh;
     }
 
+    /// It without what can only block its deletion, and so has no bearing on a verdict.
+    pub fn as_judged(&self) -> Self {
+        let mut judged = self.clone();
+        judged.protection = None;
+        judged.links.retain(|it| it.relation != Relation::Serves);
+        judged
+    }
+
     /// What is needed to read it again.
     pub fn locator(&self) -> Locator {
         Locator {

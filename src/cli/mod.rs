@@ -89,6 +89,10 @@ pub fn run() -> Status {
 }
 
 fn execute(cli: Cli, settings: Settings) -> Result<Status, Failure> {
+    // Every service in every region keeps connections open, and a usual soft limit is 256 or 1,024.
+    if let Err(cause) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::debug!(%cause, "the limit on open files stays as it is");
+    }
     // Handing each request from thread to thread takes an eighth of a large scan's CPU time.
     let mut runtime = match cli.command.works_in_the_background() {
         true => Builder::new_multi_thread(),

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use futures::{StreamExt, stream};
 use unmoor_aws::Reader;
 use unmoor_core::{
-    AccountId, Activity, Finding, Inventory, Mark, Observation, Region, Relation, Resource, Scope,
-    Shadow, Verdict,
+    AccountId, Activity, Finding, Inventory, Mark, Observation, Region, Resource, Scope, Shadow,
+    Verdict,
 };
 use unmoor_kubernetes::Depth;
 
@@ -15,19 +15,13 @@ use crate::report::{Draft, UnconfirmedEntry};
 
 /// Each account has rate limits of its own, so this bounds only sockets and replies in memory.
 const ACCOUNTS_AT_ONCE: usize = 8;
+/// Listings are large and seldom wait for a rate limit, so fewer keep one core busy.
+const LISTINGS_AT_ONCE: usize = 4;
 
-/// A scaling group terminates its machines whatever their own protection, so those are left out.
+/// A scaling group or Auto Mode terminates machines whatever their own protection, so those are left out.
 fn needs_inspection(resource: &Resource, finding: &Finding) -> bool {
     let is_member = finding.whole.is_some() && resource.activity == Activity::Machine;
     matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting) && !is_member
-}
-
-/// Inspection only adds facts. Protection and targets affect the plan, never a verdict.
-fn facts_for_the_judge(aws: &Inventory) -> usize {
-    let links = aws.resources.iter().flat_map(|resource| &resource.links);
-    let marks = aws.resources.iter().flat_map(|resource| &resource.marks);
-    let deciding = links.filter(|link| link.relation != Relation::Serves);
-    deciding.count() + marks.count() + aws.gaps.len()
 }
 
 impl Pass {
@@ -87,14 +81,16 @@ impl Pass {
             .iter()
             .map(|(reader, regions)| reader.read(regions))
             .collect();
-        let mut inventories = stream::iter(reads).buffered(ACCOUNTS_AT_ONCE);
-        while let Some(inventory) = inventories.next().await {
-            seen.aws.merge(inventory);
-        }
+        let reads = stream::iter(reads).buffered(LISTINGS_AT_ONCE);
+        let inventories: Vec<Inventory> = reads.collect().await;
+        let own_roles: Vec<_> = (places.iter().zip(&inventories))
+            .filter_map(|((reader, _), inventory)| reader.own_role(inventory))
+            .collect();
+        let found = inventories.iter().map(|it| it.resources.len());
+        seen.aws.resources.reserve_exact(found.sum());
+        inventories.into_iter().for_each(|it| seen.aws.merge(it));
+
         self.read_owners(seen, depth).await;
-        let own_roles = places
-            .iter()
-            .filter_map(|(reader, _)| reader.own_role(&seen.aws));
         seen.kubernetes.footing.resources.extend(own_roles);
         tracing::debug!(
             resources = seen.aws.resources.len(),
@@ -137,7 +133,6 @@ impl Pass {
     pub(super) async fn inspect(&self, found: &mut Assessment) {
         let mut wanted: BTreeMap<AccountId, Vec<_>> = BTreeMap::new();
         let (aws, findings) = (&mut found.seen.aws, &found.judgement.findings);
-        let known = facts_for_the_judge(aws);
         for (resource, finding) in aws.resources.iter_mut().zip(findings) {
             if found.focus.includes(finding.stack.as_ref()) && needs_inspection(resource, finding) {
                 let account = resource.scope.account.clone();
@@ -147,9 +142,12 @@ impl Pass {
         let inspections: Vec<_> = (wanted.into_iter())
             .filter_map(|(account, resources)| Some(self.reader(&account)?.inspect(resources)))
             .collect();
-        let gaps = stream::iter(inspections).buffered(ACCOUNTS_AT_ONCE);
-        aws.gaps.extend(gaps.concat().await);
-        if facts_for_the_judge(aws) != known {
+        let inspections = stream::iter(inspections).buffered(ACCOUNTS_AT_ONCE);
+        let inspections: Vec<_> = inspections.collect().await;
+        let must_judge = inspections.iter().any(|it| it.bears_on_verdicts);
+        aws.gaps
+            .extend(inspections.into_iter().flat_map(|it| it.gaps));
+        if must_judge {
             found.judge(self);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
-use unmoor_core::ledger::{PassRecord, Summary};
+use unmoor_core::ledger::{PassRecord, Summary, trim_for_recording};
 use unmoor_core::{AccountId, Ledger, Outcome, Scope, Verdict};
 
 use super::{Assessment, Error, Focus, Pass};
@@ -13,17 +13,6 @@ use crate::report::{Report, to_cents};
 const PASS_MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Assessment {
-    /// Frees what only judging, planning and reporting read, before the ledger is opened again.
-    fn make_room(&mut self) {
-        self.forget_view();
-        for resource in &mut self.seen.aws.resources {
-            (resource.links, resource.meters, resource.label) = Default::default();
-        }
-        for finding in &mut self.judgement.findings {
-            finding.evidence = Vec::new();
-        }
-    }
-
     /// Adds the owners, proofs and voided proofs that the next run may not be able to see.
     pub fn remember(&self, ledger: &mut Ledger) {
         self.seen
@@ -38,7 +27,8 @@ impl Assessment {
 impl Pass {
     /// Records a pass whose observation is whole, with the figures of its report.
     pub(super) async fn record(&self, mut found: Assessment, report: &Report) -> Result<(), Error> {
-        found.make_room();
+        found.forget_view();
+        trim_for_recording(&mut found.seen.aws, &mut found.judgement);
         let change = |ledger: &mut Ledger| {
             found.remember(ledger);
             found.note_trail_read(ledger);

@@ -14,6 +14,7 @@ mod words;
 
 pub(crate) use family::Family;
 pub(crate) use recall::Recall;
+pub use remember::trim_for_recording;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -9,6 +9,16 @@ use super::expire::MEMORY;
 use super::{ClusterRecord, Ledger, ResourceRecord, StackRecord};
 use crate::{Finding, Inventory, Judgement, Resource, ResourceId, StackId, State, Verdict};
 
+/// Frees what no ledger records, to make room for opening one. What is left serves nothing else.
+pub fn trim_for_recording(inventory: &mut Inventory, judgement: &mut Judgement) {
+    for resource in &mut inventory.resources {
+        (resource.links, resource.meters, resource.label) = Default::default();
+    }
+    for finding in &mut judgement.findings {
+        finding.evidence = Vec::new();
+    }
+}
+
 impl Ledger {
     /// Records what the next pass cannot see again: first sightings, voided proofs, the facts of
     /// clusters and the matches of owners. It must be stored before any change is made.

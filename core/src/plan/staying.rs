@@ -35,11 +35,14 @@ pub(super) fn blocks(graph: &Graph, findings: &[Finding], going: &BTreeSet<usize
             spread.start(whole, Cause::Other(Box::new(blocker)));
         }
     }
+    // Most of a fleet has nothing to do with any orphan.
+    let leaders = going.iter().filter_map(|&at| findings[at].leader);
+    let is_near = graph.joined_to(going.iter().copied().chain(leaders));
     let stays =
         |at: &usize| !going.contains(&graph.whole(*at)) && !is_leaving(graph, findings, *at);
     // Occupants come first, so that they and not the subnets around them are named.
     for grip in [Grip::InUse, Grip::Idle] {
-        let staying = graph.places().filter(stays);
+        let staying = graph.places().filter(|&at| is_near[at]).filter(stays);
         for at in staying.filter(|&at| grip_of(graph, at) == grip) {
             spread.start(at, Cause::Stays(graph.whole(at), grip));
         }

@@ -37,7 +37,7 @@ pub use connect::{Connection, connect};
 pub use error::{CallError, Error};
 pub use kinds::{INTERFACE, KindInfo, kinds};
 pub use policy::iam_policy;
-pub use reader::Reader;
+pub use reader::{Inspection, Reader};
 pub use s3::{Put, S3Object};
 pub use settings::{Endpoint, Regions, Settings, Shard};
 pub use transport::Transport;

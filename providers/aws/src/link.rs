@@ -1,7 +1,6 @@
 //! The relations that take the listings of two kinds to tell.
 
-use std::collections::{HashMap, HashSet};
-
+use hashbrown::{HashMap, HashSet};
 use unmoor_core::{Inventory, Kind, Relation, Resource, ResourceId, Scope};
 
 use crate::describe::Describe;
@@ -16,6 +15,7 @@ pub(crate) fn link(inventory: &mut Inventory) {
             link(resource, &neighbours, &mut edits);
         }
     }
+    drop(neighbours);
     for resource in &mut inventory.resources {
         for edit in edits.0.remove(&resource.id).unwrap_or_default() {
             edit(resource);

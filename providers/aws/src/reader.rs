@@ -36,6 +36,15 @@ struct Inner {
     first_caller: String,
 }
 
+/// What [`Reader::inspect`] came to.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Inspection {
+    /// The reads that failed, each over the resources that it was for.
+    pub gaps: Vec<Gap>,
+    /// Whether a verdict could depend on a gap or on something that was learnt.
+    pub bears_on_verdicts: bool,
+}
+
 type Listing = (&'static Spec, Result<Vec<Resource>>);
 
 impl Reader {
@@ -88,6 +97,8 @@ impl Reader {
         let listings = each(sessions.iter().map(|aws| list_scope(aws))).await;
 
         let mut inventory = Inventory::default();
+        let found = listings.iter().flatten().flat_map(|(_, listing)| listing);
+        inventory.resources.reserve_exact(found.map(Vec::len).sum());
         for (aws, listings) in sessions.iter().zip(listings) {
             for listing in listings {
                 record(&mut inventory, &aws.scope, listing);
@@ -112,23 +123,29 @@ impl Reader {
 
     /// Adds to these resources what takes a call for each: protection, healthy targets, and the
     /// tags that no listing has. A failure is a gap over that resource.
-    pub async fn inspect(&self, resources: Vec<&mut Resource>) -> Vec<Gap> {
+    pub async fn inspect(&self, mut resources: Vec<&mut Resource>) -> Inspection {
+        resources.retain(|it| kinds::find(&it.kind).is_some_and(|spec| spec.inspect.is_some()));
         let mut work = Vec::new();
         for resource in resources {
-            if kinds::find(&resource.kind).is_some_and(|spec| spec.inspect.is_some()) {
-                work.push(async move {
-                    // One that has gone since the listing is found out before its deletion.
-                    let error = self.inspect_one(resource).await.if_found().err()?;
+            work.push(async move {
+                let listed = resource.as_judged();
+                // One that has gone since the listing is found out before its deletion.
+                let error = self.inspect_one(resource).await.if_found().err();
+                let gap = error.map(|error| {
                     let shadow = Shadow::Resources(vec![resource.id.clone()]);
-                    Some(error.gap(resource.id.as_str(), self.account(), shadow))
+                    error.gap(resource.id.as_str(), self.account(), shadow)
                 });
+                (gap, resource.as_judged() != listed)
+            });
+        }
+        let mut inspection = Inspection::default();
+        for (gap, is_news) in each(work).await {
+            inspection.bears_on_verdicts |= is_news || gap.is_some();
+            if let Some(gap) = gap {
+                add_gap(&mut inspection.gaps, gap);
             }
         }
-        let mut gaps = Vec::new();
-        for gap in each(work).await.into_iter().flatten() {
-            add_gap(&mut gaps, gap);
-        }
-        gaps
+        inspection
     }
 
     async fn inspect_one(&self, resource: &mut Resource) -> Result<()> {

@@ -18,8 +18,8 @@ use aws_smithy_types::body::SdkBody;
 use aws_smithy_types::byte_stream::ByteStream;
 use bytes::Bytes;
 
-/// As many as one listing keeps busy. Each costs a file and its buffers.
-const IDLE_CONNECTIONS_A_HOST: usize = 32;
+/// With fewer, a fleet's bursts keep opening new ones. Each costs a file and its buffers.
+const IDLE_CONNECTIONS_A_HOST: usize = 128;
 
 /// Answers HTTP requests without a network, so that a run can take place on a paused clock.
 #[async_trait::async_trait]

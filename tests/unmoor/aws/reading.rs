@@ -251,7 +251,7 @@ async fn inspection_asks_nothing_that_a_listing_has_told() {
     let actions = async || {
         let mut balancer = find(&reader.read(reader.regions()).await, &balancer).clone();
         aws.clear_calls();
-        assert_eq!(reader.inspect(vec![&mut balancer]).await, []);
+        assert_eq!(reader.inspect(vec![&mut balancer]).await.gaps, []);
         assert_eq!(balancer.linked(Relation::Serves).count(), 2);
         BTreeSet::from_iter(aws.calls().iter().map(|call| call.action))
     };
@@ -281,11 +281,11 @@ async fn inspection_finds_protection_healthy_targets_and_late_tags() {
     aws.tag(&logs, unmoor_core::KEEP, "");
     let reader = reader(&aws).await;
     let mut inventory = read(&reader).await;
-    let gaps = reader
+    let inspection = reader
         .inspect(inventory.resources.iter_mut().collect())
         .await;
 
-    assert_eq!(gaps, []);
+    assert_eq!(inspection.gaps, []);
     for (id, reason) in [
         (&balancers[0], "deletion protection is on"),
         (&shop.machines[0], "termination protection is on"),
@@ -303,6 +303,23 @@ async fn inspection_finds_protection_healthy_targets_and_late_tags() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_late_tag_bears_on_verdicts_and_protection_or_a_target_does_not() {
+    let aws = Simulator::new(1);
+    let shop = aws.builder().platform("shop", &untagged);
+    aws.set_protection(&aws.builder().ingress_balancer(&shop).arn, true);
+    let logs = aws.builder().cluster_log_group(&shop);
+    let reader = reader(&aws).await;
+    let bears_on_verdicts = async || {
+        let mut inventory = reader.read(reader.regions()).await;
+        let inspection = reader.inspect(inventory.resources.iter_mut().collect());
+        inspection.await.bears_on_verdicts
+    };
+    assert!(!bears_on_verdicts().await);
+    aws.tag(&logs, unmoor_core::KEEP, "");
+    assert!(bears_on_verdicts().await);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_failed_inspection_shadows_only_the_resources_asked_about() {
     let aws = Simulator::new(1);
     let shop = aws.builder().platform("shop", &untagged);
@@ -311,11 +328,12 @@ async fn a_failed_inspection_shadows_only_the_resources_asked_about() {
     aws.inject(Fault::new(FaultEffect::Denied));
     let machines: BTreeSet<_> = shop.machines.iter().map(|id| id.as_str().into()).collect();
     inventory.resources.retain(|it| machines.contains(&it.id));
-    let gaps = reader
+    let inspection = reader
         .inspect(inventory.resources.iter_mut().collect())
         .await;
 
-    let shadows: Vec<_> = gaps.into_iter().map(|gap| gap.shadow).collect();
+    assert!(inspection.bears_on_verdicts);
+    let shadows = Vec::from_iter(inspection.gaps.into_iter().map(|gap| gap.shadow));
     assert_eq!(shadows, [Shadow::Resources(machines.into_iter().collect())]);
 }
 

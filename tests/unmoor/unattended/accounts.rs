@@ -55,8 +55,7 @@ fn shards_divide_an_organization_and_an_account_that_fails_stops_no_other() {
     assert_eq!(desk.aws.deletions().len(), 3);
 }
 
-#[test]
-fn a_large_organization_is_read_within_the_usual_limit_on_open_files() {
+fn read_a_large_organization_after(ulimit: &str) {
     let desk = Desk::new();
     for account in (1..=60).map(|number| format!("{number:012}")) {
         desk.aws.add_account(&account, "team", "ACTIVE");
@@ -65,8 +64,18 @@ fn a_large_organization_is_read_within_the_usual_limit_on_open_files() {
     }
     let unmoor = desk.command("scan --no-kubernetes --organization-role unmoor -o json");
     let mut shell = desk.aim(Command::new("sh"));
-    shell.args(["-c", r#"ulimit -n 1024; exec "$0" "$@""#]);
+    shell.args(["-c", &format!(r#"{ulimit}; exec "$0" "$@""#)]);
     shell.arg(unmoor.get_program()).args(unmoor.get_args());
     let report = Ran::from(shell.output().unwrap()).with_status(0).json();
     assert!(report["coverage"]["accounts"].as_object().unwrap().len() >= 60);
+}
+
+#[test]
+fn a_large_organization_is_read_within_the_usual_limit_on_open_files() {
+    read_a_large_organization_after("ulimit -n 1024");
+}
+
+#[test]
+fn a_low_soft_limit_on_open_files_is_raised() {
+    read_a_large_organization_after("ulimit -S -n 16");
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
-use unmoor_core::ledger::Word;
+use unmoor_core::ledger::{Word, trim_for_recording};
 use unmoor_core::{
-    Action, Finding, Judgement, Name, Plan, Refusal, Relation, Remit, StackId, State, Step,
-    Verdict, Violation, Work, check, judge, plan, select,
+    Action, Finding, Inventory, Judgement, Ledger, Name, Plan, Refusal, Relation, Remit, Resource,
+    StackId, State, Step, Verdict, Violation, Work, check, judge, plan, select,
 };
 
 use super::World;
@@ -21,12 +21,32 @@ impl World {
         }
     }
 
+    /// Every scan also checks that the pass's two short cuts would have changed nothing.
     pub fn scan(&mut self) -> Judgement {
         self.watch();
         let judgement = judge(&self.seen, &self.ledger, &self.policy, self.now);
-        self.ledger.remember(&self.seen.aws, &judgement, self.now);
-        self.ledger.expire(&self.seen.aws, &judgement, self.now);
+        self.assert_blocks_decide_no_verdict(&judgement);
+        let recorded = self.recorded(&self.seen.aws, &judgement);
+        let mut trimmed = (self.seen.aws.clone(), judgement.clone());
+        trim_for_recording(&mut trimmed.0, &mut trimmed.1);
+        assert_eq!(self.recorded(&trimmed.0, &trimmed.1), recorded);
+        self.ledger = recorded;
         judgement
+    }
+
+    fn assert_blocks_decide_no_verdict(&self, judgement: &Judgement) {
+        let mut seen = self.seen.clone();
+        seen.aws.resources = seen.aws.resources.iter().map(Resource::as_judged).collect();
+        let uninspected = judge(&seen, &self.ledger, &self.policy, self.now);
+        assert_eq!(uninspected.findings, judgement.findings);
+    }
+
+    fn recorded(&self, inventory: &Inventory, judgement: &Judgement) -> Ledger {
+        let mut ledger = self.ledger.clone();
+        ledger.remember(inventory, judgement, self.now);
+        ledger.settle_journals(inventory);
+        ledger.expire(inventory, judgement, self.now);
+        ledger
     }
 
     pub fn finding(&mut self, id: &str) -> Finding {

@@ -17,7 +17,6 @@ const TERMINATE: Call = Service::Ec2.change("TerminateInstances").bucket(100, 5.
 const OWN_VOLUME: &str = "own-volume";
 const OTHER_VOLUME: &str = "other-volume";
 const INTERFACE: &str = "interface";
-const OF_AUTO_MODE: &str = "of-auto-mode";
 const GROUP_NAME: &str = "auto-scaling-group";
 
 pub const SPEC: Spec = Spec {
@@ -96,9 +95,6 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
         );
     }
     instance.leave_to(item.operator(), item.tags());
-    if instance.has_note(AUTO_MODE) {
-        instance.flag(OF_AUTO_MODE);
-    }
     match (state(item), item.instance_type()) {
         (Some(InstanceStateName::ShuttingDown), _) => instance.state = State::Vanishing,
         (Some(InstanceStateName::Running), Some(size)) => {
@@ -147,7 +143,8 @@ fn link(instance: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
 }
 
 async fn inspect(aws: &Session, instance: &mut Resource) -> Result<()> {
-    if instance.has_note(OF_AUTO_MODE) {
+    // Its listing protects one that a service operates, and EC2 may not tell more of it.
+    if instance.protection.is_some() {
         return Ok(());
     }
     let request = aws
