@@ -170,9 +170,10 @@ fn succeeds(later: &Member, earlier: &Member) -> bool {
     let is_seen_later = later.owner().created >= earlier.owner().created
         && later.record.seen_at > earlier.record.seen_at
         && ended.as_second() >= earlier.record.seen_at.as_second();
-    // A restore of etcd brings an old object back, so the sighting still counts beyond the skew.
-    let was_not_seen_since = earlier.record.seen_at.duration_since(ended) <= MAX_SKEW;
-    is_gone && (is_seen_later || (took_the_name(later, earlier) && was_not_seen_since))
+    // A restore of etcd brings an old object back, and then its order is not that of creation.
+    let may_be_back =
+        earlier.record.returned || earlier.record.seen_at.duration_since(ended) > MAX_SKEW;
+    is_gone && (is_seen_later || (took_the_name(later, earlier) && !may_be_back))
 }
 
 /// One name has one object at a time, so the API server's own clock tells their order.

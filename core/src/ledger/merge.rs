@@ -61,6 +61,8 @@ impl OwnerRecord {
         if progress(&other) > progress(self) {
             std::mem::swap(self, &mut other);
         }
+        let outlived = |one: &Self, two: &Self| two.gone_at.is_some_and(|end| one.seen_at > end);
+        self.returned |= other.returned || outlived(self, &other) || outlived(&other, self);
         self.gone_at = earlier(self.gone_at, other.gone_at);
         self.rescued |= other.rescued;
         if other.seen_at > self.seen_at {

@@ -129,6 +129,9 @@ pub struct OwnerRecord {
     /// Whether only its controller's Event tells of its deletion.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub announced: bool,
+    /// Whether it came back after its deletion or its end, as it does when etcd is restored.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub returned: bool,
     /// The resources that it was matched with, where a namesake could take their place.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub matched: Identities,

@@ -90,8 +90,6 @@ impl<'a> Sitting<'a> {
     fn miss_all_but(&mut self, present: &[Arc<Owner>]) {
         let present: HashSet<_> = present.iter().map(|owner| &owner.uid).collect();
         let last_listed = self.ledger.header.listed_at.get(self.cluster).copied();
-        // The last listing came before this one, whatever a fast clock wrote on it.
-        let last_listed = last_listed.map(|at| at.min(self.at));
         let stacks = self.ledger.stacks.values_mut();
         let ours = stacks.filter(|stack| stack.source.as_ref() == Some(self.cluster));
         for (uid, record) in ours.flat_map(|stack| &mut stack.owners) {
@@ -198,6 +196,7 @@ impl OwnerRecord {
             doomed_by: None,
             rescued: false,
             announced: false,
+            returned: false,
             matched: Identities::new(),
             matched_in: None,
         }
@@ -217,6 +216,7 @@ impl OwnerRecord {
             // A slow listing arrived after the watcher's newer word.
             return;
         }
+        self.returned |= undoes_deletion;
         let mut next = with_history(Owner::clone(seen), &self.owner);
         if at < self.seen_at {
             // Either state may be the newer, so a brake in either counts.

@@ -181,6 +181,23 @@ fn a_refused_deletion_is_proof_only_for_what_bears_an_owners_mark() {
 }
 
 #[test]
+fn a_slow_clock_does_not_take_back_a_sighting_of_the_owner() {
+    let mut world = World::network();
+    world.watch();
+    world.wait(10);
+    world.trail_refusal("vpc");
+    let trail = std::mem::take(&mut world.seen.trail);
+    world.wait(2);
+    world.watch();
+    world.wait(-5);
+    world.vanish("shop");
+    world.watch();
+    world.wait(GRACE);
+    world.seen.trail = trail;
+    assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
 fn a_refused_deletion_is_no_proof_if_the_owner_lived_on() {
     let mut world = World::network();
     world.trail_refusal("vpc");

@@ -1,7 +1,7 @@
 //! Rescues, moves and restores: what undoes a proof.
 
 use unmoor_core::Verdict::{Orphaned, Retained, Suspect};
-use unmoor_core::{Basis, Mark, Owner, OwnerBrake};
+use unmoor_core::{Basis, Ledger, Mark, Owner, OwnerBrake};
 
 use crate::aws::*;
 use crate::world::*;
@@ -61,17 +61,6 @@ fn handed_over_under_a_fast_clock(minutes_ahead: i64, before_the_run: fn(&mut Wo
     world
 }
 
-#[test]
-fn a_listing_by_a_fast_clock_does_not_hide_a_successor() {
-    let mut world = handed_over_under_a_fast_clock(4, World::watch);
-    world.vanish("shop");
-    world.adopt("restored", "vpc", Basis::Status);
-    world.watch();
-    world.wait(1);
-    world.abandon("restored");
-    assert_eq!(world.collect(), ["vpc"]);
-}
-
 /// Puts a new object in the place of the VPC's owner, and deletes it a minute later.
 fn restore_and_abandon(world: &mut World) -> &mut Owner {
     let name = world.owner("vpc").object.clone();
@@ -87,6 +76,46 @@ fn an_owner_of_the_same_name_succeeds_one_that_only_a_fast_clock_saw() {
     let mut world = handed_over_under_a_fast_clock(4, |_| {});
     restore_and_abandon(&mut world);
     assert_eq!(world.collect(), ["vpc"]);
+}
+
+#[test]
+fn an_owner_of_the_same_name_succeeds_one_that_a_fast_clock_listed_last() {
+    let mut world = handed_over_under_a_fast_clock(4, World::watch);
+    restore_and_abandon(&mut world);
+    assert_eq!(world.collect(), ["vpc"]);
+}
+
+/// Its namesake is deleted, a restore of etcd brings the first owner back, and that vanishes.
+fn brought_back(before_the_restore: impl FnOnce(&mut World)) -> World {
+    let mut world = World::network();
+    world.owner("vpc").brakes.push(orphan_policy());
+    world.watch();
+    let first = world.remove("vpc");
+    world.adopt("namesake", "vpc", Basis::Status).object = first.object.clone();
+    world.watch();
+    world.delete("namesake");
+    world.watch();
+    before_the_restore(&mut world);
+    world.remove("namesake");
+    world.wait(3);
+    world.owners().push(first.into());
+    world.watch();
+    world.remove("vpc");
+    world.wait(GRACE);
+    world
+}
+
+#[test]
+fn an_owner_that_came_back_has_the_last_word() {
+    assert_eq!(brought_back(|_| {}).verdict("vpc"), Retained);
+}
+
+#[test]
+fn an_owner_that_came_back_in_another_ledger_has_the_last_word() {
+    let mut earlier = Ledger::default();
+    let mut world = brought_back(|world| earlier = std::mem::take(&mut world.ledger));
+    world.ledger.absorb(earlier);
+    assert_eq!(world.verdict("vpc"), Retained);
 }
 
 #[test]
