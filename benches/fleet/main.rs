@@ -36,6 +36,13 @@ async fn main() {
         lopsided("interfaces in one VPC", size, shapes::leak_interfaces, line).await;
         lopsided("groups in a chain", size, shapes::chain_groups, line).await;
     }
+    lopsided(
+        "interfaces in one VPC",
+        5_000,
+        shapes::leak_interfaces,
+        COLLECT,
+    )
+    .await;
     fleet(ACCOUNTS / 10, OWNERS / 10).await;
     fleet(ACCOUNTS, OWNERS).await;
 }
