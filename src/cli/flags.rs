@@ -182,7 +182,7 @@ pub struct StackFlags {
 /// How a plan is run.
 #[derive(Args, Clone, Debug)]
 pub struct RunFlags {
-    /// Stop after this long. The next run goes on from there
+    /// Stop a collection after this long. The next one goes on from there
     #[arg(long, value_name = "DURATION", default_value = "45m", value_parser = values::duration)]
     pub timeout: SignedDuration,
     /// Remove the controller's finalizer from an owner whose resource is confirmed gone

@@ -85,14 +85,26 @@ fn own_flags(command: &Command) -> impl Iterator<Item = &Arg> {
         .filter(|flag| !flag.is_global_set() && flag.get_id() != "help")
 }
 
+/// The flags that many commands have. Of one name's meanings, only the commonest is among them.
+fn shared_rows<'a>(flags: impl Iterator<Item = &'a Arg>) -> Vec<String> {
+    let mut uses: BTreeMap<&str, BTreeMap<String, usize>> = BTreeMap::new();
+    for flag in flags {
+        if let Some(name) = flag.get_long() {
+            *uses.entry(name).or_default().entry(row(flag)).or_default() += 1;
+        }
+    }
+    let commonest = uses
+        .into_values()
+        .filter_map(|meanings| meanings.into_iter().max_by_key(|(_, count)| *count));
+    let shared = commonest.filter(|(_, count)| *count >= SHARED_BY);
+    shared.map(|(row, _)| row).collect()
+}
+
 fn command_reference() -> String {
     let mut root = unmoor::cli::command().disable_help_subcommand(true);
     root.build();
     let commands = leaves("unmoor", &root);
-    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
-    for flag in commands.iter().flat_map(|(_, command)| own_flags(command)) {
-        *uses.entry(row(flag)).or_default() += usize::from(!flag.is_positional());
-    }
+    let shared_rows = shared_rows(commands.iter().flat_map(|(_, command)| own_flags(command)));
     let mut page = String::new();
     for (name, command) in commands {
         let about = command
@@ -110,7 +122,7 @@ fn command_reference() -> String {
             page += &format!("\n```sh\n{}\n```\n", examples.join("\n"));
         }
         let (shared, own): (Vec<_>, Vec<_>) =
-            own_flags(command).partition(|flag| uses[&row(flag)] >= SHARED_BY);
+            own_flags(command).partition(|flag| shared_rows.contains(&row(flag)));
         page += &table(&own.into_iter().map(row).collect::<Vec<_>>());
         let shared: Vec<_> = shared
             .iter()
@@ -121,11 +133,6 @@ fn command_reference() -> String {
             page += &format!("\n[Shared flags](#shared-flags): {}.\n", shared.join(", "));
         }
     }
-    let shared: Vec<_> = uses
-        .into_iter()
-        .filter(|(_, n)| *n >= SHARED_BY)
-        .map(|(row, _)| row)
-        .collect();
     let global: Vec<_> = root
         .get_arguments()
         .filter(|flag| flag.is_global_set())
@@ -133,7 +140,7 @@ fn command_reference() -> String {
         .collect();
     format!(
         "{page}\n## Shared flags\n{}\n## Flags of every command\n{}",
-        table(&shared),
+        table(&shared_rows),
         table(&global)
     )
 }
