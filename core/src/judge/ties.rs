@@ -152,6 +152,7 @@ impl<'a> Claims<'a> {
         let marked = bears_mark(resource, member.owner());
         let reach = match claim.basis {
             _ if !by_id && !here => return None,
+            Basis::Part if !member.exists() && is_namesake(member, resource) => return None,
             Basis::Part => Reach::Part,
             Basis::Reference | Basis::Hosted => Reach::Referred,
             Basis::IfMarked if !marked => Reach::Referred,

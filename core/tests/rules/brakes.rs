@@ -1,7 +1,7 @@
 //! The brakes that retain a resource.
 
 use unmoor_core::Verdict::{Owned, Retained, Suspect};
-use unmoor_core::{Action, Content, Mark, OwnerBrake};
+use unmoor_core::{Action, Basis, Content, Mark, OwnerBrake};
 
 use crate::aws::*;
 use crate::world::*;
@@ -216,4 +216,27 @@ fn a_cluster_is_unmoors_own_by_the_machines_of_its_nodes() {
         .insert("node".into());
     world.abandon("own");
     assert_eq!(world.collect(), ["leak"]);
+}
+
+#[test]
+fn the_keep_of_a_part_s_owner_outlasts_it_but_does_not_pass_to_a_namesake() {
+    let mut world = World::new();
+    world.manage("shop", role("role"));
+    let attachment = world.adopt("attachment", "arn:role", Basis::Part);
+    attachment.brakes.push(OwnerBrake::Keep);
+    world.watch();
+    world.remove("attachment");
+    world.abandon("shop");
+    assert_eq!(world.verdict("arn:role"), Retained);
+
+    world.destroy("arn:role");
+    world.vanish("shop");
+    world.scan();
+    world.wait(1);
+    let mut namesake = role("role").made_at(world.now);
+    namesake.identity = Some("second".into());
+    world.manage("again", namesake);
+    world.owner("arn:role").uid = "second".into();
+    world.abandon("again");
+    assert_eq!(world.collect(), ["arn:role"]);
 }
