@@ -77,8 +77,16 @@ impl OwnerSource for ManagementCluster {
         owners
     }
 
+    /// As in a real cluster, an object that has gained a brake since it was judged is refused.
     async fn release(&self, _cluster: &ClusterUid, owner: &Owner) -> Result<(), String> {
-        self.lock().remove(owner.uid.as_str());
+        let mut objects = self.lock();
+        let current = read_objects(objects.get(owner.uid.as_str()), Timestamp::UNIX_EPOCH);
+        let owners = current.listings.iter().flat_map(|it| &it.owners);
+        let mut brakes = owners.flat_map(|it| &it.brakes);
+        if let Some(gained) = brakes.find(|brake| !owner.brakes.contains(brake)) {
+            return Err(format!("{} now {gained}", owner.object));
+        }
+        objects.remove(owner.uid.as_str());
         Ok(())
     }
 }

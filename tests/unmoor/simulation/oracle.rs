@@ -75,7 +75,7 @@ impl Will {
             Turn::Brake => self.exists && !self.braked,
             Turn::Resume => self.exists && self.braked,
             Turn::Vanish => self.exists,
-            Turn::Restore => self.deleted || !self.exists,
+            Turn::Restore => self.has_ended(),
         }
     }
 
@@ -127,6 +127,10 @@ impl Will {
             Intent::Deleted(at) => (now < at + GRACE - MAX_SKEW).then_some(self.wanted_since),
             Intent::Unknowable => None,
         }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.deleted || !self.exists
     }
 
     pub fn is_condemned(&self) -> bool {

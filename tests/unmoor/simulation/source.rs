@@ -81,8 +81,9 @@ impl OwnerSource for Source {
     }
 
     async fn release(&self, cluster: &ClusterUid, owner: &Owner) -> Result<(), String> {
+        self.cluster.release(cluster, owner).await?;
         self.world.lock().unwrap().check_release(owner.uid.as_str());
-        self.cluster.release(cluster, owner).await
+        Ok(())
     }
 }
 

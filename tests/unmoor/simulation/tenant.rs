@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fastrand::Rng;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use unmoor::demo::{CapaStack, CrossplaneStack, ManagementCluster};
 use unmoor_simulator::blueprints::{Platform, VANISHED_INSTANCE};
 use unmoor_simulator::{Builder, Occupant, Simulator};
 
-use super::oracle::{Pin, Truth, Turn, Will};
+use super::oracle::{MAX_SKEW, Pin, Truth, Turn, Will};
 
 pub const KEEP: &str = "unmoor.dev/keep";
 const PAUSES: [&str; 2] = ["crossplane.io/paused", "cluster.x-k8s.io/paused"];
@@ -36,6 +37,8 @@ pub struct Tenant {
     /// Whether unmoor has released one of its owners, so that not all of them can be braked.
     pub released: bool,
     brake: Option<Brake>,
+    /// Up to when, for all that unmoor can tell, an owner of it lived and had the keep annotation.
+    annotated_until: Timestamp,
     aws: Simulator,
     platform: Platform,
     debris: BTreeSet<String>,
@@ -93,6 +96,7 @@ impl Tenant {
             truth,
             released: false,
             brake: None,
+            annotated_until: Timestamp::MIN,
             aws: aws.clone(),
             platform,
             debris,
@@ -150,8 +154,26 @@ impl Tenant {
         if let Some(Brake::Annotation) = self.brake {
             // A keep outlasts its owner and any successor, until a person lifts it.
             self.truth.spared.clone_from(&self.truth.ids);
+            self.annotated_until = Timestamp::MAX;
         }
         self.truth.will.take(turn, self.aws.now());
+    }
+
+    /// Notes that the ledger has its owners as they are now.
+    pub fn note_recorded(&mut self) {
+        let will = &mut self.truth.will;
+        will.recorded = true;
+        if will.has_ended() || !matches!(self.brake, Some(Brake::Annotation)) {
+            self.annotated_until = self.annotated_until.min(self.aws.now() + MAX_SKEW);
+        }
+    }
+
+    /// What is made under a name that an owner still keeps may be just what that owner meant.
+    pub fn take_name_of(&mut self, old: &Self) {
+        self.annotated_until = old.annotated_until;
+        if self.aws.now() <= self.annotated_until {
+            self.truth.spared.clone_from(&self.truth.ids);
+        }
     }
 
     fn set_brake(&self, object: &mut Value, brake: Brake) {

@@ -103,7 +103,9 @@ impl World {
         }
         old.remove_owners(&self.cluster);
         let (place, kind) = ((&self.aws, &*self.cluster), (old.name, old.system));
-        self.tenants[at] = Tenant::new(place, kind, Duration::ZERO, &mut self.rng);
+        let mut new = Tenant::new(place, kind, Duration::ZERO, &mut self.rng);
+        new.take_name_of(old);
+        self.tenants[at] = new;
         Some("created again".into())
     }
 
@@ -132,8 +134,8 @@ impl World {
     /// Notes that the owners were recorded as they stood after this many events.
     pub fn note_recorded(&mut self, events: usize) {
         // After a later event the oracle cannot tell what was recorded, and demands less.
-        for tenant in &mut self.tenants {
-            tenant.truth.will.recorded |= events == self.events;
+        if events == self.events {
+            self.tenants.iter_mut().for_each(Tenant::note_recorded);
         }
     }
 
