@@ -27,8 +27,8 @@ fn nothing_wanted_changes_and_then_every_proven_orphan_goes() {
 fn rare_turns_of_events_end_well() {
     let stories = [
         (1_019_719_801_292, "a move and a restore under a fast clock"),
-        (840_498_037_628, "a namesake made as a kept owner vanishes"),
-        (840_498_038_688, "a namesake made after a kept addon's end"),
+        (840_498_037_628, "a namesake of what a live owner kept"),
+        (840_498_038_688, "a namesake of what a deleted owner kept"),
         (840_498_041_293, "a pause between a release and its check"),
     ];
     for (seed, story) in stories {

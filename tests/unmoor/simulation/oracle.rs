@@ -42,7 +42,7 @@ enum Intent {
 /// The true intent for one stack.
 #[derive(Debug)]
 pub struct Will {
-    exists: bool,
+    pub exists: bool,
     pub deleted: bool,
     braked: bool,
     /// Whether the ledger has had the chance to record the owners as they are now.
@@ -75,7 +75,7 @@ impl Will {
             Turn::Brake => self.exists && !self.braked,
             Turn::Resume => self.exists && self.braked,
             Turn::Vanish => self.exists,
-            Turn::Restore => self.has_ended(),
+            Turn::Restore => self.deleted || !self.exists,
         }
     }
 
@@ -127,10 +127,6 @@ impl Will {
             Intent::Deleted(at) => (now < at + GRACE - MAX_SKEW).then_some(self.wanted_since),
             Intent::Unknowable => None,
         }
-    }
-
-    pub fn has_ended(&self) -> bool {
-        self.deleted || !self.exists
     }
 
     pub fn is_condemned(&self) -> bool {

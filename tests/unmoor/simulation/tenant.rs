@@ -163,7 +163,7 @@ impl Tenant {
     pub fn note_recorded(&mut self) {
         let will = &mut self.truth.will;
         will.recorded = true;
-        if will.has_ended() || !matches!(self.brake, Some(Brake::Annotation)) {
+        if !will.exists || !matches!(self.brake, Some(Brake::Annotation)) {
             self.annotated_until = self.annotated_until.min(self.aws.now() + MAX_SKEW);
         }
     }
