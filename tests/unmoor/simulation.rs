@@ -30,6 +30,7 @@ fn rare_turns_of_events_end_well() {
         (840_498_037_628, "a namesake of what a live owner kept"),
         (840_498_038_688, "a namesake of what a deleted owner kept"),
         (840_498_041_293, "a pause between a release and its check"),
+        (370_748_237_117, "a deletion that a fast clock overwrites"),
     ];
     for (seed, story) in stories {
         if let Err(failure) = simulate(seed, None) {

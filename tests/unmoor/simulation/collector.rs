@@ -13,6 +13,7 @@ use unmoor::demo;
 use unmoor::ledger::{Ledgers, MemoryStore, Store};
 use unmoor::pass::{Clock, OwnerSource, Request, Run};
 use unmoor::report::{Report, Screen};
+use unmoor_core::{Ledger, Owner};
 use unmoor_kubernetes::Depth;
 use unmoor_simulator::{Chaos, Phase, Simulator};
 
@@ -87,6 +88,7 @@ struct Simulation {
     fault_rate: f64,
     /// Whether a watcher records each change of the owners at once.
     watched: bool,
+    last_watched: Mutex<Vec<Arc<Owner>>>,
     releases_finalizers: bool,
 }
 
@@ -110,6 +112,7 @@ impl Simulation {
             blindness,
             fault_rate,
             watched: rng.bool(),
+            last_watched: Mutex::default(),
             releases_finalizers: rng.u8(..3) == 0,
             rng: Mutex::new(rng),
         }
@@ -215,11 +218,20 @@ impl Simulation {
         self.watch().await;
     }
 
+    /// Like a real watch, it is also told the last state of each object that is removed.
     async fn watch(&self) {
         if self.watched {
             let source = self.source(0.0);
             let owners = source.read(self.aws.now(), Depth::Full).await;
-            let witness = |ledger: &mut unmoor_core::Ledger| ledger.witness(&owners.listings[0]);
+            let listing = &owners.listings[0];
+            let current = listing.owners.clone();
+            let before = std::mem::replace(&mut *self.last_watched.lock().unwrap(), current);
+            let mut removed = Vec::from_iter(before.into_iter().map(Arc::unwrap_or_clone));
+            removed.retain(|old| listing.owners.iter().all(|it| it.uid != old.uid));
+            let witness = |ledger: &mut Ledger| {
+                ledger.witness_removal(&listing.cluster, &removed, listing.read_at);
+                ledger.witness(listing);
+            };
             self.ledger.update(&witness).await.unwrap();
             source.note_recorded();
         }
