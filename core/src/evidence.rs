@@ -52,8 +52,8 @@ pub enum Brake {
     KeptBy(String),
     /// This kept resource needs it.
     NeededByKept(ResourceId),
-    /// It holds data, and `--delete-data` was not given.
-    Data,
+    /// It holds data, and `--delete-data` does not cover this kind.
+    Data(crate::Kind),
     /// unmoor itself stands on it.
     OwnInfrastructure,
 }
@@ -63,7 +63,7 @@ impl Brake {
     pub fn voids_proof(&self) -> bool {
         match self {
             Self::Owner(_, brake) => brake.voids_proof(),
-            _ => !matches!(self, Self::Data | Self::OwnInfrastructure),
+            _ => !matches!(self, Self::Data(_) | Self::OwnInfrastructure),
         }
     }
 }
@@ -165,7 +165,7 @@ impl Evidence {
             }
             Self::Brake(Brake::Owner(..)) => "owner-on-hold",
             Self::Brake(Brake::NeededByKept(_)) => "needed-by-kept",
-            Self::Brake(Brake::Data) => "data",
+            Self::Brake(Brake::Data(_)) => "data",
             Self::Brake(Brake::OwnInfrastructure) => "own-cluster",
             Self::Doubt(Doubt::MarkOnly(_)) => "mark-only",
             Self::Doubt(Doubt::Vanished(_)) => "owner-vanished",
@@ -231,7 +231,10 @@ impl fmt::Display for Brake {
             Self::KeepTag => write!(f, "it has the tag {KEEP}"),
             Self::KeptBy(person) => write!(f, "{person} asked to keep it"),
             Self::NeededByKept(kept) => write!(f, "{kept} is kept and needs it"),
-            Self::Data => f.write_str("it holds data, which goes only with --delete-data"),
+            Self::Data(kind) => write!(
+                f,
+                "it holds data, which goes only with --delete-data={kind}"
+            ),
             Self::OwnInfrastructure => {
                 f.write_str("unmoor, or the cluster that it reads, depends on it")
             }

@@ -42,10 +42,12 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// Adds the inventory of another account or region.
+    /// Adds the inventory of other accounts, regions or kinds.
     pub fn merge(&mut self, other: Self) {
         self.resources.extend(other.resources);
-        self.listed.extend(other.listed);
+        for (scope, kinds) in other.listed {
+            self.listed.entry(scope).or_default().extend(kinds);
+        }
         self.gaps.extend(other.gaps);
     }
 

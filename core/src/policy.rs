@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
 
-use crate::{AccountId, ClusterUid};
+use crate::{AccountId, ClusterUid, Kind};
 
 /// The settings that the judge and the planner follow.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,8 +39,8 @@ pub struct Rules {
     pub max_deletions: usize,
     /// The most clusters that an unattended run may delete.
     pub max_clusters: usize,
-    /// Whether volumes, snapshots and log groups may go.
-    pub delete_data: bool,
+    /// The kinds that may go though they hold data.
+    pub delete_data: BTreeSet<Kind>,
     /// How long something must have been suspect to go without proof, if ever.
     pub expire_suspects: Option<SignedDuration>,
 }
@@ -52,7 +52,7 @@ impl Default for Rules {
             notice: SignedDuration::ZERO,
             max_deletions: 200,
             max_clusters: 3,
-            delete_data: false,
+            delete_data: BTreeSet::new(),
             expire_suspects: None,
         }
     }

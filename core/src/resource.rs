@@ -267,11 +267,12 @@ pub enum State {
 pub enum Content {
     /// Only its settings.
     Configuration,
-    /// Data, of which no copy can be taken: a snapshot, a log group.
+    /// Data that no step of its own copies: a log group, or a database, whose deletion takes its
+    /// last snapshot.
     Data,
     /// Data, of which a snapshot is taken first: a volume, or the disks of a machine that is
     /// stopped or has a data disk.
-    Volume,
+    Copyable,
 }
 
 /// Who may have made a resource, which decides what a cluster's mark on it means.

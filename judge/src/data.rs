@@ -1,6 +1,6 @@
 //! Which resources count as data.
 
-use unmoor_core::{Activity, Content, Graph, Relation, ResourceIndex};
+use unmoor_core::{Activity, Brake, Content, Graph, Policy, Relation, Resource, ResourceIndex};
 
 /// What is lost with a resource or a part.
 ///
@@ -12,4 +12,11 @@ pub(crate) fn at_stake(graph: &Graph, at: ResourceIndex) -> Content {
         true => Content::Configuration,
         false => graph.resources[at].content,
     }
+}
+
+/// What holds a resource with this content, unless `--delete-data` covers its kind.
+pub(crate) fn brake(policy: &Policy, resource: &Resource, content: Content) -> Option<Brake> {
+    let covered = &policy.rules_of(&resource.scope.account).delete_data;
+    let is_held = content != Content::Configuration && !covered.contains(&resource.kind);
+    is_held.then(|| Brake::Data(resource.kind.clone()))
 }

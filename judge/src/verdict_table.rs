@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use unmoor_core::{
-    Brake, Cause, Content, Doubt, Evidence, Finding, Ground, Proof, Relation, Resource,
-    ResourceIndex, Search, StackId, Unread, Verdict,
+    Brake, Cause, Doubt, Evidence, Finding, Ground, Proof, Relation, Resource, ResourceIndex,
+    Search, StackId, Unread, Verdict,
 };
 
 use crate::brakes::{BrakesAndGaps, Inherited};
+use crate::data;
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::owner_facts;
@@ -145,13 +146,7 @@ impl<'a> VerdictTable<'a> {
         if !facts.is_leftover_before_brakes() {
             return None;
         }
-        let may_lose_data = self
-            .inputs
-            .policy
-            .rules_of(&resource.scope.account)
-            .delete_data;
-        let data =
-            (resource.content != Content::Configuration && !may_lose_data).then_some(Brake::Data);
+        let data = data::brake(self.inputs.policy, resource, resource.content);
         let brakes = facts
             .brake
             .iter()

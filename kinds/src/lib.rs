@@ -4,6 +4,7 @@
 //! chart's RBAC, the prices and the docs read it. The rows are in `table/`.
 
 mod code;
+mod data;
 mod owners;
 mod row;
 mod signatures;
@@ -14,8 +15,9 @@ mod tests;
 use unmoor_core::{Arn, Kind, Target};
 
 pub use code::Code;
+pub use data::{BASIC_DATA, data_kinds, data_words};
 pub use owners::{Family, Manages, OwnerKinds, USERS};
-pub use row::{AwsKind, Id, Naming, PRICES_AS_OF, names_in_cluster};
+pub use row::{AwsKind, Id, Listed, Naming, PRICES_AS_OF, names_in_cluster};
 pub use table::*;
 
 /// The row of a kind, if unmoor lists it.

@@ -20,6 +20,8 @@ pub struct AwsKind {
     pub description: &'static str,
     /// Whether it is listed once for an account and not in each region.
     pub global: bool,
+    /// When it is listed.
+    pub listed: Listed,
 
     /// The form of its id.
     pub id: Id,
@@ -35,6 +37,10 @@ pub struct AwsKind {
     /// What is lost with every one. That decides whether it is backed up first, and in which IAM
     /// policy its changes are.
     pub content: Content,
+    /// The word under which `--delete-data` covers it, if it can hold data.
+    pub data: &'static str,
+    /// How long AWS may take to remove it and its parts once it has begun.
+    pub minutes_to_delete: u32,
     /// Whether an interface counts as vanishing when its parent of this kind is not listed.
     pub outlived_by_interfaces: bool,
     /// The signatures of the controllers that make it, by which it can be a cluster's debris.
@@ -63,6 +69,16 @@ pub struct AwsKind {
     pub billed_by: &'static str,
     /// AWS's default quota, for each region or, if it is global, for each account.
     pub quota: Option<usize>,
+}
+
+/// When a kind is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listed {
+    /// In every pass.
+    Always,
+    /// Only where something points to it or to another kind of the group with this name, so that
+    /// an account needs neither calls nor permissions for what it does not have.
+    OnDemand(&'static str),
 }
 
 /// The form of a kind's id.
@@ -96,12 +112,15 @@ impl AwsKind {
             name,
             description,
             global: false,
+            listed: Listed::Always,
             id,
             naming: Naming::Unnamed,
             ignores_case: false,
             by_part_arn: |_| None,
             arn_types: &[],
             content: Content::Configuration,
+            data: "",
+            minutes_to_delete: 15,
             outlived_by_interfaces: false,
             signatures: &[],
             gone: &[],

@@ -61,7 +61,9 @@ fn as_words(flag: &Arg, name: &str, values: &[String]) -> Vec<String> {
         return vec![format!("--{name}")];
     }
     let words = |value: &String| match from_anywhere(flag, name, value) {
-        value if value.starts_with('-') => vec![format!("--{name}={value}")],
+        value if value.starts_with('-') || flag.is_require_equals_set() => {
+            vec![format!("--{name}={value}")]
+        }
         value => vec![format!("--{name}"), value],
     };
     values.iter().flat_map(words).collect()

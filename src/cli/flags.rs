@@ -3,11 +3,12 @@
 //! A flag's definition is its only one: the config file, the environment, the schema, the man page
 //! and the reference all follow from it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use jiff::SignedDuration;
-use unmoor_core::{AccountId, Rules};
+use unmoor_core::{AccountId, Kind, Rules};
 
 use super::values::{self, SecretUrl, SecretUrlParser};
 use crate::ledger::Location;
@@ -141,12 +142,28 @@ pub struct RuleFlags {
     /// Refuse an unattended run that would delete more clusters than this in one account
     #[arg(long, value_name = "N", default_value_t = Rules::default().max_clusters)]
     max_clusters: usize,
-    /// Let volumes, snapshots and log groups go too. A volume is snapshotted first
-    #[arg(long)]
-    delete_data: bool,
+    #[command(flatten)]
+    data: DataFlag,
     /// Let what has been suspect this long go without proof. Only for throwaway accounts
     #[arg(long, value_name = "DURATION", value_parser = values::duration)]
     expire_suspects: Option<SignedDuration>,
+}
+
+/// The kinds of data that may go.
+#[derive(Args, Clone, Debug)]
+pub struct DataFlag {
+    /// Let data go too, as recoverably as AWS allows. Alone it covers volumes, snapshots and log
+    /// groups; `=all` covers every kind, and a list such as `=databases,queues` only those
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[arg(default_missing_value = "true", value_parser = values::data)]
+    delete_data: Vec<BTreeSet<Kind>>,
+}
+
+impl DataFlag {
+    /// Every kind that one of its values covers.
+    pub fn kinds(&self) -> BTreeSet<Kind> {
+        self.delete_data.iter().flatten().cloned().collect()
+    }
 }
 
 impl From<&RuleFlags> for Rules {
@@ -156,7 +173,7 @@ impl From<&RuleFlags> for Rules {
             notice,
             max_deletions,
             max_clusters,
-            delete_data,
+            ref data,
             expire_suspects,
         } = *flags;
         Self {
@@ -164,7 +181,7 @@ impl From<&RuleFlags> for Rules {
             notice,
             max_deletions,
             max_clusters,
-            delete_data,
+            delete_data: data.kinds(),
             expire_suspects,
         }
     }

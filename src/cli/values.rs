@@ -1,5 +1,6 @@
 //! The values that flags take.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fmt;
 
@@ -7,7 +8,8 @@ use clap::builder::TypedValueParser;
 use clap::error::ErrorKind;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use reqwest::Url;
-use unmoor_core::{AccountId, unquoted};
+use unmoor_core::{AccountId, Kind, unquoted};
+use unmoor_kinds::{BASIC_DATA, data_kinds, data_words};
 
 use crate::ledger::Location;
 
@@ -40,6 +42,30 @@ pub fn name(text: &str) -> Result<String, &'static str> {
     match unquoted(text) {
         "" => Err("the name is empty"),
         name => Ok(name.to_owned()),
+    }
+}
+
+/// Reads one value of `--delete-data` as the kinds that it covers. `true` is the bare flag.
+pub fn data(text: &str) -> Result<BTreeSet<Kind>, String> {
+    let word = unquoted(text).to_lowercase();
+    match switch(&word) {
+        Some(true) => Ok(data_kinds(BASIC_DATA)),
+        Some(false) => Ok(BTreeSet::new()),
+        None => Some(data_kinds([&*word]))
+            .filter(|kinds| !kinds.is_empty())
+            .ok_or_else(|| {
+                let words = Vec::from_iter(data_words()).join(", ");
+                format!("expected `all`, the name of a kind that holds data, or some of {words}")
+            }),
+    }
+}
+
+/// Reads on or off, as people write it in a file or a variable.
+pub fn switch(text: &str) -> Option<bool> {
+    match &*text.to_lowercase() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     }
 }
 

@@ -1,8 +1,12 @@
 //! From an observation to verdicts.
 
-use unmoor_core::{Ledger, Observation, Owners};
-use unmoor_judge::Name;
+use std::collections::BTreeSet;
 
+use unmoor_aws::Demand;
+use unmoor_core::{Ledger, Observation, Owners};
+use unmoor_judge::{Name, judge};
+
+use super::on_demand::hinted_kinds;
 use super::{Assessment, Engine, Focus};
 use crate::ledger::Error;
 
@@ -22,27 +26,42 @@ impl Engine {
         Ok(assessment)
     }
 
-    /// Judges an observation against the ledgers as they are now.
+    /// Judges an observation against the ledgers as they are now, with the kinds that it points to.
     pub(crate) async fn reassess(
         &self,
         mut observation: Observation,
         focus: Focus,
     ) -> Result<Assessment, Error> {
-        let (mut view, gaps) = self.ledger.view().await?;
-        observation.sources.gaps.extend(gaps);
-        view.respell_keeps(&observation.aws);
-        self.witness(&mut view, &mut observation.sources).await;
-        let (judgement, trail_read) = Default::default();
-        let mut assessment = Assessment {
-            observation,
-            view,
-            judgement,
-            now: self.clock.now(),
-            focus,
-            trail_read,
-        };
-        self.judge(&mut assessment);
-        Ok(assessment)
+        // Each round but the last lists a kind that has not been tried, and those are finite.
+        let mut tried = Demand::default();
+        loop {
+            let (mut view, gaps) = self.ledger.view().await?;
+            let Observation { aws, sources, .. } = &mut observation;
+            sources.gaps.extend(gaps);
+            view.respell_keeps(aws);
+            self.witness(&mut view, sources).await;
+            let claimed = self.claimed_kinds(sources, &view);
+            if !self.list_on_demand(aws, claimed, &mut tried).await {
+                let now = self.clock.now();
+                let judgement = judge(&observation, &view, &self.policy, now);
+                let aws = &mut observation.aws;
+                let hinted = hinted_kinds(aws, &judgement);
+                if !self.list_on_demand(aws, hinted, &mut tried).await {
+                    return Ok(Assessment {
+                        observation,
+                        view,
+                        judgement,
+                        now,
+                        focus,
+                        trail_read: BTreeSet::new(),
+                    });
+                }
+            }
+            // Owners come after AWS, so that nothing made in between is seen without its owner.
+            let known = std::mem::take(&mut observation.sources).own_infrastructure;
+            observation.sources = self.sources.read(self.clock.now()).await;
+            observation.sources.own_infrastructure.merge(known);
+        }
     }
 
     pub(super) fn judge(&self, assessment: &mut Assessment) {

@@ -6,6 +6,7 @@ mod assessment;
 mod focus;
 mod inspect;
 mod observe;
+mod on_demand;
 mod planning;
 mod propose;
 mod record;

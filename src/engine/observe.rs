@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures::future::join;
 use futures::{StreamExt, stream};
-use unmoor_aws::Reader;
+use unmoor_aws::{Demand, Pointer, Reader, add_linked};
 use unmoor_core::{
     AccountId, Gap, GapImpact, Inventory, Mark, Observation, Region, Resource, ResourceId, Scope,
 };
@@ -27,7 +28,7 @@ impl Engine {
             .readers
             .iter()
             .map(|it| (it, it.regions().to_vec()));
-        let own_roles = list(&mut observation.aws, everywhere.collect()).await;
+        let own_roles = list(&mut observation.aws, everywhere.collect(), None).await;
         observation.sources = self.sources.read(self.clock.now()).await;
         observation
             .sources
@@ -59,6 +60,11 @@ impl Engine {
         };
         let aws = &mut observation.aws;
         aws.resources.retain(|resource| !is_stale(&resource.scope));
+        let mut as_before = Demand::default();
+        for (scope, kinds) in aws.listed.iter().filter(|(scope, _)| is_stale(scope)) {
+            let kinds = kinds.iter();
+            kinds.for_each(|kind| as_before.add(scope, kind, Pointer::Claim));
+        }
         aws.listed.retain(|scope, _| !is_stale(scope));
         aws.gaps.retain(|gap| match &gap.impact {
             GapImpact::Users { scope, .. } => !is_stale(scope),
@@ -66,7 +72,7 @@ impl Engine {
         });
         let places = regions.iter();
         let places = places.filter_map(|(account, it)| Some((self.reader(account)?, it.clone())));
-        let own_roles = list(aws, places.collect()).await;
+        let own_roles = list(aws, places.collect(), Some(&as_before)).await;
         let owners = self
             .sources
             .read_again(&observation.sources, self.clock.now());
@@ -93,7 +99,8 @@ impl Engine {
         let (mut unconfirmed, mut gaps) = (Vec::new(), Vec::new());
         while let Some(reply) = replies.next().await {
             for resource in reply.map_err(|gap| gaps.push(gap)).unwrap_or_default() {
-                if let Some(mark) = known.dangling(&resource).cloned() {
+                let is_listed = observation.aws.has_listed(&resource.scope, &resource.kind);
+                if let Some(mark) = known.dangling(&resource).filter(|_| !is_listed).cloned() {
                     unconfirmed.push((resource, mark));
                 }
             }
@@ -102,11 +109,28 @@ impl Engine {
     }
 }
 
+/// Lists one account with the kinds of a demand or else with those that marks point to.
+async fn list_account(reader: &Reader, regions: &[Region], demand: Option<&Demand>) -> Inventory {
+    let on_demand = async {
+        match demand {
+            Some(demand) => demand.clone(),
+            None => reader.marked_kinds(regions).await,
+        }
+    };
+    let (mut inventory, demand) = join(reader.read(regions), on_demand).await;
+    add_linked(&mut inventory, reader.read_on_demand(&demand).await);
+    inventory
+}
+
 /// Adds these regions to the inventory, and returns the roles that unmoor acts as there.
-async fn list(inventory: &mut Inventory, places: Vec<(&Reader, Vec<Region>)>) -> Vec<ResourceId> {
+async fn list(
+    inventory: &mut Inventory,
+    places: Vec<(&Reader, Vec<Region>)>,
+    demand: Option<&Demand>,
+) -> Vec<ResourceId> {
     let reads: Vec<_> = places
         .iter()
-        .map(|(reader, regions)| reader.read(regions))
+        .map(|(reader, regions)| list_account(reader, regions, demand))
         .collect();
     let lists: Vec<Inventory> = stream::iter(reads)
         .buffered(LISTINGS_AT_ONCE)

@@ -11,8 +11,6 @@ use super::scheduler::Scheduler;
 use super::task::{Stage, StepIndex, Watch, interval_after};
 use crate::engine::Engine;
 
-/// AWS removes what it is removing unasked, such as a deleted balancer's interfaces, in minutes.
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// A read can show the failure of an earlier deletion for a moment after a new one has begun.
 const STALE_READS: u32 = 3;
 /// The provider has already retried each of these polls.
@@ -72,6 +70,8 @@ fn take_poll(
     left: Result<Vec<&Resource>, &unmoor_aws::Error>,
 ) {
     let is_unasked = scheduler.steps[step].work == Work::Await;
+    let row = unmoor_kinds::find(&scheduler.steps[step].target.kind);
+    let patience = Duration::from_mins(row.map_or(0, |it| it.minutes_to_delete.into()));
     let task = &mut scheduler.tasks[step];
     let Stage::Watching(watch) = &mut task.stage else {
         return;
@@ -93,7 +93,7 @@ fn take_poll(
         }
     };
     watch.failed_polls = 0;
-    let is_overdue = watch.since.elapsed() > PATIENCE;
+    let is_overdue = watch.since.elapsed() > patience;
     if watch.parts_only {
         // AWS detaches some parts and leaves them. The next pass plans for those.
         let is_going = |part: &Locator| {

@@ -36,7 +36,14 @@ async fn reader(aws: &Simulator) -> Reader {
 
 /// Everything that the reader can see, which must have no gap.
 async fn read(reader: &Reader) -> Inventory {
-    let inventory = reader.read(reader.regions()).await;
+    let mut inventory = reader.read(reader.regions()).await;
+    let mut demand = unmoor_aws::Demand::default();
+    for scope in inventory.listed.keys() {
+        for row in unmoor_kinds::ALL {
+            demand.add(scope, &row.kind(), unmoor_aws::Pointer::Claim);
+        }
+    }
+    unmoor_aws::add_linked(&mut inventory, reader.read_on_demand(&demand).await);
     assert_eq!(inventory.gaps, []);
     inventory
 }

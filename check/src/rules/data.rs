@@ -19,9 +19,9 @@ pub(super) fn lost(world: &World) -> Vec<Fault> {
         let is_copied = snapshot.is_some_and(|it| world.is_done_by(it, deletion));
         let rules = world.policy.rules_of(&resource.scope.account);
         first([
-            (!rules.delete_data, "holds data"),
+            (!rules.delete_data.contains(&resource.kind), "holds data"),
             (
-                resource.content == Content::Volume && !is_copied,
+                resource.content == Content::Copyable && !is_copied,
                 "has no snapshot that comes first",
             ),
         ])

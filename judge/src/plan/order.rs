@@ -54,7 +54,7 @@ pub(super) fn sequence(
     for &at in going {
         let deletion = order.steps.add_node((Work::Delete, at));
         order.deletions.insert(at, deletion);
-        let has_volumes = |&it: &ResourceIndex| data::at_stake(graph, it) == Content::Volume;
+        let has_volumes = |&it: &ResourceIndex| data::at_stake(graph, it) == Content::Copyable;
         for copied in graph.with_parts(at).filter(has_volumes) {
             let snapshot = order.steps.add_node((Work::Snapshot, copied));
             order.steps.add_edge(snapshot, deletion, Reason::Required);

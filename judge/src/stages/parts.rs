@@ -65,9 +65,8 @@ fn wanted_alone(
 
 /// A stopped member of a pool would be lost with the pool.
 fn held_as_data(inputs: &Inputs, part: ResourceIndex) -> Option<(Verdict, Cause, Evidence)> {
-    let rules = inputs.policy.rules_of(&inputs.resource(part).scope.account);
-    let is_data = data::at_stake(&inputs.graph, part) != Content::Configuration;
-    (is_data && !rules.delete_data).then(|| retained_by(Brake::Data))
+    let content = data::at_stake(&inputs.graph, part);
+    data::brake(inputs.policy, inputs.resource(part), content).map(retained_by)
 }
 
 fn retained_by(brake: Brake) -> (Verdict, Cause, Evidence) {

@@ -50,7 +50,7 @@ pub fn group(id: &str, vpc: &str) -> Resource {
 }
 
 pub fn volume(id: &str) -> Resource {
-    template(id).with(|it| it.content = Content::Volume)
+    template(id).with(|it| it.content = Content::Copyable)
 }
 
 pub fn balancer(id: &str, vpc: &str) -> Resource {

@@ -165,7 +165,7 @@ fn data_waits_for_its_flag_even_after_its_cluster_has_gone() {
     world.abandon("shop");
     assert_eq!(world.collect(), PLATFORM);
     world.vanish("shop");
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     assert_eq!(world.planned(Action::Snapshot), ["volume"]);
     assert_eq!(world.collect(), ["logs", "volume"]);
 }

@@ -12,7 +12,7 @@ fn assert_caught(rule: &str, spoil: impl FnOnce(&mut Plan, &mut World)) {
     world.manage("shop", volume("volume"));
     world.manage("shop", group("other", "vpc").names("group"));
     world.resource("group").link(Relation::Names, "other");
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     world.policy.release_finalizers = true;
     world.abandon("shop");
     let mut plan = world.plan();
@@ -88,7 +88,7 @@ fn it_catches_a_step_in_an_unlisted_account() {
 #[test]
 fn it_catches_a_loss_of_data() {
     assert_caught("holds data", |_, world| {
-        world.policy.rules.delete_data = false
+        world.policy.rules.delete_data = [crate::aws::VPC].into()
     });
     assert_caught("no snapshot", |plan, _| {
         step(plan, Action::Delete, "volume").after.clear()

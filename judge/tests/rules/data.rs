@@ -6,7 +6,7 @@ use crate::aws::*;
 use crate::world::*;
 
 fn stopped(id: &str) -> Resource {
-    instance(id, "vpc").with(|it| it.content = Content::Volume)
+    instance(id, "vpc").with(|it| it.content = Content::Copyable)
 }
 
 /// An abandoned platform whose pool has these machines, each with a root disk.
@@ -26,7 +26,7 @@ fn pool_of(members: impl IntoIterator<Item = Resource>) -> World {
 fn the_root_disks_of_running_members_are_no_data() {
     let mut world = pool_of([instance("node", "vpc")]);
     assert_eq!(world.planned(Action::Delete), PLATFORM);
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     assert_eq!(world.planned(Action::Snapshot), NOTHING);
 }
 
@@ -41,7 +41,7 @@ fn a_stopped_member_blocks_its_pool_without_the_flag() {
 #[test]
 fn stopped_members_are_copied_side_by_side_before_their_pool_goes() {
     let mut world = pool_of([stopped("one"), stopped("other")]);
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     let steps = world.plan().steps;
     let first = steps.iter().take(3);
     let first: Vec<_> = first
@@ -59,9 +59,11 @@ fn stopped_members_are_copied_side_by_side_before_their_pool_goes() {
 fn the_checker_catches_the_loss_of_a_stopped_member() {
     for (delete_data, rule) in [(false, "node holds data"), (true, "node has no snapshot")] {
         let mut world = pool_of([instance("node", "vpc")]);
-        world.policy.rules.delete_data = delete_data;
+        if delete_data {
+            world.delete_data();
+        }
         let plan = world.plan();
-        world.resource("node").content = Content::Volume;
+        world.resource("node").content = Content::Copyable;
         assert!(world.violations(&plan)[0].rule.contains(rule));
     }
 }
@@ -75,6 +77,14 @@ fn a_machine_that_a_fresh_reading_shows_stopped_is_data_unless_it_is_spare() {
     member.update(stopped("node"));
     assert_eq!(
         [warm.content, member.content],
-        [Content::Configuration, Content::Volume]
+        [Content::Configuration, Content::Copyable]
     );
+}
+
+#[test]
+fn the_flag_for_one_kind_of_data_lets_no_other_go() {
+    let mut world = pool_of([stopped("node")]);
+    world.policy.rules.delete_data = [crate::aws::OTHER].into();
+    assert!(!world.planned(Action::Delete).contains(&"arn:nodes".into()));
+    assert_eq!(world.planned(Action::Snapshot), NOTHING);
 }

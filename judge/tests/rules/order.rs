@@ -90,7 +90,7 @@ fn machines_that_need_each_other_still_go() {
 #[test]
 fn a_volume_is_copied_after_its_machine_has_gone() {
     let mut world = World::new();
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     world.manage("shop", volume("volume"));
     world.manage("shop", instance("node", "vpc").holds("volume"));
     world.abandon("shop");
@@ -120,7 +120,7 @@ fn what_aws_is_already_removing_is_only_waited_for() {
 fn at_scale_a_plan_for_thousands_of_machines_volumes_and_chained_groups_stays_linear() {
     let mut world = World::platform();
     const EACH: usize = 5000;
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     world.supervision = Supervision::Attended;
     for number in 0..EACH {
         let (own, next) = (

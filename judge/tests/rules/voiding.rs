@@ -230,6 +230,6 @@ fn the_data_brake_only_postpones() {
     world.manage("shop", volume("volume"));
     world.abandon("shop");
     assert_eq!(world.ruling("volume"), (Retained, "data"));
-    world.policy.rules.delete_data = true;
+    world.delete_data();
     assert_eq!(world.collect(), ["volume"]);
 }

@@ -10,7 +10,8 @@ use crate::signatures::*;
 
 /// EBS volumes.
 pub const VOLUME: &AwsKind = &AwsKind {
-    content: Content::Volume,
+    content: Content::Copyable,
+    data: "volumes",
     signatures: &[
         EBS_CSI,
         PERSISTENT_VOLUME,
@@ -41,6 +42,7 @@ pub const VOLUME: &AwsKind = &AwsKind {
 /// EBS snapshots.
 pub const SNAPSHOT: &AwsKind = &AwsKind {
     content: Content::Data,
+    data: "snapshots",
     gone: &[Is("InvalidSnapshot.NotFound")],
     busy: &[Is("IncorrectState")],
     owners: &[upjet(
@@ -59,6 +61,7 @@ pub const SNAPSHOT: &AwsKind = &AwsKind {
 
 /// EC2 instances.
 pub const INSTANCE: &AwsKind = &AwsKind {
+    data: "volumes",
     arn_types: &["ec2:fleet", "ec2:spot-instances-request"],
     signatures: &[
         KARPENTER_NODE,

@@ -11,6 +11,7 @@ use crate::row::{AwsKind, Id, Naming};
 pub const LOG_GROUP: &AwsKind = &AwsKind {
     naming: Naming::After("log-group:"),
     content: Content::Data,
+    data: "log-groups",
     gone: &[Is("ResourceNotFoundException")],
     name_fields: &["logGroupName"],
     owners: &[

@@ -3,10 +3,11 @@
 //! Each file declares the calls that it makes, and [`table`] gathers them. Those that open a
 //! connection need the table to do so, so their calls are here.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use unmoor_core::Content;
+use unmoor_core::{Content, Kind};
 
 use crate::call_allowlist::Allowlist;
 use crate::calls::{Call, Feature, Service};
@@ -29,12 +30,15 @@ pub(crate) const GET_LEDGER: Call = Service::S3
     });
 
 pub(crate) static ALLOWLIST: LazyLock<Allowlist> = LazyLock::new(|| {
-    let effects = table().map(|call| ((call.service, call.action), call.effect));
+    let all = unmoor_kinds::data_kinds(["all"]);
+    let effects = table(&all).map(|call| ((call.service, call.action), call.effect));
     effects.collect()
 });
 
 /// Every call that unmoor makes. One that several kinds make comes several times.
-pub(crate) fn table() -> impl Iterator<Item = Call> {
+///
+/// Those that delete data are there only for these kinds.
+pub(crate) fn table(data: &BTreeSet<Kind>) -> impl Iterator<Item = Call> {
     const GENERAL: [Call; 9] = [
         WHO_AM_I,
         GET_LEDGER,
@@ -46,7 +50,10 @@ pub(crate) fn table() -> impl Iterator<Item = Call> {
         trail::LOOK_UP,
         unconfirmed::GET_RESOURCES,
     ];
-    let of_kinds = kinds::ALL.iter().flat_map(of_kind);
+    let of_kinds = kinds::ALL.iter().flat_map(|spec| {
+        let is_covered = data.contains(&spec.kind.kind());
+        of_kind(spec).filter(move |call| is_covered || call.feature != Some(Feature::DeleteData))
+    });
     let of_uses = uses::ALL.iter().flat_map(|read| read.calls).copied();
     GENERAL.into_iter().chain(of_kinds).chain(of_uses)
 }
@@ -56,7 +63,7 @@ fn of_kind(spec: &Spec) -> impl Iterator<Item = Call> {
     spec.calls
         .iter()
         .map(|&call| match (call.feature, spec.kind.content) {
-            (Some(Feature::Collect), Content::Data | Content::Volume) => {
+            (Some(Feature::Collect), content) if content != Content::Configuration => {
                 call.only_for(Feature::DeleteData)
             }
             _ => call,

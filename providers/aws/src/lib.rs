@@ -14,6 +14,7 @@ mod call_table;
 mod calls;
 mod concurrent;
 mod connect;
+mod demand;
 mod describe;
 mod error;
 mod kinds;
@@ -41,8 +42,10 @@ mod writer;
 
 pub use calls::Feature;
 pub use connect::{Connection, connect};
+pub use demand::{Demand, Pointer};
 pub use error::{CallError, Error};
 pub use kinds::{INTERFACE, KindInfo, kinds};
+pub use link::add_linked;
 pub use policy::iam_policy;
 pub use progress::Progress;
 pub use reader::{Inspection, Reader};

@@ -7,11 +7,20 @@ use crate::describe::{Describe, HOST, TEMPLATE};
 use crate::kinds;
 use crate::neighbours::{Edits, Neighbours};
 
-/// Lets each kind complete the relations in an account's inventory.
-pub(crate) fn link(inventory: &mut Inventory) {
+/// Adds what was listed on demand to an inventory, with its relations to what is there.
+pub fn add_linked(inventory: &mut Inventory, more: Inventory) {
+    let first_new = inventory.resources.len();
+    inventory.merge(more);
+    if inventory.resources.len() > first_new {
+        link(inventory, first_new);
+    }
+}
+
+/// Lets each resource from `first_new` on complete the relations in an inventory.
+pub(crate) fn link(inventory: &mut Inventory, first_new: usize) {
     let mut edits = Edits::default();
     let neighbours = Neighbours::new(inventory);
-    for resource in &inventory.resources {
+    for resource in &inventory.resources[first_new..] {
         if let Some(link) = kinds::find(&resource.kind).and_then(|spec| spec.link) {
             link(resource, &neighbours, &mut edits);
         }

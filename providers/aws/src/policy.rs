@@ -3,24 +3,30 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use unmoor_core::Kind;
 
 use crate::call_table::table;
 use crate::calls::Feature;
 
-/// The policy that allows the calls of these features, and nothing else.
+/// The policy that allows the calls of these features, and nothing else. Data may be deleted only
+/// in the kinds of `data`.
 ///
 /// The statements of the S3 ledger name the bucket `LEDGER-BUCKET`, for the user to replace.
-pub fn iam_policy(features: &[Feature]) -> Value {
+pub fn iam_policy(features: &[Feature], data: &BTreeSet<Kind>) -> Value {
     let features: BTreeSet<Feature> = features.iter().copied().collect();
     let statements: Vec<Value> = features
         .into_iter()
-        .flat_map(|feature| calls_of(feature).into_iter().chain(implied_by(feature)))
+        .flat_map(|feature| {
+            calls_of(feature, data)
+                .into_iter()
+                .chain(implied_by(feature, data))
+        })
         .collect();
     json!({ "Version": "2012-10-17", "Statement": statements })
 }
 
-fn calls_of(feature: Feature) -> Option<Value> {
-    let actions: BTreeSet<String> = table()
+fn calls_of(feature: Feature, data: &BTreeSet<Kind>) -> Option<Value> {
+    let actions: BTreeSet<String> = table(data)
         .filter(|call| call.feature == Some(feature))
         .map(|call| call.to_string())
         .collect();
@@ -34,8 +40,8 @@ fn calls_of(feature: Feature) -> Option<Value> {
 }
 
 /// What AWS checks on the side of a call.
-fn implied_by(feature: Feature) -> impl Iterator<Item = Value> {
-    let calls = table().filter(move |call| call.feature == Some(feature));
+fn implied_by(feature: Feature, data: &BTreeSet<Kind>) -> impl Iterator<Item = Value> {
+    let calls = table(data).filter(move |call| call.feature == Some(feature));
     calls
         .filter_map(|call| call.implied)
         .map(|statement| statement())

@@ -10,7 +10,7 @@ use unmoor_core::{
     AccountId, Gap, GapImpact, Inventory, Kind, Locator, Region, Resource, ResourceId, Scope,
     TrailEvent,
 };
-use unmoor_kinds::{INTERFACE, ROLE};
+use unmoor_kinds::{INTERFACE, Listed, ROLE};
 
 use crate::account::Account;
 use crate::calls::Effect;
@@ -104,7 +104,7 @@ impl Reader {
         self.shared_account().pace.throttled_calls()
     }
 
-    /// Lists every kind in these regions, and IAM. A kind that fails is a gap.
+    /// Lists the kinds that are always listed, in these regions and IAM. One that fails is a gap.
     pub async fn read(&self, regions: &[Region]) -> Inventory {
         self.0.templates.clear();
         let places = regions.iter().map(Some).chain([None]);
@@ -120,7 +120,7 @@ impl Reader {
             }
         }
         self.0.peerings.merge(&mut inventory.resources, regions);
-        link::link(&mut inventory);
+        link::link(&mut inventory, 0);
         if self.0.first_caller != self.0.caller {
             for resource in &mut inventory.resources {
                 let is_first = is_role_of(&self.0.first_caller, resource);
@@ -216,6 +216,15 @@ impl Reader {
         gather(work).await
     }
 
+    /// What a person needs to make a resource again, if its kind has anything to say.
+    pub async fn settings(&self, resource: &Resource) -> Result<Option<serde_json::Value>, Error> {
+        let Some(settings) = kinds::get(&resource.kind)?.settings else {
+            return Ok(None);
+        };
+        let aws = self.0.sessions.in_scope(&resource.scope)?;
+        settings(&aws, resource).await.map(Some)
+    }
+
     /// Every interface in these VPCs, with the links that its own description gives.
     pub async fn interfaces(
         &self,
@@ -250,11 +259,11 @@ impl Reader {
         events.map_err(gap)
     }
 
-    /// The marked resources of kinds that unmoor does not list. Some may be gone: the tagging API
+    /// The marked resources of kinds that unmoor does not always list. Some may be gone: the tagging API
     /// goes on showing what was deleted.
     pub async fn unconfirmed(&self, region: &Region) -> Result<Vec<Resource>, Gap> {
         let aws = self.0.sessions.in_region(Some(region));
-        let found = unconfirmed::read(&aws).await;
+        let found = unconfirmed::read(&aws, None).await;
         found.map_err(|error| error.gap("the tagging API", self.account(), GapImpact::Nothing))
     }
 }
@@ -271,7 +280,7 @@ async fn list_scope(aws: &Session) -> Vec<Listing> {
     let shared = Shared::default();
     let (mut interfaces, mut parents, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for spec in kinds::ALL {
-        if spec.kind.global == aws.scope.region.is_none() {
+        if spec.kind.listed == Listed::Always && spec.kind.global == aws.scope.region.is_none() {
             let turn = match spec.kind {
                 row if row == INTERFACE => &mut interfaces,
                 row if row.outlived_by_interfaces => &mut parents,
@@ -291,7 +300,7 @@ async fn list_scope(aws: &Session) -> Vec<Listing> {
     listings
 }
 
-fn record(inventory: &mut Inventory, scope: &Scope, (spec, listing): Listing) {
+pub(crate) fn record(inventory: &mut Inventory, scope: &Scope, (spec, listing): Listing) {
     match listing {
         Ok(mut resources) => {
             // EC2's order is not stable, and a listing that changes under way can repeat an item.

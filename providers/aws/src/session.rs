@@ -75,6 +75,7 @@ macro_rules! clients {
             $($name: OnceLock<$sdk::Client>,)*
         }
 
+        #[allow(dead_code)]
         impl Session {
             $(pub fn $name(&self) -> &$sdk::Client {
                 self.clients.$name.get_or_init(|| {
@@ -92,17 +93,30 @@ macro_rules! clients {
 }
 
 clients! {
+    acm: aws_sdk_acm as Acm;
     autoscaling: aws_sdk_autoscaling as AutoScaling;
     cloudtrail: aws_sdk_cloudtrail as CloudTrail;
+    cloudwatch: aws_sdk_cloudwatch as CloudWatch;
+    dynamodb: aws_sdk_dynamodb as DynamoDb;
     ec2: aws_sdk_ec2 as Ec2;
+    ecr: aws_sdk_ecr as Ecr;
+    efs: aws_sdk_efs as Efs;
     eks: aws_sdk_eks as Eks;
+    elasticache: aws_sdk_elasticache as ElastiCache;
     elb: aws_sdk_elasticloadbalancing as Elb;
     elbv2: aws_sdk_elasticloadbalancingv2 as ElbV2;
+    events: aws_sdk_eventbridge as Events;
     iam: aws_sdk_iam as Iam;
+    kms: aws_sdk_kms as Kms;
+    lambda: aws_sdk_lambda as Lambda;
     logs: aws_sdk_cloudwatchlogs as Logs;
     organizations: aws_sdk_organizations as Organizations;
+    rds: aws_sdk_rds as Rds;
     route53: aws_sdk_route53 as Route53;
     s3: aws_sdk_s3 as S3, force_path_style if has_own_endpoint;
+    secrets: aws_sdk_secretsmanager as SecretsManager;
+    sns: aws_sdk_sns as Sns;
+    sqs: aws_sdk_sqs as Sqs;
     sts: aws_sdk_sts as Sts;
     tagging: aws_sdk_resourcegroupstagging as Tagging;
 }

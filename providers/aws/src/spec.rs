@@ -25,6 +25,7 @@ type Change<'a> = BoxFuture<'a, Result<Progress>>;
 type Revoke = for<'a> fn(&'a Session, &'a Resource, &'a [ResourceId]) -> Change<'a>;
 type BackUp = for<'a> fn(&'a Session, &'a Resource, Timestamp) -> Change<'a>;
 type Delete = for<'a> fn(&'a Session, &'a Resource) -> Change<'a>;
+type Settings = for<'a> fn(&'a Session, &'a Resource) -> BoxFuture<'a, Result<Value>>;
 type Link = fn(&Resource, &Neighbours<'_>, &mut Edits);
 
 /// One kind of resource.
@@ -36,12 +37,16 @@ pub(crate) struct Spec {
     pub relates_to: &'static [&'static AwsKind],
     /// Whether that goes for every kind that a cluster's controllers sign, too.
     pub has_debris: bool,
+    /// For a kind that is listed on demand, whether this leftover, or its neighbour, points to it.
+    pub hint: Option<fn(&Resource) -> bool>,
     /// Describes those that exist. It may give more than was asked for.
     pub read: Read,
     /// Adds what takes a call for each resource and matters only before a deletion.
     pub inspect: Option<Inspect>,
     /// Adds the relations that take another kind's listing to tell.
     pub link: Option<Link>,
+    /// What a person needs to make it again, with its parts. Never a secret.
+    pub settings: Option<Settings>,
     /// Prepares the deletion of these others, by taking them out of this one's rules.
     pub revoke: Option<Revoke>,
     /// Copies its data, unless a copy from after the given time of the proof will do.
@@ -60,9 +65,11 @@ impl Spec {
             calls: &[],
             relates_to: &[],
             has_debris: false,
+            hint: None,
             read,
             inspect: None,
             link: None,
+            settings: None,
             revoke: None,
             back_up: None,
             delete: None,

@@ -3,17 +3,30 @@ use crate::store::Scope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Service {
+    Acm,
     AutoScaling,
     CloudTrail,
+    CloudWatch,
+    DynamoDb,
     Ec2,
+    Ecr,
+    Efs,
     Eks,
+    ElastiCache,
     Elb,
     ElbV2,
+    Events,
     Iam,
+    Kms,
+    Lambda,
     Logs,
     Organizations,
+    Rds,
     Route53,
     S3,
+    SecretsManager,
+    Sns,
+    Sqs,
     Sts,
     Tagging,
 }
@@ -31,16 +44,29 @@ impl Service {
     /// The service that a signature names. Both load balancer APIs sign as [`Self::ElbV2`].
     pub fn signed_as(name: &str) -> Option<Self> {
         Some(match name {
+            "acm" => Self::Acm,
             "autoscaling" => Self::AutoScaling,
             "cloudtrail" => Self::CloudTrail,
+            "dynamodb" => Self::DynamoDb,
             "ec2" => Self::Ec2,
+            "ecr" => Self::Ecr,
             "eks" => Self::Eks,
+            "elasticache" => Self::ElastiCache,
+            "elasticfilesystem" => Self::Efs,
             "elasticloadbalancing" => Self::ElbV2,
+            "events" => Self::Events,
             "iam" => Self::Iam,
+            "kms" => Self::Kms,
+            "lambda" => Self::Lambda,
             "logs" => Self::Logs,
+            "monitoring" => Self::CloudWatch,
             "organizations" => Self::Organizations,
+            "rds" => Self::Rds,
             "route53" => Self::Route53,
             "s3" => Self::S3,
+            "secretsmanager" => Self::SecretsManager,
+            "sns" => Self::Sns,
+            "sqs" => Self::Sqs,
             "sts" => Self::Sts,
             "tagging" => Self::Tagging,
             _ => return None,
@@ -60,16 +86,29 @@ impl Service {
     /// Its name in policies and ARNs.
     pub fn prefix(self) -> &'static str {
         match self {
+            Self::Acm => "acm",
             Self::AutoScaling => "autoscaling",
             Self::CloudTrail => "cloudtrail",
+            Self::CloudWatch => "cloudwatch",
+            Self::DynamoDb => "dynamodb",
             Self::Ec2 => "ec2",
+            Self::Ecr => "ecr",
+            Self::Efs => "elasticfilesystem",
             Self::Eks => "eks",
+            Self::ElastiCache => "elasticache",
             Self::Elb | Self::ElbV2 => "elasticloadbalancing",
+            Self::Events => "events",
             Self::Iam => "iam",
+            Self::Kms => "kms",
+            Self::Lambda => "lambda",
             Self::Logs => "logs",
             Self::Organizations => "organizations",
+            Self::Rds => "rds",
             Self::Route53 => "route53",
             Self::S3 => "s3",
+            Self::SecretsManager => "secretsmanager",
+            Self::Sns => "sns",
+            Self::Sqs => "sqs",
             Self::Sts => "sts",
             Self::Tagging => "tag",
         }
@@ -78,9 +117,27 @@ impl Service {
     pub fn protocol(self) -> Protocol {
         match self {
             Self::Ec2 => Protocol::Ec2,
-            Self::AutoScaling | Self::Elb | Self::ElbV2 | Self::Iam | Self::Sts => Protocol::Query,
-            Self::CloudTrail | Self::Logs | Self::Organizations | Self::Tagging => Protocol::Json,
-            Self::Eks => Protocol::RestJson,
+            Self::AutoScaling
+            | Self::Elb
+            | Self::ElbV2
+            | Self::Iam
+            | Self::Sts
+            | Self::ElastiCache
+            | Self::Rds
+            | Self::Sns => Protocol::Query,
+            Self::CloudTrail
+            | Self::Logs
+            | Self::Organizations
+            | Self::Tagging
+            | Self::Acm
+            | Self::CloudWatch
+            | Self::DynamoDb
+            | Self::Ecr
+            | Self::Events
+            | Self::Kms
+            | Self::SecretsManager
+            | Self::Sqs => Protocol::Json,
+            Self::Eks | Self::Efs | Self::Lambda => Protocol::RestJson,
             // It has the paths of REST, and the errors of the query protocol.
             Self::Route53 => Protocol::Query,
             Self::S3 => Protocol::RestXml,

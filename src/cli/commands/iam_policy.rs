@@ -3,6 +3,7 @@
 use clap::Args;
 use unmoor_aws::Feature;
 
+use crate::cli::flags::DataFlag;
 use crate::cli::{Failure, Status, output, values};
 use crate::ledger::Location;
 use crate::report::export;
@@ -19,9 +20,8 @@ pub struct IamPolicy {
     /// In `iam-policy`, allow collecting as well as scanning
     #[arg(long)]
     collect: bool,
-    /// With --collect, allow deleting volumes, snapshots and log groups
-    #[arg(long)]
-    delete_data: bool,
+    #[command(flatten)]
+    data: DataFlag,
     /// In `iam-policy`, allow `nodes` to stop machines
     #[arg(long)]
     stop_machines: bool,
@@ -46,7 +46,7 @@ impl IamPolicy {
         let features = [
             (Feature::Scan, true),
             (Feature::Collect, self.collect),
-            (Feature::DeleteData, self.collect && self.delete_data),
+            (Feature::DeleteData, self.collect),
             (Feature::StopMachines, self.stop_machines),
             (Feature::Organization, organization),
             (
@@ -59,7 +59,7 @@ impl IamPolicy {
             .into_iter()
             .filter_map(|(feature, on)| on.then_some(feature))
             .collect();
-        let mut policy = unmoor_aws::iam_policy(&wanted);
+        let mut policy = unmoor_aws::iam_policy(&wanted, &self.data.kinds());
         if let Some(bucket) = bucket {
             policy = serde_json::from_str(&policy.to_string().replace("LEDGER-BUCKET", bucket))?;
         }

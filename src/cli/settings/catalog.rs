@@ -6,6 +6,7 @@ use clap::{Arg, ArgAction, Args, Command, ValueHint};
 
 use super::setting::{Mistake, Setting};
 use crate::cli::flags::RuleFlags;
+use crate::cli::values;
 
 const NAMES_A_STACK: &str =
     "naming a stack vouches for its suspects, which a person must do anew for each run";
@@ -119,14 +120,9 @@ pub fn words_for(flag: &Arg, setting: &Setting) -> Result<Vec<String>, Mistake> 
 }
 
 fn times(switch: &Arg, value: &str) -> Option<u8> {
-    match &*value.to_lowercase() {
-        "true" | "yes" | "on" | "1" => Some(1),
-        "false" | "no" | "off" | "0" => Some(0),
-        number => number
-            .parse()
-            .ok()
-            .filter(|_| matches!(switch.get_action(), ArgAction::Count)),
-    }
+    let count = value.parse().ok();
+    let count = count.filter(|_| matches!(switch.get_action(), ArgAction::Count));
+    values::switch(value).map(u8::from).or(count)
 }
 
 /// Does for a setting what the shell does for a flag.

@@ -203,6 +203,10 @@ impl<'de> Visitor<'de> for List {
         Ok(Self(vec![text.to_owned()]))
     }
 
+    fn visit_bool<E>(self, is_on: bool) -> Result<Self, E> {
+        Ok(Self(vec![is_on.to_string()]))
+    }
+
     fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
         Ok(Self(vec![number.to_string()]))
     }

@@ -47,6 +47,7 @@ fn of_flag(flag: &Arg) -> Value {
         _ if !choices.is_empty() => {
             json!({ "enum": choices.iter().map(|c| c.get_name()).collect::<Vec<_>>() })
         }
+        (_, Some("WHAT")) => json!({ "type": ["boolean", "string"] }),
         (_, Some("N")) => json!({ "type": "integer", "minimum": 0 }),
         (_, Some("ID" | "SHARE")) => json!({ "type": ["string", "number"] }),
         _ => json!({ "type": "string" }),

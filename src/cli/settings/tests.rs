@@ -232,3 +232,35 @@ fn no_refusal_repeats_the_webhook() {
         "{messages:?}"
     );
 }
+
+#[test]
+fn delete_data_covers_more_than_the_bare_flag_only_where_it_says_so() {
+    use unmoor_kinds::data_kinds;
+    let covered = |line: &str, config: &str| {
+        let settings = resolve_with(line, &[], config.as_bytes()).unwrap();
+        let flags = settings.matches.subcommand().unwrap().1;
+        let flags = <RuleFlags as clap::FromArgMatches>::from_arg_matches(flags).unwrap();
+        Rules::from(&flags).delete_data
+    };
+    let basic = [
+        "ec2:instance",
+        "ec2:snapshot",
+        "ec2:volume",
+        "logs:log-group",
+    ];
+    let basic = basic.map(unmoor_core::Kind::new).into();
+    assert_eq!(covered("scan --delete-data", "{}"), basic);
+    assert_eq!(covered("scan", "delete-data: true"), basic);
+    assert_eq!(covered("scan --delete-data", "delete-data: all"), basic);
+    assert_eq!(covered("scan", "delete-data: all"), data_kinds(["all"]));
+    assert_eq!(covered("scan", "delete-data: no"), [].into());
+    let two = data_kinds(["ec2:snapshot", "logs:log-group"]);
+    assert_eq!(two.len(), 2);
+    assert_eq!(
+        covered("scan --delete-data=Snapshots,log-groups", "{}"),
+        two
+    );
+    assert_eq!(covered("scan", "delete-data: snapshots, log-groups"), two);
+    assert_eq!(covered("scan", "delete-data: [snapshots, log-groups]"), two);
+    assert!(refusal(&[], "delete-data: ec2:vpc").contains("some of "));
+}

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use unmoor_aws::Feature::{self, AssumeRole, Collect, DeleteData, Organization, S3Ledger, Scan};
-use unmoor_aws::{UserSearch, iam_policy};
+use unmoor_aws::UserSearch;
 use unmoor_core::Resource;
+use unmoor_kinds::{BASIC_DATA, data_kinds};
 use unmoor_simulator::Simulator;
 
 use super::world::{add_every_user, every_kind, tear_down};
@@ -15,12 +16,16 @@ use crate::support::drift::assert_current;
 const FILES: [(&str, &[Feature]); 7] = [
     ("scan", &[Scan]),
     ("collect", &[Scan, Collect]),
-    ("delete-data", &[DeleteData]),
+    ("delete-all-data", &[DeleteData]),
     ("assume-role", &[AssumeRole]),
     ("organization", &[Organization, AssumeRole]),
     ("s3-ledger", &[S3Ledger]),
     ("stop-machines", &[Feature::StopMachines]),
 ];
+
+fn iam_policy(features: &[Feature]) -> serde_json::Value {
+    unmoor_aws::iam_policy(features, &data_kinds(["all"]))
+}
 
 fn actions(features: &[Feature]) -> BTreeSet<String> {
     let policy = iam_policy(features);
@@ -37,6 +42,8 @@ fn the_published_policies_are_those_of_the_table() {
         let expected = format!("{:#}\n", iam_policy(features));
         assert_current(&format!("deploy/iam/{name}.json"), &expected);
     }
+    let basic = unmoor_aws::iam_policy(&[DeleteData], &data_kinds(BASIC_DATA));
+    assert_current("deploy/iam/delete-data.json", &format!("{basic:#}\n"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -69,7 +69,7 @@ pub async fn tear_down(reader: &Reader, pause: Duration) -> Vec<Resource> {
         }
         let locators: Vec<_> = free.iter().map(|r| r.locator()).collect();
         for resource in reader.refresh_in_full(&locators).await.unwrap() {
-            let saved = resource.content != Content::Volume
+            let saved = resource.content != Content::Copyable
                 || resource.state != State::Present
                 || writer
                     .snapshot(&resource, jiff::Timestamp::MIN)

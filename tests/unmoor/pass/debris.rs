@@ -31,7 +31,7 @@ async fn every_kind_of_debris_goes_with_its_cluster_and_data_only_when_asked() {
     assert_eq!(world.aws.refusals(), []);
     assert_eq!(verdict(&report, &volume), Verdict::Retained);
 
-    world.pass.engine.policy.rules.delete_data = true;
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     world.collect().await;
     assert_eq!(world.left(), world.aws.ids_of("snapshot"));
     assert_eq!(world.left().len(), 1);
@@ -41,7 +41,7 @@ async fn every_kind_of_debris_goes_with_its_cluster_and_data_only_when_asked() {
 #[tokio::test(start_paused = true)]
 async fn a_keep_tag_that_only_inspection_shows_changes_the_verdict_of_a_scan() {
     let mut world = World::new().await;
-    world.pass.engine.policy.rules.delete_data = true;
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     let logs = world.build.cluster_log_group(&world.eu.platform);
     world.strand();
     let scan = async || verdict(&world.pass.scan(&[]).await.unwrap(), &logs);

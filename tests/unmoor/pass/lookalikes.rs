@@ -33,7 +33,7 @@ impl World {
 #[tokio::test(start_paused = true)]
 async fn only_a_whole_signature_from_the_clusters_life_makes_debris() {
     let mut world = World::new().await;
-    world.pass.engine.policy.rules.delete_data = true;
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     let (build, platform) = (&world.build, &world.eu.platform);
     let net = &platform.network;
     let seen_by_the_cni = build.tagged([
@@ -93,7 +93,7 @@ async fn a_stopped_machine_or_one_with_a_data_disk_goes_only_as_data() {
         assert_eq!(entry(&report, id).evidence[0].code, "data");
     }
 
-    world.pass.engine.policy.rules.delete_data = true;
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     world.collect_claim("shop-eu").await;
     assert_eq!(world.left(), world.aws.ids_of("snapshot"));
     assert_eq!(world.left().len(), 3, "one for each disk");
@@ -112,7 +112,7 @@ async fn a_stopped_member_of_a_pool_goes_only_as_data() {
     );
     assert!(world.aws.exists(&stopped));
 
-    world.pass.engine.policy.rules.delete_data = true;
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     world.collect().await;
     assert_eq!(world.left(), world.aws.ids_of("snapshot"));
     assert_eq!(world.left().len(), 1);

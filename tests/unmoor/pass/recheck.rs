@@ -230,7 +230,8 @@ async fn a_retention_that_a_watcher_files_under_a_new_stack_saves_its_resource()
 async fn a_machine_that_is_stopped_after_the_plan_was_made_goes_only_after_its_snapshot() {
     for may_delete_data in [false, true] {
         let mut world = World::new().await;
-        world.pass.engine.policy.rules.delete_data = may_delete_data;
+        world.pass.engine.policy.rules.delete_data =
+            unmoor_kinds::data_kinds(may_delete_data.then_some("all"));
         let machine = world.eu.platform.machines[0].clone();
         world.strand();
         let proposal = world.pass.propose(Request::default()).await.unwrap();

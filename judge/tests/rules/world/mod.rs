@@ -189,6 +189,11 @@ impl World {
         self.trail(here(), Kind::CLUSTER, name, outcome);
     }
 
+    /// Passes `--delete-data` for every kind that holds data here.
+    pub fn delete_data(&mut self) {
+        self.policy.rules.delete_data = [INSTANCE, OTHER].into();
+    }
+
     fn trail(&mut self, scope: Scope, kind: Kind, target: &str, outcome: TrailOutcome) {
         self.seen.trail.push(TrailEvent {
             id: format!("{target}/{}", self.now),

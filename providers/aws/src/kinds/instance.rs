@@ -87,7 +87,7 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
     }
     instance.leave_to(item.operator(), item.tags());
     if holds_data(item, &instance) {
-        instance.content = Content::Volume;
+        instance.content = Content::Copyable;
     }
     match (state(item), item.instance_type()) {
         (Some(InstanceStateName::ShuttingDown), _) => instance.state = State::Vanishing,
@@ -227,8 +227,8 @@ mod tests {
     fn a_stopped_machine_of_a_group_holds_data_unless_it_is_in_the_warm_pool() {
         let cases = [
             (true, "another", Content::Configuration),
-            (true, "stopped", Content::Volume),
-            (false, "another", Content::Volume),
+            (true, "stopped", Content::Copyable),
+            (false, "another", Content::Copyable),
         ];
         for (has_warm_pool, member, content) in cases {
             let scope = Scope {
@@ -236,7 +236,7 @@ mod tests {
                 region: None,
             };
             let mut machine = Resource::new(KIND.kind(), "stopped", scope.clone());
-            machine.content = Content::Volume;
+            machine.content = Content::Copyable;
             machine.note(GROUP_NAME, Some("workers"));
             let mut group = Resource::new(kind::AUTO_SCALING_GROUP.kind(), "group", scope);
             group.name = Some("workers".into());
