@@ -84,4 +84,8 @@ impl Transport for InProcess {
     async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>> {
         Ok(self.0.handle(request).await)
     }
+
+    fn now(&self) -> std::time::SystemTime {
+        self.0.now().into()
+    }
 }

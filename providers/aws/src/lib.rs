@@ -20,6 +20,8 @@ mod error;
 mod kinds;
 mod link;
 mod machines;
+#[allow(dead_code)]
+mod metrics;
 mod neighbours;
 mod policy;
 mod profile;

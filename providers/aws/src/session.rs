@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
 use unmoor_core::{Region, Resource, Scope};
@@ -148,6 +148,12 @@ impl Session {
     /// The region that the clients are set to. Global services find their endpoint from any.
     pub fn region(&self) -> &Region {
         self.scope.region.as_ref().unwrap_or(&self.account.home)
+    }
+
+    /// The time of day, which is simulated where AWS is.
+    #[allow(dead_code)]
+    pub fn now(&self) -> SystemTime {
+        self.account.config.time_source().unwrap_or_default().now()
     }
 
     fn has_own_endpoint(&self) -> bool {

@@ -10,7 +10,6 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_sts::config::StalledStreamProtectionConfig;
 use aws_smithy_async::rt::sleep::TokioSleep;
-use aws_smithy_async::time::SystemTimeSource;
 use unmoor_core::{AccountId, Arn, Region};
 
 use crate::error::{Error, Result};
@@ -203,13 +202,14 @@ pub(crate) fn account_of_role(role: &str) -> Result<AccountId> {
 impl Endpoint {
     fn config(&self) -> SdkConfig {
         let credentials = Credentials::new(&self.access_key, "dummy", None, None, APP_NAME);
+        let clock = self.transport.clone().map(transport::clock);
         let mut builder = SdkConfig::builder()
             .behavior_version(BehaviorVersion::latest())
             .endpoint_url(&self.url)
             .region(aws_config::Region::new(self.region.to_string()))
             .credentials_provider(SharedCredentialsProvider::new(credentials))
             .sleep_impl(TokioSleep::new())
-            .time_source(SystemTimeSource::new());
+            .time_source(clock.unwrap_or_default());
         builder.set_http_client(self.transport.clone().map(transport::http_client));
         builder.build()
     }

@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use aws_smithy_async::rt::sleep::TokioSleep;
+use aws_smithy_async::time::{SharedTimeSource, TimeSource};
 use aws_smithy_http_client::proxy::ProxyConfig;
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use aws_smithy_runtime_api::box_error::BoxError;
@@ -26,6 +27,11 @@ const IDLE_CONNECTIONS_A_HOST: usize = 128;
 pub trait Transport: Debug + Send + Sync {
     /// The reply to a request. An error stands for a broken connection.
     async fn send(&self, request: http::Request<Bytes>) -> std::io::Result<http::Response<Bytes>>;
+
+    /// The time of day at its far end.
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
 }
 
 /// One pool for all clients. Left to itself the SDK keeps one for each service, region and account,
@@ -47,8 +53,18 @@ pub(crate) fn http_client(transport: Arc<dyn Transport>) -> SharedHttpClient {
     http_client_fn(move |_, _| connector.clone())
 }
 
+pub(crate) fn clock(transport: Arc<dyn Transport>) -> SharedTimeSource {
+    SharedTimeSource::new(Connector(transport))
+}
+
 #[derive(Debug)]
 struct Connector(Arc<dyn Transport>);
+
+impl TimeSource for Connector {
+    fn now(&self) -> SystemTime {
+        self.0.now()
+    }
+}
 
 impl HttpConnector for Connector {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {

@@ -2,6 +2,7 @@
 
 mod authorization_details;
 mod cloudtrail;
+mod cloudwatch;
 mod organizations;
 mod regions;
 mod s3;
@@ -10,6 +11,7 @@ mod tagging;
 
 pub(crate) use cloudtrail::Trail;
 pub use cloudtrail::TrailEvent;
+pub(crate) use cloudwatch::Metrics;
 pub(crate) use regions::DEFAULT_REGIONS;
 pub(crate) use s3::Objects;
 pub(crate) use tagging::remember_tags;
@@ -18,6 +20,7 @@ use crate::wire::{Action, Service};
 
 pub(crate) static ALL: &[(Service, &[Action])] = &[
     (Service::CloudTrail, cloudtrail::ACTIONS),
+    (Service::CloudWatch, cloudwatch::ACTIONS),
     (Service::Ec2, regions::ACTIONS),
     (Service::Iam, authorization_details::ACTIONS),
     (Service::Organizations, organizations::ACTIONS),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::timeline::Timeline;
 use super::{Kind, Link, Resource, Scope, Tags};
 use crate::gate::Access;
-use crate::services::{Objects, Trail};
+use crate::services::{Metrics, Objects, Trail};
 use crate::wire::{Failure, Request};
 use crate::{Deletion, Harm};
 
@@ -29,6 +29,7 @@ pub(crate) struct World {
     pub deletions: BTreeMap<String, Deletion>,
     pub harms: Vec<Harm>,
     pub access: Access,
+    pub metrics: Metrics,
     pub trail: Trail,
     pub objects: Objects,
     /// The tagging API's memory: it also lists what has been deleted.

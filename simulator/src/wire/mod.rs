@@ -1,6 +1,7 @@
 //! AWS's protocols: reading requests, paging and filtering, and writing replies.
 
 mod action;
+mod cbor;
 mod failure;
 mod listing;
 mod paging;
@@ -10,6 +11,7 @@ mod request;
 mod service;
 
 pub(crate) use action::Action;
+pub(crate) use cbor::cbor_time;
 pub use failure::Failure;
 pub(crate) use listing::{By, Listing, wildcard_match};
 pub(crate) use paging::Paging;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use quick_xml::escape::escape;
 use serde_json::{Value, json};
 
-use super::{Failure, Protocol};
+use super::{Failure, Protocol, cbor};
 
 const REQUEST_ID: &str = "00000000-0000-4000-8000-000000000000";
 
@@ -51,6 +51,7 @@ pub(crate) fn encode(
 ) -> http::Response<Bytes> {
     let content_type = match protocol {
         Protocol::Json => "application/x-amz-json-1.1",
+        Protocol::Cbor => "application/cbor",
         Protocol::RestJson => "application/json",
         Protocol::Ec2 | Protocol::Query | Protocol::RestXml => "text/xml",
     };
@@ -62,6 +63,9 @@ pub(crate) fn encode(
             now.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string(),
         ),
     ];
+    if protocol == Protocol::Cbor {
+        headers.push(("smithy-protocol", "rpc-v2-cbor".to_owned()));
+    }
     let (status, body) = match outcome {
         Ok(Reply::Document(document) | Reply::Partial(document, _)) => {
             (200, success(protocol, action, document).into())
@@ -94,9 +98,10 @@ pub(crate) fn encode(
     response
 }
 
-fn success(protocol: Protocol, action: &str, mut document: Value) -> String {
+fn success(protocol: Protocol, action: &str, mut document: Value) -> Vec<u8> {
     let root = format!("{action}Response");
-    match protocol {
+    let text = match protocol {
+        Protocol::Cbor => return cbor::write(&document),
         Protocol::Json | Protocol::RestJson => {
             drop_nulls(&mut document);
             document.to_string()
@@ -113,12 +118,15 @@ fn success(protocol: Protocol, action: &str, mut document: Value) -> String {
             wrapped[format!("{action}Result")] = document;
             xml(&root, &wrapped, "member")
         }
-    }
+    };
+    text.into_bytes()
 }
 
-fn error(protocol: Protocol, failure: &Failure) -> String {
+fn error(protocol: Protocol, failure: &Failure) -> Vec<u8> {
     let detail = json!({"Code": failure.code, "Message": failure.message});
-    match protocol {
+    let typed = json!({"__type": failure.code, "message": failure.message});
+    let text = match protocol {
+        Protocol::Cbor => return cbor::write(&typed),
         Protocol::Ec2 => xml(
             "Response",
             &json!({"Errors": {"Error": detail}, "RequestID": REQUEST_ID}),
@@ -130,10 +138,9 @@ fn error(protocol: Protocol, failure: &Failure) -> String {
             "",
         ),
         Protocol::RestXml => xml("Error", &detail, ""),
-        Protocol::Json | Protocol::RestJson => {
-            json!({"__type": failure.code, "message": failure.message}).to_string()
-        }
-    }
+        Protocol::Json | Protocol::RestJson => typed.to_string(),
+    };
+    text.into_bytes()
 }
 
 fn drop_nulls(value: &mut Value) {

@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 
-use super::{Action, Failure, Params, Protocol, Service};
+use super::{Action, Failure, Params, Protocol, Service, cbor};
 use crate::store::{Kind, Scope};
 
 const CLASSIC_BALANCER_VERSION: &str = "2012-06-01";
@@ -107,6 +107,7 @@ impl Request {
                 .next()
                 .unwrap_or_default()
                 .to_owned(),
+            Protocol::Cbor => line().rsplit('/').next().unwrap_or_default().to_owned(),
             Protocol::RestJson | Protocol::RestXml => line(),
         };
         let found = Action::all(service)
@@ -197,6 +198,11 @@ fn read_params(http: &http::Request<Bytes>, service: Service) -> Result<Params, 
         Protocol::Json | Protocol::RestJson if http.body().is_empty() => {}
         Protocol::Json | Protocol::RestJson => {
             let document = serde_json::from_slice(http.body())
+                .map_err(|error| Failure::new("SerializationException", error.to_string()))?;
+            params.add_json("", &document);
+        }
+        Protocol::Cbor => {
+            let document = cbor::read(http.body())
                 .map_err(|error| Failure::new("SerializationException", error.to_string()))?;
             params.add_json("", &document);
         }

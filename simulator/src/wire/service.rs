@@ -36,6 +36,7 @@ pub(crate) enum Protocol {
     Ec2,
     Query,
     Json,
+    Cbor,
     RestJson,
     RestXml,
 }
@@ -130,13 +131,13 @@ impl Service {
             | Self::Organizations
             | Self::Tagging
             | Self::Acm
-            | Self::CloudWatch
             | Self::DynamoDb
             | Self::Ecr
             | Self::Events
             | Self::Kms
             | Self::SecretsManager
             | Self::Sqs => Protocol::Json,
+            Self::CloudWatch => Protocol::Cbor,
             Self::Eks | Self::Efs | Self::Lambda => Protocol::RestJson,
             // It has the paths of REST, and the errors of the query protocol.
             Self::Route53 => Protocol::Query,
@@ -157,7 +158,7 @@ impl Service {
             (Self::Tagging, _) => (400, "ThrottledException"),
             (Self::Organizations, _) => (400, "TooManyRequestsException"),
             (_, Protocol::Ec2) => (503, "RequestLimitExceeded"),
-            (_, Protocol::Query) => (400, "Throttling"),
+            (_, Protocol::Query | Protocol::Cbor) => (400, "Throttling"),
             (_, Protocol::Json) => (400, "ThrottlingException"),
             (_, Protocol::RestJson) => (429, "TooManyRequestsException"),
             (_, Protocol::RestXml) => (503, "SlowDown"),
@@ -168,7 +169,7 @@ impl Service {
     pub fn denied(self, principal: &str, permission: &str) -> Failure {
         let (status, code) = match self.protocol() {
             Protocol::Ec2 => (403, "UnauthorizedOperation"),
-            Protocol::Query | Protocol::RestXml => (403, "AccessDenied"),
+            Protocol::Query | Protocol::Cbor | Protocol::RestXml => (403, "AccessDenied"),
             Protocol::Json => (400, "AccessDeniedException"),
             Protocol::RestJson => (403, "AccessDeniedException"),
         };
@@ -179,7 +180,7 @@ impl Service {
     pub fn expired(self) -> Failure {
         let (status, code) = match self.protocol() {
             Protocol::Ec2 => (400, "RequestExpired"),
-            Protocol::Query => (403, "ExpiredToken"),
+            Protocol::Query | Protocol::Cbor => (403, "ExpiredToken"),
             Protocol::RestXml => (400, "ExpiredToken"),
             Protocol::Json => (400, "ExpiredTokenException"),
             Protocol::RestJson => (403, "ExpiredTokenException"),
@@ -195,7 +196,7 @@ impl Service {
     pub fn unrecognized(self) -> Failure {
         let (status, code) = match self.protocol() {
             Protocol::Ec2 => (401, "AuthFailure"),
-            Protocol::Query => (403, "InvalidClientTokenId"),
+            Protocol::Query | Protocol::Cbor => (403, "InvalidClientTokenId"),
             Protocol::RestXml => (403, "InvalidAccessKeyId"),
             Protocol::Json => (400, "UnrecognizedClientException"),
             Protocol::RestJson => (403, "UnrecognizedClientException"),
@@ -210,7 +211,7 @@ impl Service {
     pub fn broken(self) -> Failure {
         let code = match self.protocol() {
             Protocol::Ec2 | Protocol::RestXml => "InternalError",
-            Protocol::Query | Protocol::Json => "InternalFailure",
+            Protocol::Query | Protocol::Json | Protocol::Cbor => "InternalFailure",
             Protocol::RestJson => "ServerException",
         };
         Failure::new(code, "An internal error has occurred").status(500)
@@ -219,7 +220,7 @@ impl Service {
     pub fn invalid(self, message: impl Into<String>) -> Failure {
         let code = match self.protocol() {
             Protocol::Ec2 => "InvalidParameterValue",
-            Protocol::Query => "ValidationError",
+            Protocol::Query | Protocol::Cbor => "ValidationError",
             Protocol::Json | Protocol::RestJson => "InvalidParameterException",
             Protocol::RestXml => "InvalidArgument",
         };

@@ -1,0 +1,75 @@
+//! CloudWatch's metrics, for the use that nothing else shows.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use aws_sdk_cloudwatch::types::{self, Dimension, MetricDataQuery, MetricStat, StatusCode};
+
+use crate::calls::{Call, Service};
+use crate::concurrent::gather;
+use crate::error::Result;
+use crate::session::Session;
+
+pub(crate) const GET: Call = Service::CloudWatch.read("GetMetricData");
+
+/// The most that one call takes.
+const METRICS_IN_A_CALL: usize = 500;
+/// A longer window is read by the hour, which keeps the reply small.
+const BY_THE_MINUTE: Duration = Duration::from_secs(3 * 3600);
+
+/// One time series. CloudWatch finds it only by all of its dimensions.
+#[derive(Clone, Debug)]
+pub(crate) struct Metric {
+    pub namespace: &'static str,
+    pub name: &'static str,
+    pub dimensions: Vec<(&'static str, String)>,
+}
+
+/// The highest value of each metric in the last `window`, or 0 if it has no data.
+///
+/// A value is the sum over a minute, or over an hour in a window of more than three. That is the
+/// one statistic that suits both a count and what is sampled once a minute.
+pub(crate) async fn peaks(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<f64>> {
+    let chunks = metrics.chunks(METRICS_IN_A_CALL);
+    gather(chunks.map(|metrics| in_one_call(aws, metrics, window))).await
+}
+
+async fn in_one_call(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<f64>> {
+    let period = if window <= BY_THE_MINUTE { 60 } else { 3600 };
+    let ids: Vec<_> = (0..metrics.len()).map(|n| format!("m{n}")).collect();
+    let queries = ids.iter().zip(metrics);
+    let queries = queries.map(|(id, metric)| query(id, metric, period));
+    let now = aws.now();
+    let request = aws
+        .cloudwatch()
+        .get_metric_data()
+        .set_metric_data_queries(Some(queries.collect()))
+        .start_time(now.checked_sub(window).unwrap_or(UNIX_EPOCH).into())
+        // The end is exclusive, and the present minute counts.
+        .end_time((now + Duration::from_secs(60)).into());
+    let results = list!(aws, GET, request => metric_data_results)?;
+    let peak = |(id, metric): (&String, &Metric)| {
+        let pages = || results.iter().filter(|it| it.id.as_ref() == Some(id));
+        // A series that failed comes inside a successful reply, and looks just like an idle one.
+        if !pages().any(|it| it.status_code() == Some(&StatusCode::Complete)) {
+            return Err(aws.incomplete(&format!("the metric {}", metric.name)));
+        }
+        let values = pages().flat_map(|it| it.values());
+        Ok(values.copied().fold(0.0, f64::max))
+    };
+    ids.iter().zip(metrics).map(peak).collect()
+}
+
+fn query(id: &str, metric: &Metric, period: i32) -> MetricDataQuery {
+    let dimensions = metric.dimensions.iter();
+    let dimensions = dimensions.map(|(k, v)| Dimension::builder().name(*k).value(v).build());
+    let series = types::Metric::builder()
+        .namespace(metric.namespace)
+        .metric_name(metric.name)
+        .set_dimensions(Some(dimensions.collect()));
+    let statistic = MetricStat::builder()
+        .metric(series.build())
+        .period(period)
+        .stat("Sum");
+    let query = MetricDataQuery::builder().id(id);
+    query.metric_stat(statistic.build()).build()
+}
