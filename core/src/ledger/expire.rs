@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Ledger, ResourceRecord, StackRecord};
-use crate::{Inventory, Judgement};
+use crate::{Gap, GapImpact, Inventory, Judgement};
 
 /// How long a gone owner or cluster is remembered once nothing follows from it. Debris in a
 /// region that is scanned only now and then must still find it.
@@ -45,7 +45,31 @@ impl Ledger {
 impl StackRecord {
     fn was_seen_whole(&self, inventory: &Inventory) -> bool {
         let mut scopes = self.summary.iter().flat_map(|summary| &summary.scopes);
-        inventory.gaps.is_empty() && scopes.all(|scope| inventory.listed.contains_key(scope))
+        !inventory.gaps.iter().any(|gap| self.may_hide_in(gap))
+            && scopes.all(|scope| inventory.listed.contains_key(scope))
+    }
+
+    /// Whether some of it could be among what was not read. Of a stack that is on record in no
+    /// account or region, it could.
+    fn may_hide_in(&self, gap: &Gap) -> bool {
+        let region = match &gap.impact {
+            GapImpact::Nothing => return false,
+            GapImpact::Resources(ids) => {
+                return ids.iter().any(|it| self.resources.contains_key(it));
+            }
+            GapImpact::Users { scope, .. } => scope.region.as_ref(),
+            _ => None,
+        };
+        let summarised = self.summary.iter().flat_map(|it| &it.scopes);
+        let scopes = (summarised.chain(self.resources.values().map(|it| &it.scope)))
+            .chain(self.journal.iter().map(|it| &it.scope));
+        let of_owners = self.owners.values().map(|it| {
+            let account = it.matched_in.as_ref().or(it.owner.account.as_ref());
+            (account, it.owner.region.as_ref())
+        });
+        let places = scopes.map(|it| (Some(&it.account), it.region.as_ref()));
+        let (accounts, regions): (Vec<_>, Vec<_>) = places.chain(of_owners).unzip();
+        may_include(&accounts, gap.account.as_ref()) && may_include(&regions, region)
     }
 
     /// Drops long gone owners, once no leftover's verdict can depend on them.
@@ -66,6 +90,11 @@ impl ResourceRecord {
     fn may_exist(&self) -> bool {
         self.cluster.as_ref().is_none_or(|it| it.gone_at.is_none())
     }
+}
+
+/// False only if the one is known, and some others are and all differ from it.
+fn may_include<T: PartialEq>(known: &[Option<T>], one: Option<T>) -> bool {
+    one.is_none() || known.contains(&one) || known.iter().all(Option::is_none)
 }
 
 fn is_older(at: Option<Timestamp>, age: SignedDuration, now: Timestamp) -> bool {

@@ -178,3 +178,22 @@ fn nothing_expires_for_being_unread() {
     world.add(unread);
     assert_eq!(world.verdict("vpc"), Orphaned);
 }
+
+#[test]
+fn a_lasting_gap_stops_the_expiry_only_of_what_it_covers() {
+    let mut elsewhere = here();
+    elsewhere.region = Some("af-south-1".into());
+    for (scope, left) in [(elsewhere, 0), (here(), 1)] {
+        let mut world = World::platform();
+        world.abandon("shop");
+        world.collect();
+        world.vanish("shop");
+        let of = Vec::new();
+        world.fail_to_read(GapImpact::Users { scope, of });
+        for _ in 0..3 {
+            world.scan();
+            world.wait(40 * DAY);
+        }
+        assert_eq!(world.ledger.stacks.len(), left);
+    }
+}
