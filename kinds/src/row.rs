@@ -50,7 +50,7 @@ pub struct AwsKind {
     pub gone: &'static [Code],
     /// How AWS refuses to delete it while something else depends on it.
     pub in_use: &'static [Code],
-    /// How AWS refuses to touch it while it is between two states.
+    /// How AWS refuses to touch it while it is between two states. That is waited out.
     pub busy: &'static [Code],
 
     /// Where an owner's status holds its id, if not in `id` or `arn`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::simulator::State;
-use crate::store::{Link, Resource, World};
+use crate::store::{Link, Resource, Tags, World};
 use crate::wire::{Credential, Failure, Outcome, Protocol, Reply, Request, Service, encode};
 use crate::{Call, FaultEffect, Simulator, harm};
 
@@ -101,7 +101,8 @@ impl State {
         let timeline = &self.world.timeline;
         self.world.access.authenticate(request, timeline.now())?;
         self.buckets.take(request, timeline.elapsed)?;
-        self.world.access.authorize(request)?;
+        let named = named_resources(&self.world, request);
+        self.world.access.authorize(request, &named)?;
         if let Some(failure) = effect.and_then(|effect| effect.failure(request, &self.world.access))
         {
             return Err(failure);
@@ -126,6 +127,14 @@ impl State {
         }
         Ok(reply)
     }
+}
+
+/// The ARN and the tags of each resource that a call names.
+fn named_resources(world: &World, request: &Request) -> Vec<(String, Tags)> {
+    let kind = request.kind.filter(|_| world.access.has_policies());
+    let keys = request.keys.iter();
+    let found = keys.filter_map(|key| world.lookup(&request.scope, kind?, key));
+    found.map(|it| (it.id.clone(), it.tags.clone())).collect()
 }
 
 fn failure_in(outcome: &Outcome) -> Option<&Failure> {

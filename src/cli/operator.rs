@@ -3,6 +3,7 @@
 use unmoor_core::ledger::Signoff;
 
 use crate::clock::Clock;
+use crate::report::{print_diagnostic, text};
 
 /// The machine's name. In a pod that is the pod's.
 pub fn host() -> String {
@@ -21,4 +22,20 @@ pub fn word() -> Signoff {
         by: name(),
         at: Clock::system().now(),
     }
+}
+
+/// What CloudTrail shows for the roles that this run assumes: when it began, and who ran it.
+pub fn session_name() -> String {
+    // STS takes no more, and no other characters.
+    const LONGEST: usize = 64;
+    let began = Clock::system().now().strftime("%Y%m%dT%H%M%SZ");
+    let whole = format!("unmoor-{began}-{}", name());
+    let is_allowed = |it: &char| it.is_ascii_alphanumeric() || "_+=,.@-".contains(*it);
+    whole.chars().filter(is_allowed).take(LONGEST).collect()
+}
+
+/// Asks for the code of an MFA device. It is of no use twice, so it need not be hidden.
+pub fn ask_for_code(serial: &str) -> std::io::Result<String> {
+    print_diagnostic(&format!("MFA code for {}: ", text::inert(serial)));
+    std::io::stdin().lines().next().unwrap_or(Ok(String::new()))
 }

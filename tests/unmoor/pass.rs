@@ -3,6 +3,7 @@
 mod brakes;
 mod debris;
 mod full_ledger;
+mod holders;
 mod incidents;
 mod lookalikes;
 mod recheck;

@@ -81,6 +81,8 @@ args:
   {{- end }}
 env:
   - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+  # With IRSA, CloudTrail then shows which pod made a call.
+  - {name: AWS_ROLE_SESSION_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
   {{- if eq $component "nodes" }}
   - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
   {{- end }}

@@ -2,7 +2,7 @@
 
 use unmoor_core::{Arn, Target};
 
-use crate::code::Code::Is;
+use crate::code::Code::{self, Is};
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
 use crate::row::{AwsKind, Id, Naming};
@@ -120,6 +120,11 @@ pub const TARGET_GROUP: &AwsKind = &AwsKind {
     signatures: BALANCER_SIGNATURES,
     gone: &[Is("TargetGroupNotFound")],
     in_use: &[Is("ResourceInUse")],
+    // For minutes after its balancer has gone. One that stays is seen before the call.
+    busy: &[Code::Says(
+        "ResourceInUse",
+        "currently in use by a listener",
+    )],
     id_field: "targetGroups.targetGroupArn",
     owners: &[
         upjet(

@@ -26,6 +26,7 @@ pub const CLUSTER: &AwsKind = &AwsKind {
     ],
     gone: GONE,
     in_use: IN_USE,
+    busy: &[Says("ResourceInUseException", "in progress")],
     identity_fields: &["endpoint"],
     name_fields: &["clusterName"],
     owners: &[

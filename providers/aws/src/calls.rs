@@ -156,6 +156,17 @@ impl Call {
         self
     }
 
+    /// The first word of its action.
+    pub fn verb(&self) -> &'static str {
+        let mut capitals = self.action.match_indices(char::is_uppercase);
+        &self.action[..capitals.nth(1).map_or(self.action.len(), |(at, _)| at)]
+    }
+
+    /// Every action of its service with the same verb, as a policy writes that.
+    pub fn pattern(&self) -> String {
+        format!("{}:{}*", self.service.prefix(), self.verb())
+    }
+
     pub const fn always_allowed(mut self) -> Self {
         self.feature = None;
         self

@@ -8,12 +8,13 @@ use unmoor_core::{AccountId, Arn, Gap, GapImpact, Region};
 
 use crate::account::Account;
 use crate::call_table::{ALLOWLIST, WHO_AM_I};
+use crate::calls::Effect;
 use crate::concurrent::each;
 use crate::error::{Error, Result};
 use crate::rate_limit::Pace;
 use crate::reader::Reader;
 use crate::session::Session;
-use crate::settings::{Settings, account_of_role};
+use crate::settings::{Regions, Settings, account_of_role};
 use crate::{regions, roles};
 
 /// The accounts that could be reached, and those that could not.
@@ -29,13 +30,13 @@ pub struct Connection {
 pub async fn connect(settings: &Settings) -> Result<Connection, Error> {
     let (config, home) = settings.load().await?;
     let own = Identity::of(config, home, settings).await?;
-    let at_home = Arc::new(Session::at_home(&own.account));
+    let at_home = Session::at_home(&own.account);
     let mut routes = routes(settings, &own, &at_home).await?;
     routes.retain(|account, _| settings.takes(account));
 
     let opened = routes
         .values()
-        .map(|role| open(settings, &own, &at_home, role.as_deref()));
+        .map(|role| open(settings, &own, role.as_deref()));
     let opened = each(opened).await;
     let (mut readers, mut gaps) = (Vec::new(), Vec::new());
     for ((account, role), result) in routes.iter().zip(opened) {
@@ -105,17 +106,38 @@ async fn routes(
     Ok(routes)
 }
 
-async fn open(
+/// Signs in to an account in the first region that works there. The accounts of a fleet differ in
+/// which regions they have enabled, and the caller's own has been reached in its home.
+async fn open(settings: &Settings, own: &Identity, role: Option<&str>) -> Result<Reader> {
+    let home = &own.account.home;
+    let mut opened = open_in(settings, own, role, home).await;
+    let others = match &settings.regions {
+        Regions::Named(named) if role.is_some() => named.clone(),
+        Regions::All if role.is_some() => vec![regions::global_region(home)],
+        _ => Vec::new(),
+    };
+    let may_be_the_region = |error: &Error| !error.is_denied() && !error.is_transient();
+    for region in others.iter().filter(|it| *it != home) {
+        if opened.as_ref().is_err_and(may_be_the_region) {
+            opened = open_in(settings, own, role, region).await;
+        }
+    }
+    opened
+}
+
+async fn open_in(
     settings: &Settings,
     own: &Identity,
-    at_home: &Arc<Session>,
     role: Option<&str>,
+    region: &Region,
 ) -> Result<Reader> {
     let Identity { account, caller } = match role {
         None => own.clone(),
         Some(role) => {
-            let config = roles::assume(&own.account.config, at_home, role);
-            Identity::of(config, own.account.home.clone(), settings).await?
+            let from = Session::new(Arc::clone(&own.account), Some(region.clone()), Effect::Read);
+            let (config, name) = (&own.account.config, &settings.session_name);
+            let config = roles::assume(config, &Arc::new(from), role, name);
+            Identity::of(config, region.clone(), settings).await?
         }
     };
     let regions = regions::choose(&account, settings).await?;
@@ -126,7 +148,7 @@ fn unreached(account: &AccountId, role: Option<&str>, error: &Error) -> Gap {
     let message = match error.failure() {
         Some(failure) if role.is_some() && error.is_denied() => format!(
             "{failure}; check that the role exists and trusts the caller, and that the caller \
-             is allowed sts:AssumeRole"
+             is allowed sts:AssumeRole. From Pod Identity, both must allow sts:TagSession too"
         ),
         _ => error.to_string(),
     };

@@ -15,6 +15,9 @@ use crate::call_allowlist::Stopped;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The place of a call that is made in no region.
+pub(crate) const GLOBAL: &str = "global";
+
 /// A failure. Its text gives the cause and the next step.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -123,6 +126,19 @@ impl fmt::Display for CallError {
             place,
             failure,
         } = self;
+        if failure.is_by_organization() {
+            write!(
+                f,
+                "{call} ({place}) was denied by a service control policy, which no IAM policy overrides: {failure}; "
+            )?;
+            return match place.as_str() {
+                GLOBAL => f.write_str("ask whoever runs the organization to allow it"),
+                region => write!(
+                    f,
+                    "if {region} is closed to this account, skip it with --exclude-region {region}"
+                ),
+            };
+        }
         let (what, next) = match failure.cause {
             Cause::Denied => (
                 "was denied",
@@ -211,6 +227,11 @@ impl Failure {
             message,
             bucket_region: None,
         }
+    }
+
+    /// Whether a service control policy denied it, by a statement or for the lack of one.
+    pub fn is_by_organization(&self) -> bool {
+        self.cause == Cause::Denied && self.message.contains("service control policy")
     }
 
     pub fn of<E>(error: SdkError<E, HttpResponse>) -> Self

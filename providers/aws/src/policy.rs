@@ -1,6 +1,6 @@
 //! The least IAM policy for each feature.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use unmoor_core::Kind;
@@ -45,4 +45,38 @@ fn implied_by(feature: Feature, data: &BTreeSet<Kind>) -> impl Iterator<Item = V
     calls
         .filter_map(|call| call.implied)
         .map(|statement| statement())
+}
+
+/// The most that a managed policy holds, in characters other than white space.
+pub const MANAGED_POLICY_LIMIT: usize = 6_144;
+
+/// A policy's size as IAM counts it.
+pub fn policy_size(policy: &Value) -> usize {
+    policy.to_string().chars().count()
+}
+
+/// Makes a policy that is too large smaller, by allowing all of a service's `Describe` or `List`
+/// calls where it allows several. Those give settings and names; contents take a `Get`.
+pub fn shorten(policy: &mut Value) {
+    if policy_size(policy) <= MANAGED_POLICY_LIMIT {
+        return;
+    }
+    let statements = policy["Statement"].as_array_mut().into_iter().flatten();
+    for statement in statements.filter(|it| it["Sid"] == format!("{:?}", Feature::Scan)) {
+        let actions = statement["Action"].as_array().into_iter().flatten();
+        let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for action in actions.filter_map(Value::as_str) {
+            let mut verbs = [":Describe", ":List"].into_iter();
+            let end = verbs.find_map(|verb| Some(action.find(verb)? + verb.len()));
+            let pattern = end.map_or(action.to_owned(), |end| format!("{}*", &action[..end]));
+            groups.entry(pattern).or_default().push(action);
+        }
+        let shortest = groups
+            .into_iter()
+            .map(|(pattern, actions)| match actions[..] {
+                [only] => only.to_owned(),
+                _ => pattern,
+            });
+        statement["Action"] = Vec::from_iter(shortest).into();
+    }
 }

@@ -5,9 +5,8 @@
 
 use std::env;
 
-use aws_config::Region;
 use aws_config::environment::EnvironmentVariableCredentialsProvider;
-use aws_config::profile::ProfileFileCredentialsProvider;
+use aws_config::profile::{ProfileFileCredentialsProvider, ProfileSet};
 use aws_config::provider_config::ProviderConfig;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider};
 
@@ -48,36 +47,16 @@ impl Profile {
         Some(Self { name, variable })
     }
 
-    /// Fails unless it exists. Returns whether it says where credentials come from.
-    pub async fn check(&self) -> Result<bool> {
-        let (files, variables, paths) = Default::default();
-        let loaded = aws_config::profile::load(&files, &variables, &paths, None).await;
-        let profiles = loaded.map_err(|_| {
-            // The cause may quote a line of the credentials file.
-            self.unusable("cannot be read: `aws configure list` says what is wrong with the files")
-        })?;
-        let profile = profiles.get_profile(&self.name).ok_or_else(|| {
-            self.unusable("does not exist; `aws configure list-profiles` lists those that do")
-        })?;
-        Ok(CREDENTIAL_KEYS.iter().any(|key| profile.get(key).is_some()))
-    }
-
     /// The only source of credentials that it allows, or `None` where the SDK's own chain is right.
-    pub async fn credentials(
+    pub fn credentials(
         &self,
-        has_credentials: bool,
-        region: Option<Region>,
+        profiles: &ProfileSet,
+        config: &ProviderConfig,
     ) -> Result<Option<SharedCredentialsProvider>> {
-        // As in the AWS CLI, keys in the environment outrank a variable's profile, but not the flag's.
-        let keys = EnvironmentVariableCredentialsProvider::new();
-        if self.variable.is_some() && keys.provide_credentials().await.is_ok() {
-            return Ok(Some(SharedCredentialsProvider::new(keys)));
-        }
-        if has_credentials {
-            let provider = ProfileFileCredentialsProvider::builder()
-                .configure(&ProviderConfig::without_region().with_region(region))
-                .profile_name(&self.name);
-            return Ok(Some(SharedCredentialsProvider::new(provider.build())));
+        let profile = profiles.get_profile(&self.name);
+        let has = |key: &&str| profile.is_some_and(|it| it.get(key).is_some());
+        if CREDENTIAL_KEYS.iter().any(has) {
+            return Ok(Some(provider(&self.name, config)));
         }
         // That is what an unset variable means too.
         if self.variable.is_some() && self.name == "default" {
@@ -93,4 +72,35 @@ impl Profile {
         let (name, origin) = (&self.name, self.variable.unwrap_or("--profile"));
         Error::Setting(format!("the AWS profile `{name}`, from {origin}, {why}"))
     }
+}
+
+/// The profiles in the AWS configuration files, among which one that is named must be.
+pub(crate) async fn load(named: Option<&Profile>) -> Result<Option<ProfileSet>> {
+    let (files, variables, paths) = Default::default();
+    let loaded = aws_config::profile::load(&files, &variables, &paths, None).await;
+    // The cause may quote a line of the credentials file.
+    const MALFORMED: &str =
+        "cannot be read: `aws configure list` says what is wrong with the files";
+    match (loaded, named) {
+        (Ok(all), Some(named)) if all.get_profile(&named.name).is_none() => {
+            Err(named.unusable("does not exist; `aws configure list-profiles` lists those that do"))
+        }
+        (Ok(all), _) => Ok(Some(all)),
+        (Err(_), Some(named)) => Err(named.unusable(MALFORMED)),
+        // The SDK warns of it, and goes on to other credentials.
+        (Err(_), None) => Ok(None),
+    }
+}
+
+/// The SDK's own way to the credentials of a profile.
+pub(crate) fn provider(name: &str, config: &ProviderConfig) -> SharedCredentialsProvider {
+    let builder = ProfileFileCredentialsProvider::builder().configure(config);
+    SharedCredentialsProvider::new(builder.profile_name(name).build())
+}
+
+/// `AWS_ACCESS_KEY_ID` and its secret, if they are set.
+pub(crate) async fn keys_in_environment() -> Option<SharedCredentialsProvider> {
+    let keys = EnvironmentVariableCredentialsProvider::new();
+    let are_set = keys.provide_credentials().await.is_ok();
+    are_set.then(|| SharedCredentialsProvider::new(keys))
 }

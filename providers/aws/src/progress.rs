@@ -21,7 +21,11 @@ pub enum Progress {
 pub(crate) fn settle(result: Result<Progress>, kind: &AwsKind) -> Result<Progress> {
     match result {
         Err(error) if error.is_any(kind.gone) => Ok(Progress::Done),
-        other => or_refused(or_refused(other, kind.in_use), kind.busy),
+        Err(error) if error.is_any(kind.busy) => {
+            let why = error.failure().map(ToString::to_string);
+            Ok(Progress::Again(why.unwrap_or_default()))
+        }
+        other => or_refused(other, kind.in_use),
     }
 }
 

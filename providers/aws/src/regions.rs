@@ -15,7 +15,7 @@ pub(crate) const DESCRIBE: Call = Service::Ec2.read("DescribeRegions");
 
 /// For each partition but the commercial one, the prefix of its regions and its global region.
 const GLOBAL_REGIONS: [(&str, &str); 7] = [
-    ("cn-", "cn-northwest-1"),
+    ("cn-", "cn-north-1"),
     ("eu-isoe-", "eu-isoe-west-1"),
     ("eusc-", "eusc-de-east-1"),
     ("us-gov-", "us-gov-west-1"),

@@ -10,6 +10,7 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use aws_sdk_organizations::types::{AccountState, AccountStatus};
+use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 use unmoor_core::AccountId;
@@ -17,11 +18,15 @@ use unmoor_core::AccountId;
 use crate::calls::{Call, Feature, Service};
 use crate::error::Result;
 use crate::session::Session;
-use crate::settings::APP_NAME;
+use crate::transport::APP_NAME;
 
 pub(crate) const ASSUME: Call = Service::Sts
     .read("AssumeRole")
-    .only_for(Feature::AssumeRole);
+    .only_for(Feature::AssumeRole)
+    .implying(|| {
+        // Pod Identity tags its sessions, and those tags pass to every role that is assumed next.
+        json!({"Sid": "PassSessionTags", "Effect": "Allow", "Action": ["sts:TagSession"], "Resource": "*"})
+    });
 pub(crate) const LIST_ACCOUNTS: Call = Service::Organizations
     .read("ListAccounts")
     .only_for(Feature::Organization);
@@ -40,10 +45,16 @@ pub(crate) async fn organization(aws: &Session) -> Result<Vec<AccountId>> {
 }
 
 /// The configuration with a role's credentials, which are renewed before they expire.
-pub(crate) fn assume(config: &SdkConfig, from: &Arc<Session>, role: &str) -> SdkConfig {
+pub(crate) fn assume(
+    config: &SdkConfig,
+    from: &Arc<Session>,
+    role: &str,
+    session_name: &str,
+) -> SdkConfig {
     let role = Role {
         from: Arc::clone(from),
         arn: role.to_owned(),
+        session_name: session_name.to_owned(),
         held: Mutex::default(),
     };
     config
@@ -56,6 +67,7 @@ pub(crate) fn assume(config: &SdkConfig, from: &Arc<Session>, role: &str) -> Sdk
 struct Role {
     from: Arc<Session>,
     arn: String,
+    session_name: String,
     held: Mutex<Option<Held>>,
 }
 
@@ -92,17 +104,25 @@ impl Role {
 
     async fn assume(&self) -> Result<Credentials> {
         let request = self.from.sts().assume_role().role_arn(&self.arn);
-        let reply = send!(self.from, ASSUME, request.role_session_name(APP_NAME))?;
-        let given = reply.credentials;
-        let given = given.ok_or_else(|| self.from.incomplete(&self.arn))?;
-        Ok(Credentials::new(
-            given.access_key_id,
-            given.secret_access_key,
-            Some(given.session_token),
-            SystemTime::try_from(given.expiration).ok(),
-            APP_NAME,
-        ))
+        let reply = send!(
+            self.from,
+            ASSUME,
+            request.role_session_name(&self.session_name)
+        )?;
+        let given = reply.credentials.map(credentials_of);
+        given.ok_or_else(|| self.from.incomplete(&self.arn))
     }
+}
+
+/// STS's credentials as the SDK signs with them.
+pub(crate) fn credentials_of(given: aws_sdk_sts::types::Credentials) -> Credentials {
+    Credentials::new(
+        given.access_key_id,
+        given.secret_access_key,
+        Some(given.session_token),
+        SystemTime::try_from(given.expiration).ok(),
+        APP_NAME,
+    )
 }
 
 impl ProvideCredentials for Role {

@@ -12,7 +12,7 @@ use crate::account::Account;
 use crate::batch::Queue;
 use crate::call_allowlist::Guard;
 use crate::calls::{Call, Effect, Service};
-use crate::error::{CallError, Cause, Error, Failure, Result};
+use crate::error::{CallError, Cause, Error, Failure, GLOBAL, Result};
 
 /// A million log groups, which have the smallest pages. More means a token that never ends.
 const MAX_PAGES: usize = 20_000;
@@ -203,7 +203,7 @@ impl Session {
     }
 
     fn place(&self) -> &str {
-        self.scope.region.as_ref().map_or("global", Region::as_str)
+        self.scope.region.as_ref().map_or(GLOBAL, Region::as_str)
     }
 
     pub async fn send<T>(&self, call: &Call, send: &(dyn Fn() -> Attempt<T> + Sync)) -> Result<T> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_config::{AppName, BehaviorVersion, SdkConfig};
@@ -12,15 +13,12 @@ use aws_sdk_sts::config::StalledStreamProtectionConfig;
 use aws_smithy_async::rt::sleep::TokioSleep;
 use unmoor_core::{AccountId, Arn, Region};
 
+use crate::ca_bundle;
 use crate::error::{Error, Result};
-use crate::profile::Profile;
-use crate::transport::{self, Transport};
+use crate::mfa::{self, AskForCode};
+use crate::profile::{self, Profile};
+use crate::transport::{self, APP_NAME, CONNECT_TIMEOUT, Transport};
 
-/// The name in the user agent, by which unmoor also knows its own calls in CloudTrail.
-pub(crate) const APP_NAME: &str = "unmoor";
-
-/// AWS accepts a connection within a second from anywhere.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The slowest replies, full pages of IAM's roles, take tens of seconds.
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -29,6 +27,10 @@ const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Settings {
     /// The profile in the AWS configuration files.
     pub profile: Option<String>,
+    /// Asks a person for the code of the MFA device with this serial number.
+    pub ask_for_code: Option<AskForCode>,
+    /// What CloudTrail shows for the roles that it assumes.
+    pub session_name: String,
     /// The regions to read.
     pub regions: Regions,
     /// The regions that are not read unless they are named, not even for the users of IAM.
@@ -49,6 +51,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             profile: None,
+            ask_for_code: None,
+            session_name: APP_NAME.into(),
             regions: Regions::Default,
             excluded_regions: Vec::new(),
             assume_roles: Vec::new(),
@@ -121,7 +125,7 @@ impl Settings {
         let timeouts = TimeoutConfig::builder()
             .connect_timeout(CONNECT_TIMEOUT)
             .operation_attempt_timeout(ATTEMPT_TIMEOUT);
-        let pooled = || transport::pooled_client(CONNECT_TIMEOUT);
+        let pooled = || transport::pooled_client(Default::default());
         let http_client = config.http_client().unwrap_or_else(pooled);
         // Retries and paging are `Session`'s. The SDK's retries would not wait for a token of the
         // account's buckets, nor slow its other clients down when one is throttled. Its paginators
@@ -142,13 +146,35 @@ impl Settings {
         if let Some(region) = region {
             loader = loader.region(aws_config::Region::new(region.to_string()));
         }
-        let Some(profile) = Profile::named(self.profile.as_deref()) else {
-            return Ok(Box::pin(loader.load()).await);
-        };
-        let has_credentials = profile.check().await?;
-        let config = Box::pin(loader.profile_name(&profile.name).load()).await;
-        let region = config.region().cloned();
-        Ok(match profile.credentials(has_credentials, region).await? {
+        let named = Profile::named(self.profile.as_deref());
+        let profiles = profile::load(named.as_ref()).await?;
+        let name = named.as_ref().map_or("default", |it| &it.name);
+        // Signing in goes through the same proxy as every later call.
+        let client = ca_bundle::trusted(profiles.as_ref().and_then(|it| it.get_profile(name)))?
+            .map(transport::pooled_client);
+        let mut providers = ProviderConfig::without_region();
+        if let Some(client) = client {
+            loader = loader.http_client(client.clone());
+            providers = providers.with_http_client(client);
+        }
+        if let Some(profile) = &named {
+            loader = loader.profile_name(&profile.name);
+        }
+        let config = Box::pin(loader.load()).await;
+        let providers = providers.with_region(config.region().cloned());
+        let mut only = None;
+        if self.profile.is_none() {
+            // As in the AWS CLI, keys in the environment outrank any profile but the flag's.
+            only = profile::keys_in_environment().await;
+        }
+        if let (None, Some(profiles)) = (&only, &profiles) {
+            let signer = (self.ask_for_code, self.session_name.as_str());
+            only = mfa::sign_in(profiles, name, (&config, &providers), signer).await?;
+        }
+        if let (None, Some(profile), Some(profiles)) = (&only, &named, &profiles) {
+            only = profile.credentials(profiles, &providers)?;
+        }
+        Ok(match only {
             Some(only) => config.into_builder().credentials_provider(only).build(),
             None => config,
         })

@@ -16,8 +16,8 @@ use crate::describe::time;
 use crate::error::{Error, Result};
 use crate::kinds::{self, cluster, eks};
 use crate::session::Session;
-use crate::settings::APP_NAME;
 use crate::spec::{Event, Spec, text};
+use crate::transport::APP_NAME;
 
 pub(crate) const LOOK_UP: Call = Service::CloudTrail.read("LookupEvents").bucket(2, 2.0);
 

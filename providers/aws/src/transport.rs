@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use aws_smithy_async::rt::sleep::TokioSleep;
 use aws_smithy_async::time::{SharedTimeSource, TimeSource};
 use aws_smithy_http_client::proxy::ProxyConfig;
-use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
+use aws_smithy_http_client::tls::{Provider, TlsContext, rustls_provider::CryptoMode};
 use aws_smithy_runtime_api::box_error::BoxError;
 use aws_smithy_runtime_api::client::http::{
     HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient,
@@ -19,6 +19,10 @@ use aws_smithy_types::body::SdkBody;
 use aws_smithy_types::byte_stream::ByteStream;
 use bytes::Bytes;
 
+/// The name in the user agent, by which unmoor also knows its own calls in CloudTrail.
+pub(crate) const APP_NAME: &str = "unmoor";
+/// AWS accepts a connection within a second from anywhere.
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// With fewer, a fleet's bursts keep opening new ones. Each costs a file and its buffers.
 const IDLE_CONNECTIONS_A_HOST: usize = 128;
 
@@ -36,14 +40,15 @@ pub trait Transport: Debug + Send + Sync {
 
 /// One pool for all clients. Left to itself the SDK keeps one for each service, region and account,
 /// and a fleet's idle connections then run past the limit on open files.
-pub(crate) fn pooled_client(connect_timeout: Duration) -> SharedHttpClient {
-    let settings = HttpConnectorSettings::builder().connect_timeout(connect_timeout);
+pub(crate) fn pooled_client(tls: TlsContext) -> SharedHttpClient {
+    let settings = HttpConnectorSettings::builder().connect_timeout(CONNECT_TIMEOUT);
     let connector = aws_smithy_http_client::Connector::builder()
         .connector_settings(settings.build())
         .sleep_impl(TokioSleep::new())
         .proxy_config(ProxyConfig::from_env())
         .pool_max_idle_per_host(IDLE_CONNECTIONS_A_HOST)
-        .tls_provider(Provider::Rustls(CryptoMode::AwsLc));
+        .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
+        .tls_context(tls);
     let connector = SharedHttpConnector::new(connector.build());
     http_client_fn(move |_, _| connector.clone())
 }

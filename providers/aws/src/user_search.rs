@@ -187,7 +187,8 @@ impl Outcome {
 
 fn gap(error: &Error, region: Option<&Region>, reader: &Reader) -> Gap {
     let mut gap = error.gap("the search for users", reader.account(), GapImpact::Nothing);
-    if let Some(region) = region.filter(|region| !reader.regions().contains(region)) {
+    let is_explained = error.failure().is_some_and(|it| it.is_by_organization());
+    if let Some(region) = region.filter(|it| !is_explained && !reader.regions().contains(it)) {
         gap.message += &format!(
             ". IAM's users are looked for in every region: if {region} is closed to this account, \
              as by a service control policy, skip it with --exclude-region {region}"

@@ -2,10 +2,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::policy::Policy;
+use super::policy::{Decision, Policy, Question};
 use crate::services::DEFAULT_REGIONS;
-use crate::wire::{Failure, Request};
+use crate::store::Tags;
+use crate::wire::{Failure, Request, wildcard_match};
 use crate::{DEFAULT_ACCOUNT, Simulator};
+
+/// The actions that do not tell IAM their resource's tags, by AWS's service authorization reference.
+const BLIND_TO_TAGS: [&str; 2] = ["route53:*", "s3:*"];
 
 /// Who holds an access key.
 #[derive(Default)]
@@ -14,6 +18,8 @@ pub(crate) struct Caller {
     /// The ARNs of the role that it assumed and of its session.
     pub assumed: Option<(String, String)>,
     pub expires: Option<Timestamp>,
+    /// Whether its session has tags that pass to the roles which it assumes.
+    pub has_session_tags: bool,
 }
 
 /// Who may call what, and where.
@@ -24,6 +30,12 @@ pub(crate) struct Access {
     /// The roles that can be assumed, with the external id that each demands.
     pub roles: BTreeMap<String, Option<String>>,
     pub regions: BTreeSet<String>,
+    /// The accounts that have not enabled one of those, each with the region.
+    pub disabled: BTreeSet<(String, String)>,
+    /// The regions that a service control policy denies.
+    closed: BTreeSet<String>,
+    /// The MFA device and the code that a role demands.
+    pub codes: BTreeMap<String, (String, String)>,
     /// By access key or role ARN. A caller without one may do everything.
     policies: BTreeMap<String, Policy>,
     used: BTreeSet<String>,
@@ -39,6 +51,9 @@ impl Default for Access {
                 .iter()
                 .map(|&region| region.to_owned())
                 .collect(),
+            disabled: BTreeSet::new(),
+            closed: BTreeSet::new(),
+            codes: BTreeMap::new(),
             policies: BTreeMap::new(),
             used: BTreeSet::new(),
         }
@@ -63,8 +78,8 @@ impl Access {
 
     pub fn authenticate(&self, request: &Request, now: Timestamp) -> Result<(), Failure> {
         // A partition's global region cannot be disabled.
-        if !self.regions.contains(&*request.scope.region) && request.scope != request.scope.global()
-        {
+        let is_enabled = self.is_enabled(&request.scope.account, &request.scope.region);
+        if !is_enabled && request.scope != request.scope.global() {
             return Err(request.service.unrecognized());
         }
         match self
@@ -77,25 +92,79 @@ impl Access {
         }
     }
 
-    pub fn authorize(&mut self, request: &Request) -> Result<(), Failure> {
+    pub fn is_enabled(&self, account: &str, region: &str) -> bool {
+        self.regions.contains(region) && !self.disabled.contains(&(account.into(), region.into()))
+    }
+
+    /// Whether it is worth looking up a call's resources for [`Self::authorize`].
+    pub fn has_policies(&self) -> bool {
+        !self.policies.is_empty()
+    }
+
+    /// Checks a call's own permission, for each of its resources.
+    pub fn authorize(
+        &mut self,
+        request: &Request,
+        named: &[(String, Tags)],
+    ) -> Result<(), Failure> {
         if request.action.name == "GetCallerIdentity" {
             return Ok(());
         }
-        self.demand(request, &request.permission())
+        let permission = request.permission();
+        if self.closed.contains(&*request.scope.region) {
+            return Err(self.explicit_denial(request, &permission, "a service control policy"));
+        }
+        self.demand(request, &permission)?;
+        let sees_tags = !BLIND_TO_TAGS
+            .iter()
+            .any(|it| wildcard_match(it, &permission));
+        named.iter().try_for_each(|(arn, tags)| {
+            self.ask(
+                request,
+                &permission,
+                Some(arn),
+                Some(tags).filter(|_| sees_tags),
+            )
+        })
     }
 
     /// Checks one permission. Some calls need another besides their own.
     pub fn demand(&mut self, request: &Request, permission: &str) -> Result<(), Failure> {
         self.used.insert(permission.to_owned());
+        self.ask(request, permission, None, None)
+    }
+
+    fn ask(
+        &self,
+        request: &Request,
+        permission: &str,
+        arn: Option<&str>,
+        tags: Option<&Tags>,
+    ) -> Result<(), Failure> {
         let holder = self
             .assumed(request)
             .map_or(&request.access_key, |(role, _)| role);
-        match self.policies.get(holder) {
-            Some(policy) if !policy.allows(permission) => {
+        let region = &request.scope.region;
+        let question = Question {
+            permission,
+            region,
+            arn,
+            tags,
+        };
+        match self.policies.get(holder).map(|it| it.decide(&question)) {
+            None | Some(Decision::Allowed) => Ok(()),
+            Some(Decision::NotAllowed) => {
                 Err(request.service.denied(&self.principal(request), permission))
             }
-            _ => Ok(()),
+            Some(Decision::Denied) => {
+                Err(self.explicit_denial(request, permission, "an identity-based policy"))
+            }
         }
+    }
+
+    fn explicit_denial(&self, request: &Request, permission: &str, by: &str) -> Failure {
+        let what = format!("{permission} with an explicit deny in {by}");
+        request.service.denied(&self.principal(request), &what)
     }
 
     pub fn denial(&self, request: &Request) -> Failure {
@@ -132,7 +201,7 @@ impl Simulator {
     }
 
     /// Holds an access key, or the sessions of a role given by ARN, to an IAM policy document.
-    /// An `Allow` counts for every resource, and a `Deny` only if it has no condition and names `*`.
+    /// An `Allow` counts for every resource. A `Deny` goes by its resources, tags and regions.
     pub fn set_policy(&self, holder: &str, document: &str) -> Result<(), Failure> {
         let policy = Policy::parse(document)?;
         self.lock()
@@ -141,6 +210,26 @@ impl Simulator {
             .policies
             .insert(holder.to_owned(), policy);
         Ok(())
+    }
+
+    /// Gives a key's session tags that pass on, as Pod Identity does.
+    pub fn tag_session(&self, access_key: &str) {
+        let callers = &mut self.lock().world.access.callers;
+        callers
+            .entry(access_key.to_owned())
+            .or_default()
+            .has_session_tags = true;
+    }
+
+    /// Has a service control policy deny every call in a region.
+    pub fn close_region(&self, region: &str) {
+        self.lock().world.access.closed.insert(region.to_owned());
+    }
+
+    /// Makes a region one that this account has not opted in to.
+    pub fn disable_region(&self, account: &str, region: &str) {
+        let disabled = &mut self.lock().world.access.disabled;
+        disabled.insert((account.to_owned(), region.to_owned()));
     }
 
     /// The permissions that calls have needed so far, granted or not, such as `ec2:DeleteVpc`.

@@ -24,6 +24,8 @@ pub enum FaultEffect {
     EmptyPage,
     /// The call fails with this HTTP status and code.
     Error(u16, &'static str),
+    /// The same with this message.
+    Says(u16, &'static str, &'static str),
 }
 
 impl FaultEffect {
@@ -36,6 +38,7 @@ impl FaultEffect {
             Self::Error(status, code) => {
                 Some(Failure::new(code, "The simulator was told to fail").status(*status))
             }
+            Self::Says(status, code, message) => Some(Failure::new(code, *message).status(*status)),
             Self::LostReply | Self::StaleRead | Self::ShortPage | Self::EmptyPage => None,
         }
     }

@@ -13,6 +13,11 @@ pub(crate) static KIND: Kind = Kind {
         Action::new("DescribeSecurityGroups", "GroupId", |world, request| {
             LISTING.answer(world, request)
         }),
+        Action::new(
+            "DescribeSecurityGroupVpcAssociations",
+            "",
+            describe_associations,
+        ),
         Action::new("DeleteSecurityGroup", "GroupId", delete),
         Action::new("RevokeSecurityGroupIngress", "GroupId", |world, request| {
             rule::revoke(world, request, false)
@@ -58,12 +63,23 @@ static LISTING: Listing = Listing {
     },
 };
 
-/// Whether an interface uses the group, or another group of its VPC names it.
+fn describe_associations(world: &mut World, request: &Request) -> Outcome {
+    request.accept_only(&["Filter"])?;
+    let only = request.params.get("Filter.1.Value.1");
+    let groups = world.list(&request.scope, &KIND, "");
+    let all = groups.filter(|it| only.is_none_or(|id| id == it.id)).filter_map(|group| {
+        Some(json!({"groupId": group.id, "vpcId": group["associate"].as_str()?, "state": "associated"}))
+    });
+    reply(json!({"securityGroupVpcAssociationSet": all.collect::<Value>()}))
+}
+
+/// Whether an interface or another VPC uses the group, or another group of its VPC names it.
 pub(super) fn is_held(world: &World, group: &Resource) -> bool {
     let mut namers = world
         .users(&group.id, Link::Target, &rule::KIND)
         .filter_map(|rule| world.follow(rule, Link::Parent));
     world.is_used(&group.id, Link::Group, &network_interface::KIND)
+        || group["associate"].is_string()
         || namers
             .any(|other| other.id != group.id && other.linked(Link::Vpc) == group.linked(Link::Vpc))
 }
@@ -126,6 +142,11 @@ impl Builder {
         self.create(&KIND, |world, draft| {
             create(world, draft, vpc, name, description)
         })
+    }
+
+    /// Lets a second VPC use a group.
+    pub fn associate_group(&self, group: &str, vpc: &str) {
+        self.change(|world| world.set(group, "associate", vpc));
     }
 
     /// The id of the VPC's default group.

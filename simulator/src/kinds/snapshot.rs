@@ -14,6 +14,7 @@ pub(crate) static KIND: Kind = Kind {
     missing: "InvalidSnapshot.NotFound",
     actions: &[
         Action::new("DescribeSnapshots", "SnapshotId", describe),
+        Action::new("DescribeImages", "", describe_images),
         Action::new("DeleteSnapshot", "SnapshotId", delete),
     ],
     ..Kind::PLAIN
@@ -59,6 +60,18 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         }));
     }
     reply(document)
+}
+
+fn describe_images(world: &mut World, request: &Request) -> Outcome {
+    request.accept_only(&["Owner", "IncludeDisabled", "MaxResults"])?;
+    request.required("Owner.1")?;
+    let images = world
+        .list(&request.scope, &KIND, "")
+        .filter_map(|snapshot| {
+            let disks = json!([{"ebs": {"snapshotId": snapshot.id}}]);
+            Some(json!({"imageId": snapshot["image"].as_str()?, "blockDeviceMapping": disks}))
+        });
+    reply(json!({"imagesSet": images.collect::<Value>()}))
 }
 
 pub(super) fn create(world: &mut World, request: &Request) -> Outcome {

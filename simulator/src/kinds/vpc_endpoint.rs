@@ -69,6 +69,13 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
             .filter(|endpoint| !endpoint.gone)
             .cloned()
         {
+            Some(endpoint)
+                if endpoint["type"] == "GatewayLoadBalancer"
+                    && world.is_used(id, Link::Target, &route::KIND) =>
+            {
+                let message = "Endpoint must be removed from route table before deletion";
+                failures.push((id, Failure::refusal("InvalidParameter", message)));
+            }
             Some(endpoint) => delete_one(world, request, &endpoint),
             None => failures.push((
                 id,
@@ -156,6 +163,13 @@ impl Builder {
                 service,
             )
         })
+    }
+
+    /// An endpoint of a Gateway Load Balancer, to which routes can lead.
+    pub fn inspection_endpoint(&self, vpc: &str, subnet: &str) -> String {
+        let id = self.interface_endpoint(vpc, "vpce-svc-firewall", &[subnet], &[]);
+        self.change(|world| world.set(&id, "type", "GatewayLoadBalancer"));
+        id
     }
 
     /// An endpoint for a service such as `s3`, with a route in each table.

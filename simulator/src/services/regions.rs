@@ -45,7 +45,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     let render = |region: &str| {
         let status = match region {
             _ if DEFAULT_REGIONS.contains(&region) => "opt-in-not-required",
-            _ if enabled.contains(region) => "opted-in",
+            _ if world.access.is_enabled(&request.scope.account, region) => "opted-in",
             _ => "not-opted-in",
         };
         json!({

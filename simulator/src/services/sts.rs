@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::Simulator;
 use crate::gate::Caller;
 use crate::store::{Scope, World};
-use crate::wire::{Action, Outcome, Request, iso, reply};
+use crate::wire::{Action, Failure, Outcome, Request, iso, reply};
 
 const SESSION_SECONDS: RangeInclusive<u64> = 900..=3600;
 
@@ -33,6 +33,23 @@ fn assume(world: &mut World, request: &Request) -> Outcome {
         .nth(4)
         .filter(|_| world.access.roles.get(role).is_some_and(trusts));
     let account = account.ok_or_else(|| world.access.denial(request))?;
+    let given = request
+        .params
+        .get("SerialNumber")
+        .zip(request.params.get("TokenCode"));
+    let demanded = world.access.codes.get(role);
+    if demanded.is_some_and(|(serial, code)| given != Some((serial, code))) {
+        return Err(world.access.denial(request));
+    }
+    if !world.access.is_enabled(account, &request.scope.region) {
+        let message = "STS is not activated in this region for the account";
+        return Err(Failure::new("RegionDisabledException", message).status(403));
+    }
+    let from = world.access.callers.get(&request.access_key);
+    let has_session_tags = from.is_some_and(|it| it.has_session_tags);
+    if has_session_tags {
+        world.access.demand(request, "sts:TagSession")?;
+    }
     let seconds = request
         .params
         .get("DurationSeconds")
@@ -55,6 +72,7 @@ fn assume(world: &mut World, request: &Request) -> Outcome {
         account: Some(account.to_owned()),
         assumed: Some((role.to_owned(), arn.clone())),
         expires: Some(expires),
+        has_session_tags,
     };
     world.access.callers.insert(key.clone(), caller);
     reply(json!({
@@ -69,6 +87,12 @@ fn assume(world: &mut World, request: &Request) -> Outcome {
 }
 
 impl Simulator {
+    /// Lets a role be assumed only with this code of this MFA device.
+    pub fn demand_mfa(&self, role: &str, serial: &str, code: &str) {
+        let codes = &mut self.lock().world.access.codes;
+        codes.insert(role.to_owned(), (serial.to_owned(), code.to_owned()));
+    }
+
     /// Lets any caller assume the role with this ARN, given the external id if there is one.
     /// The role does not appear in IAM.
     pub fn allow_assume_role(&self, arn: &str, external_id: Option<&str>) {

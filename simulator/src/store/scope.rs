@@ -9,7 +9,7 @@ pub(crate) struct Scope {
 
 /// The prefix of a partition's regions, its name, and the region that holds its IAM.
 const PARTITIONS: &[(&str, &str, &str)] = &[
-    ("cn-", "aws-cn", "cn-northwest-1"),
+    ("cn-", "aws-cn", "cn-north-1"),
     ("us-gov-", "aws-us-gov", "us-gov-west-1"),
     ("eusc-", "aws-eusc", "eusc-de-east-1"),
     ("us-iso-", "aws-iso", "us-iso-east-1"),

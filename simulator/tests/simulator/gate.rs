@@ -270,8 +270,7 @@ async fn it_serves_on_loopback() {
 #[tokio::test]
 async fn some_calls_need_a_second_permission() {
     let (client, make) = empty();
-    let policy =
-        json!({"Statement": {"Effect": "Allow", "Action": ["ec2:CreateSnapshot", "s3:GetObject"]}});
+    let policy = json!({"Statement": {"Effect": "Allow", "Action": ["ec2:CreateSnapshot", "s3:GetObject"], "Resource": "*"}});
     client
         .aws
         .set_policy(&client.key, &policy.to_string())

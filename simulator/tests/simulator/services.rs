@@ -46,7 +46,7 @@ async fn an_assumed_role_works_in_its_account_under_its_policy_until_it_expires(
         .aws
         .set_policy(
             role,
-            r#"{"Statement": {"Effect": "Allow", "Action": "iam:*"}}"#,
+            r#"{"Statement": {"Effect": "Allow", "Action": "iam:*", "Resource": "*"}}"#,
         )
         .unwrap();
     client

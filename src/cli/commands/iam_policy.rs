@@ -1,19 +1,24 @@
 //! `unmoor iam-policy`
 
-use clap::Args;
-use unmoor_aws::Feature;
+use clap::{Args, ValueEnum};
+use serde_json::Value;
+use unmoor_aws::{Feature, Guardrails, MANAGED_POLICY_LIMIT, policy_size};
 
 use crate::cli::flags::DataFlag;
-use crate::cli::{Failure, Status, output, values};
+use crate::cli::{Context, Failure, Status, output, values};
 use crate::ledger::Location;
 use crate::report::export;
 
 const EXAMPLES: &str = "\
 Examples:
   unmoor iam-policy > scan.json
-  unmoor iam-policy --collect --ledger s3://platform/unmoor.json";
+  unmoor iam-policy --collect --region eu-west-1 --ledger s3://platform/unmoor.json
+  unmoor iam-policy --collect --delete-data=all --keep-tag team=payments --part deny";
 
-/// Print the least IAM policy for scanning or collecting
+/// Print the IAM policy for scanning or collecting
+///
+/// A collecting policy also denies changes to what is tagged to be kept, to unmoor's own roles and
+/// ledger, and outside the regions that are named.
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct IamPolicy {
@@ -34,14 +39,63 @@ pub struct IamPolicy {
     /// Allow keeping the ledger there, if it is in S3
     #[arg(long, value_name = "PLACE", value_parser = values::ledger)]
     ledger: Option<Location>,
+    /// Deny changes to what has this tag too
+    #[arg(long, value_name = "KEY[=VALUE]", value_parser = values::name)]
+    keep_tag: Vec<String>,
+    /// Deny changes in every other region
+    #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
+    region: Vec<String>,
+    /// Deny changes in this region
+    #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
+    exclude_region: Vec<String>,
+    /// In `iam-policy`, the name of unmoor's role, to deny changes to it. Those whose names begin
+    /// with `unmoor`, and those that it assumes, are covered anyway
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    own_role: Vec<String>,
+    /// In `iam-policy`, print one of three smaller policies, which together name every action
+    #[arg(long)]
+    part: Option<Part>,
+}
+
+/// A share of a policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Part {
+    /// The reads of a scan
+    Read,
+    /// All else that is allowed
+    Change,
+    /// What is denied
+    Deny,
 }
 
 impl IamPolicy {
-    pub fn run(self) -> Result<Status, Failure> {
-        let bucket = match &self.ledger {
-            Some(Location::S3 { bucket, .. }) => Some(bucket),
-            _ => None,
-        };
+    pub fn run(self, context: &Context) -> Result<Status, Failure> {
+        let mut policy = unmoor_aws::iam_policy(&self.features(), &self.data.kinds());
+        if let Some(bucket) = self.ledger_bucket() {
+            policy = serde_json::from_str(&policy.to_string().replace("LEDGER-BUCKET", bucket))?;
+        }
+        if let Some(statements) = policy["Statement"].as_array_mut() {
+            if self.collect || self.stop_machines {
+                statements.extend(self.guardrails().statements());
+            }
+            statements.retain(|it| self.part.is_none_or(|part| part == Part::of(it)));
+            if statements.is_empty() {
+                return Err(Failure::usage("that part is empty without --collect"));
+            }
+        }
+        unmoor_aws::shorten(&mut policy);
+        let size = policy_size(&policy);
+        if size > MANAGED_POLICY_LIMIT {
+            context.tell(&format!(
+                "This has {size} characters, and a managed policy holds {MANAGED_POLICY_LIMIT}. \
+                 Attach one for each of --part read, change and deny, with fewer keep tags in each."
+            ));
+        }
+        output::emit(|out| export::json(&policy, out))?;
+        Ok(Status::Done)
+    }
+
+    fn features(&self) -> Vec<Feature> {
         let organization = self.organization_role.is_some();
         let features = [
             (Feature::Scan, true),
@@ -53,17 +107,45 @@ impl IamPolicy {
                 Feature::AssumeRole,
                 organization || !self.assume_role.is_empty(),
             ),
-            (Feature::S3Ledger, bucket.is_some()),
+            (Feature::S3Ledger, self.ledger_bucket().is_some()),
         ];
-        let wanted: Vec<_> = features
-            .into_iter()
-            .filter_map(|(feature, on)| on.then_some(feature))
-            .collect();
-        let mut policy = unmoor_aws::iam_policy(&wanted, &self.data.kinds());
-        if let Some(bucket) = bucket {
-            policy = serde_json::from_str(&policy.to_string().replace("LEDGER-BUCKET", bucket))?;
+        let wanted = features.into_iter().filter(|(_, is_on)| *is_on);
+        wanted.map(|(feature, _)| feature).collect()
+    }
+
+    fn ledger_bucket(&self) -> Option<&String> {
+        match &self.ledger {
+            Some(Location::S3 { bucket, .. }) => Some(bucket),
+            _ => None,
         }
-        output::emit(|out| export::json(&policy, out))?;
-        Ok(Status::Done)
+    }
+
+    fn guardrails(&self) -> Guardrails {
+        let regions = |names: &[String]| match names.iter().any(|it| it == "all") {
+            true => Vec::new(),
+            false => names.iter().map(|it| it.as_str().into()).collect(),
+        };
+        let assumed = self
+            .assume_role
+            .iter()
+            .filter_map(|it| it.rsplit('/').next());
+        let named = self.own_role.iter().chain(&self.organization_role).cloned();
+        Guardrails {
+            keep_tags: self.keep_tag.clone(),
+            regions: regions(&self.region),
+            excluded_regions: regions(&self.exclude_region),
+            own_roles: named.chain(assumed.map(Into::into)).collect(),
+            ledger_bucket: self.ledger_bucket().cloned(),
+        }
+    }
+}
+
+impl Part {
+    fn of(statement: &Value) -> Self {
+        match (statement["Effect"].as_str(), statement["Sid"].as_str()) {
+            (Some("Deny"), _) => Self::Deny,
+            (_, Some("Scan")) => Self::Read,
+            _ => Self::Change,
+        }
     }
 }

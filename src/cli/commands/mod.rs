@@ -71,7 +71,7 @@ impl Command {
             Self::History(command) => unless_stopped(stop, command.run()).await,
             Self::Ledger(command) => unless_stopped(stop, command.run()).await,
             Self::Doctor(command) => unless_stopped(stop, command.run()).await,
-            Self::IamPolicy(command) => command.run(),
+            Self::IamPolicy(command) => command.run(context),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),

@@ -206,3 +206,41 @@ async fn senseless_settings_are_refused_before_any_call() {
     }
     assert_eq!(aws.calls(), []);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_account_that_lacks_the_first_region_is_reached_in_the_next() {
+    let aws = Simulator::new(1);
+    aws.set_regions(&["af-south-1", DEFAULT_REGION]);
+    aws.disable_region(MEMBERS[0], "af-south-1");
+    let regions = named(&aws, &["af-south-1", DEFAULT_REGION]).regions;
+    let settings = Settings {
+        regions,
+        ..organization(&aws)
+    };
+    let connection = connect(&settings).await.unwrap();
+    assert_eq!(connection.gaps, []);
+    let counts = connection.readers.iter().map(|it| it.regions().len());
+    assert_eq!(Vec::from_iter(counts), [2, 1, 2, 2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_policy_lets_a_pod_identity_reach_other_accounts_under_the_runs_name() {
+    use unmoor_aws::Feature::{AssumeRole, Organization, Scan};
+    let aws = Simulator::new(1);
+    aws.tag_session(ACCESS_KEY);
+    let policy = unmoor_aws::iam_policy(&[Scan, Organization, AssumeRole], &BTreeSet::new());
+    aws.set_policy(ACCESS_KEY, &policy.to_string()).unwrap();
+    let session_name = "unmoor-nightly".into();
+    let settings = Settings {
+        session_name,
+        ..organization(&aws)
+    };
+    let connection = connect(&settings).await.unwrap();
+    assert_eq!(connection.gaps, []);
+    assert!(aws.permissions_used().contains("sts:TagSession"));
+    assert!(
+        connection.readers[1]
+            .caller()
+            .ends_with("/audit/unmoor-nightly")
+    );
+}

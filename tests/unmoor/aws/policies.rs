@@ -13,9 +13,10 @@ use super::world::{add_every_user, every_kind, tear_down};
 use super::{ACCESS_KEY, find, read, reader};
 use crate::support::drift::assert_current;
 
-const FILES: [(&str, &[Feature]); 7] = [
+const FILES: [(&str, &[Feature]); 8] = [
     ("scan", &[Scan]),
     ("collect", &[Scan, Collect]),
+    ("delete", &[Collect]),
     ("delete-all-data", &[DeleteData]),
     ("assume-role", &[AssumeRole]),
     ("organization", &[Organization, AssumeRole]),
@@ -38,10 +39,25 @@ fn actions(features: &[Feature]) -> BTreeSet<String> {
 
 #[test]
 fn the_published_policies_are_those_of_the_table() {
+    let denials = unmoor_aws::Guardrails::default().statements();
     for (name, features) in FILES {
-        let expected = format!("{:#}\n", iam_policy(features));
+        let mut policy = iam_policy(features);
+        if name == "collect" {
+            policy["Statement"]
+                .as_array_mut()
+                .unwrap()
+                .extend(denials.clone());
+        }
+        unmoor_aws::shorten(&mut policy);
+        assert!(
+            unmoor_aws::policy_size(&policy) <= unmoor_aws::MANAGED_POLICY_LIMIT,
+            "{name}"
+        );
+        let expected = format!("{policy:#}\n");
         assert_current(&format!("deploy/iam/{name}.json"), &expected);
     }
+    let guardrails = serde_json::json!({"Version": "2012-10-17", "Statement": denials});
+    assert_current("deploy/iam/guardrails.json", &format!("{guardrails:#}\n"));
     let basic = unmoor_aws::iam_policy(&[DeleteData], &data_kinds(BASIC_DATA));
     assert_current("deploy/iam/delete-data.json", &format!("{basic:#}\n"));
 }
@@ -66,13 +82,21 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
         .trail(scope, &[unmoor_core::Kind::CLUSTER].into(), now, now)
         .await
         .unwrap();
-    assert_eq!(aws.permissions_used(), actions(&[Scan]));
+    let used = || {
+        let mut used = aws.permissions_used();
+        // It is read only after a refusal.
+        used.insert("ec2:DescribeSecurityGroupVpcAssociations".into());
+        used
+    };
+    assert_eq!(used(), actions(&[Scan]));
 
     let everything = [Scan, Collect, DeleteData];
     aws.set_policy(ACCESS_KEY, &iam_policy(&everything).to_string())
         .unwrap();
     tear_down(&reader, Duration::from_secs(100)).await;
-    let (allowed, mut used) = (actions(&everything), aws.permissions_used());
+    let (allowed, mut used) = (actions(&everything), used());
+    // `pass::holders` has the route that must go before its endpoint.
+    used.insert("ec2:DeleteRoute".into());
     // The first is checked on the side of a snapshot. The second is for an association that
     // outlives its subnet, which the simulator never leaves.
     used.extend(["ec2:CreateTags", "ec2:DisassociateRouteTable"].map(String::from));

@@ -26,7 +26,18 @@ pub const SPEC: Spec = Spec {
 
 async fn names(aws: &Session, cluster: &str) -> Result<Vec<String>> {
     let request = aws.eks().list_fargate_profiles().cluster_name(cluster);
-    list!(aws, LIST, request.max_results(eks::PAGE) => fargate_profile_names)
+    match list!(aws, LIST, request.max_results(eks::PAGE) => fargate_profile_names) {
+        // So EKS says that the account or region has no Fargate. IAM denies in other words.
+        Err(error)
+            if error.says(
+                "AccessDeniedException",
+                "not authorized to use this service",
+            ) =>
+        {
+            Ok(Vec::new())
+        }
+        listed => listed,
+    }
 }
 
 async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {

@@ -14,7 +14,8 @@ pub const SPEC: Spec = Spec {
     link: Some(link),
     delete: Some(|aws, gateway| Box::pin(delete(aws, gateway))),
     event: Some(Event {
-        call: DELETE,
+        // Controllers detach first, and stop there if that is refused.
+        call: DETACH,
         target: |request| text(&request["internetGatewayId"]),
     }),
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))

@@ -10,6 +10,7 @@ const KIND: &AwsKind = kind::ROUTE_TABLE;
 const DESCRIBE: Call = Service::Ec2.read("DescribeRouteTables");
 const DISASSOCIATE: Call = Service::Ec2.change("DisassociateRouteTable");
 const DELETE: Call = Service::Ec2.change("DeleteRouteTable");
+const DELETE_ROUTE: Call = Service::Ec2.change("DeleteRoute");
 const DISASSOCIATED: &[Code] = &[Is("InvalidAssociationID.NotFound")];
 const PAGE: i32 = 100;
 
@@ -20,7 +21,7 @@ const ASSOCIATION: &str = "association";
 const TRANSIT_GATEWAY: &str = "transit-gateway";
 
 pub const SPEC: Spec = Spec {
-    calls: &[DESCRIBE, DISASSOCIATE, DELETE],
+    calls: &[DESCRIBE, DISASSOCIATE, DELETE_ROUTE, DELETE],
     relates_to: &[
         kind::EGRESS_ONLY_GATEWAY,
         kind::ENDPOINT,
@@ -34,6 +35,7 @@ pub const SPEC: Spec = Spec {
         kind::VPN_GATEWAY,
     ],
     link: Some(link),
+    revoke: Some(|aws, table, named| Box::pin(revoke(aws, table, named))),
     delete: Some(|aws, table| Box::pin(delete(aws, table))),
     event: Some(Event {
         call: DELETE,
@@ -42,10 +44,14 @@ pub const SPEC: Spec = Spec {
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
 };
 
-async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+async fn fetch(aws: &Session, which: Which<'_>) -> Result<Vec<RouteTable>> {
     let request = aws.ec2().describe_route_tables().max_results(PAGE);
     let request = request.set_filters(which.filter("route-table-id"));
-    let listed = list!(aws, DESCRIBE, request => route_tables)?;
+    list!(aws, DESCRIBE, request => route_tables)
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let listed = fetch(aws, which).await?;
     let own = listed.iter().filter(|table| aws.owns(table.owner_id()));
     own.map(|item| describe(aws, item)).collect()
 }
@@ -77,6 +83,7 @@ fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
 
     let routes = item.routes().iter();
     table.link_all(Needs, routes.clone().flat_map(targets));
+    table.link_all(Names, routes.clone().filter_map(held_endpoint));
     table.link_all(
         Needs,
         item.propagating_vgws()
@@ -107,6 +114,32 @@ fn targets(route: &Route) -> impl Iterator<Item = &str> {
         route.vpc_peering_connection_id(),
     ];
     targets.into_iter().flatten()
+}
+
+/// The Gateway Load Balancer endpoint that a route leads to, which cannot go before the route. A
+/// gateway endpoint's route has a prefix list, and goes with its endpoint.
+fn held_endpoint(route: &Route) -> Option<&str> {
+    let endpoint = route.gateway_id().filter(|id| kind::ENDPOINT.is_id(id));
+    endpoint.filter(|_| route.destination_prefix_list_id().is_none())
+}
+
+async fn revoke(aws: &Session, table: &Resource, named: &[ResourceId]) -> Result<Progress> {
+    let listed = fetch(aws, Which::These(std::slice::from_ref(&table.id))).await?;
+    let own = listed
+        .iter()
+        .filter(|it| it.route_table_id() == Some(table.id.as_str()));
+    for route in own.flat_map(RouteTable::routes) {
+        if named
+            .iter()
+            .any(|id| held_endpoint(route) == Some(id.as_str()))
+        {
+            let request = (aws.ec2().delete_route().route_table_id(table.id.as_str()))
+                .set_destination_cidr_block(route.destination_cidr_block.clone())
+                .set_destination_ipv6_cidr_block(route.destination_ipv6_cidr_block.clone());
+            send!(aws, DELETE_ROUTE, request).if_found(&[Is("InvalidRoute.NotFound")])?;
+        }
+    }
+    Ok(Progress::Done)
 }
 
 fn link(table: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {

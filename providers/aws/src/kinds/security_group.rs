@@ -10,6 +10,7 @@ const DESCRIBE: Call = Service::Ec2.read("DescribeSecurityGroups");
 const REVOKE_INGRESS: Call = Service::Ec2.change("RevokeSecurityGroupIngress");
 const REVOKE_EGRESS: Call = Service::Ec2.change("RevokeSecurityGroupEgress");
 const DELETE: Call = Service::Ec2.change("DeleteSecurityGroup");
+const ASSOCIATIONS: Call = Service::Ec2.read("DescribeSecurityGroupVpcAssociations");
 /// The group that is not found may be the one that the rule names.
 const RULE_GONE: &[Code] = &[
     Is("InvalidPermission.NotFound"),
@@ -23,7 +24,13 @@ const SERVICE_GROUPS: [&str; 2] = [
 ];
 
 pub const SPEC: Spec = Spec {
-    calls: &[DESCRIBE, REVOKE_INGRESS, REVOKE_EGRESS, DELETE],
+    calls: &[
+        DESCRIBE,
+        ASSOCIATIONS,
+        REVOKE_INGRESS,
+        REVOKE_EGRESS,
+        DELETE,
+    ],
     relates_to: &[KIND, kind::CLUSTER, kind::NODEGROUP, kind::VPC],
     link: Some(cluster::link_selected),
     revoke: Some(|aws, holder, named| Box::pin(revoke(aws, holder, named))),
@@ -83,14 +90,30 @@ fn describe(aws: &Session, item: &SecurityGroup) -> Result<Resource> {
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
-    send!(
-        aws,
-        DELETE,
-        aws.ec2()
-            .delete_security_group()
-            .group_id(group.id.as_str())
-    )?;
-    Ok(Progress::Done)
+    let id = group.id.as_str();
+    let Err(error) = send!(aws, DELETE, aws.ec2().delete_security_group().group_id(id)) else {
+        return Ok(Progress::Done);
+    };
+    // EC2 does not say what holds a group, and no listing shows this holder. Waiting would not help.
+    if error.is_any(KIND.in_use)
+        && let Ok(Some(vpc)) = associated_vpc(aws, id).await
+    {
+        return Err(Error::Unusable(format!(
+            "{id} is associated with {vpc}; if that VPC does not need it, run `aws ec2 \
+             disassociate-security-group-vpc --group-id {id} --vpc-id {vpc}`"
+        )));
+    }
+    Err(error)
+}
+
+async fn associated_vpc(aws: &Session, group: &str) -> Result<Option<String>> {
+    let request = aws.ec2().describe_security_group_vpc_associations();
+    let request = request.filters(filter("group-id", &[group]));
+    let all = list!(aws, ASSOCIATIONS, request => security_group_vpc_associations)?;
+    let mut standing = all
+        .into_iter()
+        .filter(|it| is_one_of(it.state(), &["associated"]));
+    Ok(standing.find_map(|it| it.vpc_id))
 }
 
 /// Revokes the rules of `holder` that name any of these groups.

@@ -9,6 +9,7 @@ mod dns;
 pub(crate) mod dns_owners;
 mod external_dns;
 mod fleets;
+mod images;
 pub(crate) mod launch;
 mod listed;
 mod nodegroups;
@@ -29,6 +30,7 @@ pub(crate) static ALL: &[Read] = &[
     balancers::READ,
     dns::READ,
     fleets::READ,
+    images::READ,
     listed::EKS,
     listed::INSTANCES,
     nodegroups::READ,
