@@ -2,6 +2,7 @@
 
 moto lacks five reads that unmoor makes, and a failed read stops a deletion. They are answered
 here as empty, which is true: moto can hold no CloudTrail event and none of these parts of a cluster.
+It also lacks pod identity associations, which are kept here as they were sent.
 """
 
 import json
@@ -23,6 +24,7 @@ EKS_LISTS = {
     "capabilities": "capabilities",
     "pod-identity-associations": "associations",
 }
+ASSOCIATIONS: list[dict[str, object]] = []
 MOTO = DomainDispatcherApplication(create_backend_app)
 
 
@@ -35,10 +37,26 @@ def missing_list(request: Request) -> str | None:
     return None
 
 
+def association(request: Request) -> dict[str, object] | None:
+    """The association that this request makes or reads, if it is about one."""
+    match request.method, request.path.split("/"):
+        case "POST", ["", "clusters", cluster, "pod-identity-associations"]:
+            own = {"clusterName": cluster, "associationId": str(len(ASSOCIATIONS))}
+            ASSOCIATIONS.append(request.get_json(force=True) | own)
+            return ASSOCIATIONS[-1]
+        case "GET", ["", "clusters", _, "pod-identity-associations", number]:
+            return ASSOCIATIONS[int(number)]
+    return None
+
+
 def application(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-    name = missing_list(Request(environ))
-    empty = Response(json.dumps({name: []}), content_type="application/json")
-    reply: Iterable[bytes] = (empty if name else MOTO)(environ, start)
+    request, document = Request(environ), dict[str, object]()
+    if name := missing_list(request):
+        document[name] = []
+    elif found := association(request):
+        document["association"] = found
+    own = Response(json.dumps(document), content_type="application/json")
+    reply: Iterable[bytes] = (own if document else MOTO)(environ, start)
     return reply
 
 
