@@ -104,18 +104,9 @@ pub static USERS: &[(Family, &str, &[&str])] = &[
             "SpotFleetRequest",
             // It works in the gateway's account, and an attachment is listed only in its VPC's.
             "TransitGatewayVPCAttachmentAccepter",
-            "VPCEndpointService",
             "VPNConnection",
         ],
     ),
-    (
-        Family::Community,
-        "ec2",
-        &["FlowLog", "VPCEndpointServiceConfiguration"],
-    ),
-    (
-        Family::Ack,
-        "ec2",
-        &["FlowLog", "VPCEndpointServiceConfiguration"],
-    ),
+    (Family::Community, "ec2", &["FlowLog"]),
+    (Family::Ack, "ec2", &["FlowLog"]),
 ];

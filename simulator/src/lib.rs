@@ -38,6 +38,7 @@ pub use gate::{Chaos, Fault, FaultEffect};
 pub use harm::Harm;
 pub use inspect::{Call, Deletion};
 pub use kinds::{BalancerType, InstanceSpec, LaunchSpec, NodegroupSpec, Occupant, Record};
+pub use kinds::{SettingsGroup, StoreSpec};
 pub use pipeline::Phase;
 pub use server::Server;
 pub use services::TrailEvent;

@@ -1,6 +1,7 @@
 //! The AWS provider against the simulator, through the real SDK and on a paused clock.
 
 mod accounts;
+mod databases;
 mod deleting;
 mod history;
 mod pacing;
@@ -36,6 +37,12 @@ async fn reader(aws: &Simulator) -> Reader {
 
 /// Everything that the reader can see, which must have no gap.
 async fn read(reader: &Reader) -> Inventory {
+    let inventory = read_with_gaps(reader).await;
+    assert_eq!(inventory.gaps, []);
+    inventory
+}
+
+async fn read_with_gaps(reader: &Reader) -> Inventory {
     let mut inventory = reader.read(reader.regions()).await;
     let mut demand = unmoor_aws::Demand::default();
     for scope in inventory.listed.keys() {
@@ -44,7 +51,6 @@ async fn read(reader: &Reader) -> Inventory {
         }
     }
     unmoor_aws::add_linked(&mut inventory, reader.read_on_demand(&demand).await);
-    assert_eq!(inventory.gaps, []);
     inventory
 }
 

@@ -1,6 +1,7 @@
 //! The real pass, SDK and executor in one process, against the simulator on a paused clock.
 
 mod brakes;
+mod databases;
 mod debris;
 mod full_ledger;
 mod holders;

@@ -1,9 +1,9 @@
 //! The ways into and out of a VPC.
 
 use crate::code::Code::Is;
-use crate::owners::Manages::{One, Part};
+use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
-use crate::row::{AwsKind, Id};
+use crate::row::{AwsKind, Id, Listed};
 
 /// Internet gateways.
 pub const INTERNET_GATEWAY: &AwsKind = &AwsKind {
@@ -148,5 +148,39 @@ pub const VPN_GATEWAY: &AwsKind = &AwsKind {
         "ec2:vpn-gateway",
         Id::Ec2("vgw-"),
         "Virtual private gateway, with its attachment",
+    )
+};
+
+/// VPC endpoint services.
+pub const ENDPOINT_SERVICE: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("endpoint-services"),
+    gone: &[
+        Is("InvalidVpcEndpointService.NotFound"),
+        Is("InvalidVpcEndpointServiceId.NotFound"),
+    ],
+    in_use: &[Is("ExistingVpcEndpointConnections")],
+    id_field: "serviceID",
+    owners: &[
+        upjet(
+            "ec2",
+            &[
+                One("VPCEndpointService"),
+                Part("VPCEndpointConnectionAccepter", "vpcEndpointServiceId"),
+                Part("VPCEndpointServiceAllowedPrincipal", "vpcEndpointServiceId"),
+            ],
+        ),
+        community(
+            "ec2",
+            &[Requested(
+                "VPCEndpointServiceConfiguration",
+                "serviceConfiguration.serviceID",
+            )],
+        ),
+        ack("ec2", &[One("VPCEndpointServiceConfiguration")]),
+    ],
+    ..AwsKind::new(
+        "ec2:vpc-endpoint-service",
+        Id::Ec2("vpce-svc-"),
+        "VPC endpoint service, with its permissions",
     )
 };

@@ -2,19 +2,26 @@
 
 mod balancing;
 mod compute;
+mod database_prices;
+mod efs;
 mod eks;
+mod elasticache;
 mod gateways;
 mod iam;
 mod logs;
 mod network;
+mod rds;
 
 pub use balancing::*;
 pub use compute::*;
+pub use efs::*;
 pub use eks::*;
+pub use elasticache::*;
 pub use gateways::*;
 pub use iam::*;
 pub use logs::*;
 pub use network::*;
+pub use rds::*;
 
 use crate::row::AwsKind;
 
@@ -36,6 +43,21 @@ pub static ALL: &[&AwsKind] = &[
     PEERING,
     TRANSIT_ATTACHMENT,
     VPN_GATEWAY,
+    ENDPOINT_SERVICE,
+    DB_INSTANCE,
+    DB_CLUSTER,
+    DB_SUBNET_GROUP,
+    DB_PARAMETER_GROUP,
+    DB_CLUSTER_PARAMETER_GROUP,
+    DB_OPTION_GROUP,
+    CACHE_REPLICATION_GROUP,
+    CACHE_CLUSTER,
+    SERVERLESS_CACHE,
+    CACHE_SUBNET_GROUP,
+    CACHE_PARAMETER_GROUP,
+    FILE_SYSTEM,
+    MOUNT_TARGET,
+    ACCESS_POINT,
     VOLUME,
     SNAPSHOT,
     INSTANCE,

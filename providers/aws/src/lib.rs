@@ -22,7 +22,6 @@ mod guardrails;
 mod kinds;
 mod link;
 mod machines;
-#[allow(dead_code)]
 mod metrics;
 mod mfa;
 mod neighbours;

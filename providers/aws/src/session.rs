@@ -1,11 +1,12 @@
 //! The one way to call AWS: paced, guarded, retried and paged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
-use unmoor_core::{Region, Resource, Scope};
+use tokio::time::Instant;
+use unmoor_core::{Region, Resource, ResourceId, Scope};
 use unmoor_kinds::AwsKind;
 
 use crate::account::Account;
@@ -63,6 +64,8 @@ pub(crate) struct Session {
     pub endpoint_queue: Queue,
     /// The ids of the backups that it has started, which it trusts whatever the clocks say.
     pub started_backups: Mutex<BTreeSet<String>>,
+    /// When it began to wait for each resource to be ready for its deletion.
+    pub waiting_since: Mutex<HashMap<ResourceId, Instant>>,
     account: Arc<Account>,
     allowed: Effect,
     clients: Clients,
@@ -130,6 +133,7 @@ impl Session {
             },
             endpoint_queue: Queue::default(),
             started_backups: Mutex::default(),
+            waiting_since: Mutex::default(),
             account,
             allowed,
             clients: Clients::default(),
@@ -151,7 +155,6 @@ impl Session {
     }
 
     /// The time of day, which is simulated where AWS is.
-    #[allow(dead_code)]
     pub fn now(&self) -> SystemTime {
         self.account.config.time_source().unwrap_or_default().now()
     }

@@ -135,6 +135,11 @@ impl<'a> Which<'a> {
         }
     }
 
+    /// [`Self::single`] as the name in its ARN.
+    pub fn single_name(self, kind: &AwsKind) -> Option<String> {
+        kind.name_in(self.single()?)
+    }
+
     /// [`Self::single`] as the list that a request takes.
     pub fn single_list(self) -> Option<Vec<String>> {
         self.single().map(|id| vec![id.to_owned()])

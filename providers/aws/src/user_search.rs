@@ -18,6 +18,7 @@ use crate::uses::dns_owners::{ClusterBalancers, DnsOwners};
 use crate::uses::launch::Templates;
 use crate::uses::read::{Place, Query, Read};
 use crate::uses::reference::{Reference, Target};
+use crate::uses::workloads::Workloads;
 
 /// A search for the users of some resources of one account.
 #[derive(Debug)]
@@ -39,6 +40,11 @@ impl UserSearch {
         };
         let mut search = Self::afresh(inventory.resources.iter(), account);
         search.query.listed = scopes.map(|it| (it.clone(), clusters(it))).collect();
+        let own = inventory
+            .resources
+            .iter()
+            .filter(|it| it.scope.account == *account);
+        search.query.workloads = Workloads::of(own);
         search
     }
 
@@ -60,6 +66,7 @@ impl UserSearch {
 
     /// Adds a resource whose users are wanted, unless it is a machine.
     pub fn add(&mut self, resource: &Locator) {
+        self.query.workloads.add(&resource.id);
         let is_protected = ALL.iter().any(|read| read.protects(&resource.kind));
         if is_protected && resource.kind != INSTANCE {
             self.want(resource);

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{elb, listener, target_group};
+use super::{elb, endpoint_service, listener, target_group};
 use crate::store::{Kind, Link, Resource, World};
 use crate::wire::{Action, Failure, Outcome, Request, Service, done, iso, reply};
 use crate::{Builder, harm};
@@ -93,6 +93,10 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
                 balancer.id
             ),
         ));
+    }
+    if world.is_used(&balancer.id, Link::Target, &endpoint_service::KIND) {
+        let message = "An endpoint service uses it";
+        return Err(Failure::refusal("ResourceInUse", message));
     }
     let healthy = world
         .users(&balancer.id, Link::Parent, &listener::KIND)

@@ -5,12 +5,16 @@ pub(crate) mod acl_association;
 pub(crate) mod addon;
 pub(crate) mod address;
 pub(crate) mod auto_scaling_group;
+pub(crate) mod cache;
 pub(crate) mod capability;
 pub(crate) mod classic_balancer;
 pub(crate) mod cluster;
+pub(crate) mod database;
 pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
+pub(crate) mod endpoint_service;
 pub(crate) mod fargate_profile;
+pub(crate) mod file_system;
 pub(crate) mod fleet;
 pub(crate) mod hosted_zone;
 pub(crate) mod instance;
@@ -21,6 +25,8 @@ pub(crate) mod launch_template;
 pub(crate) mod listener;
 pub(crate) mod load_balancer;
 pub(crate) mod log_group;
+pub(crate) mod managed;
+pub(crate) mod managed_groups;
 pub(crate) mod nat_gateway;
 pub(crate) mod network_acl;
 pub(crate) mod network_interface;
@@ -51,10 +57,12 @@ mod elb;
 pub(crate) mod iam;
 mod occupant;
 
+pub use database::StoreSpec;
 pub use hosted_zone::Record;
 pub use instance::InstanceSpec;
 pub use launch_template::LaunchSpec;
 pub use load_balancer::BalancerType;
+pub use managed_groups::SettingsGroup;
 pub use nodegroup::NodegroupSpec;
 pub use occupant::Occupant;
 
@@ -66,12 +74,21 @@ pub(crate) static ALL: &[&Kind] = &[
     &addon::KIND,
     &address::KIND,
     &auto_scaling_group::KIND,
+    &cache::CLUSTER,
+    &cache::GROUP,
+    &cache::SERVERLESS,
     &capability::KIND,
     &classic_balancer::KIND,
     &cluster::KIND,
+    &database::CLUSTER,
+    &database::INSTANCE,
     &dhcp_options::KIND,
     &egress_only_gateway::KIND,
+    &endpoint_service::KIND,
     &fargate_profile::KIND,
+    &file_system::ACCESS_POINT,
+    &file_system::KIND,
+    &file_system::TARGET,
     &fleet::KIND,
     &hosted_zone::KIND,
     &instance::KIND,
@@ -82,6 +99,15 @@ pub(crate) static ALL: &[&Kind] = &[
     &listener::KIND,
     &load_balancer::KIND,
     &log_group::KIND,
+    &managed::CACHE_SNAPSHOT,
+    &managed::CLUSTER_SNAPSHOT,
+    &managed::DATABASE_SNAPSHOT,
+    &managed_groups::CACHE_PARAMETERS,
+    &managed_groups::CACHE_SUBNETS,
+    &managed_groups::CLUSTER_PARAMETERS,
+    &managed_groups::DB_OPTIONS,
+    &managed_groups::DB_PARAMETERS,
+    &managed_groups::DB_SUBNETS,
     &nat_gateway::KIND,
     &network_acl::KIND,
     &network_interface::KIND,

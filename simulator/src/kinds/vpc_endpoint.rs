@@ -46,7 +46,7 @@ static LISTING: Listing = Listing {
             "groupSet": security_group::references(world, endpoint),
             "routeTableIdSet": routes.filter_map(|route| route.linked(Link::Parent)).collect::<Value>(),
             "networkInterfaceIdSet": world.user_ids(&endpoint.id, Link::Parent, &network_interface::KIND),
-            "requesterManaged": false,
+            "requesterManaged": endpoint.flag("requester_managed"),
             "ownerId": *endpoint.scope.account,
             "creationTimestamp": iso(endpoint.created),
             "tagSet": endpoint.tag_set(),

@@ -22,7 +22,9 @@ async fn the_relations_order_a_teardown_of_every_kind_without_refusal_or_harm() 
         panic!("{left:#?}")
     };
     assert_eq!(backup.marks, [Mark::Keep]);
-    assert_eq!(aws.ids(), [backup.id.to_string()].into());
+    let mut unlisted = aws.ids();
+    unlisted.retain(|id| !id.contains("snapshot:unmoor-final-"));
+    assert_eq!(unlisted, [backup.id.to_string()].into());
 }
 
 #[tokio::test(start_paused = true)]

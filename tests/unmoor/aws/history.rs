@@ -9,7 +9,6 @@ use unmoor_simulator::blueprints::untagged;
 use unmoor_simulator::{DEFAULT_REGION, Fault, FaultEffect, Simulator};
 
 use super::unchecked::UncheckedWriter as Writer;
-use super::world::every_kind;
 use super::{fresh, reader};
 
 const PROVIDER: &str = "crossplane-provider-aws/v2";
@@ -120,7 +119,8 @@ async fn dry_runs_denials_other_services_and_unmoor_s_own_calls_are_no_events() 
 #[tokio::test(start_paused = true)]
 async fn only_marked_resources_of_unlisted_kinds_are_unconfirmed() {
     let aws = Simulator::new(1);
-    every_kind(&aws);
+    aws.builder()
+        .platform("shop", &unmoor_simulator::blueprints::untagged);
     for id in aws.ids() {
         aws.tag(&id, "services.k8s.aws/namespace", "team");
     }
@@ -140,6 +140,6 @@ async fn only_marked_resources_of_unlisted_kinds_are_unconfirmed() {
         .unwrap();
     assert_eq!(
         found.iter().map(|r| r.kind.as_str()).collect::<Vec<_>>(),
-        ["rds:db", "s3:bucket"]
+        ["rds:instance", "s3:bucket"]
     );
 }

@@ -76,6 +76,9 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     let mut search = UserSearch::afresh(inventory.resources.iter(), reader.account());
     locators.iter().for_each(|it| search.add(it));
     search.run(&reader).await;
+    let mut first = UserSearch::beyond(&inventory, reader.account());
+    locators.iter().for_each(|it| first.add(it));
+    first.run(&reader).await;
     reader.unconfirmed(&reader.regions()[0]).await.unwrap();
     let (scope, now) = (&find(&inventory, &shop.cluster).scope, aws.now());
     reader
@@ -93,6 +96,9 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     let everything = [Scan, Collect, DeleteData];
     aws.set_policy(ACCESS_KEY, &iam_policy(&everything).to_string())
         .unwrap();
+    for resource in reader.refresh(&locators).await.unwrap() {
+        reader.settings(&resource).await.unwrap();
+    }
     tear_down(&reader, Duration::from_secs(100)).await;
     let (allowed, mut used) = (actions(&everything), used());
     // `pass::holders` has the route that must go before its endpoint.

@@ -159,7 +159,7 @@ async fn a_denied_listing_shadows_every_kind_that_it_links_to() {
                 .service(service)
                 .action(action),
         );
-        let partial = reader.read(reader.regions()).await;
+        let partial = super::read_with_gaps(&reader).await;
         let unread = whole
             .resources
             .iter()
@@ -230,6 +230,8 @@ async fn a_scan_makes_one_call_a_listing_and_item_calls_only_where_it_must() {
     let expected = [
         ("DescribeAddon", STACKS),
         ("DescribeCluster", STACKS),
+        // Once for themselves, and once to find their mount targets.
+        ("DescribeFileSystems", 2),
         ("DescribeNodegroup", STACKS),
         // One batch of balancers and one of target groups.
         ("DescribeTags", 2),

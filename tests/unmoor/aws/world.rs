@@ -37,6 +37,7 @@ pub fn every_kind(aws: &Simulator) -> Platform {
         ..InstanceSpec::default()
     };
     make.auto_scaling_group("pool", &make.launch_template("pool"), spec, 2);
+    super::databases::add_one_of_each(&make, &shop);
     make.dhcp_options(&[vpc]);
     make.egress_only_gateway(vpc);
     make.gateway_endpoint(vpc, "s3", &[&network.private_table]);
@@ -103,6 +104,8 @@ fn free(inventory: &Inventory) -> Vec<&Resource> {
         // Every subnet needs its VPC's endpoints, which lie in subnets and so must still go first.
         let links = resource.links.iter().filter(|l| match l.relation {
             Relation::SweptBy => false,
+            // So must the writer that a database cluster needs.
+            Relation::Needs if l.target.as_str().contains(":db:") => false,
             Relation::Needs => !l.target.as_str().starts_with("vpce-"),
             _ => true,
         });

@@ -3,6 +3,7 @@
 use aws_sdk_ec2::types::{UnsuccessfulItem, VpcEndpoint};
 
 use super::prelude::*;
+use super::service_interfaces::OF_CACHE;
 use crate::error::{Cause, Failure};
 
 const KIND: &AwsKind = kind::ENDPOINT;
@@ -15,6 +16,7 @@ pub const SPEC: Spec = Spec {
     relates_to: &[
         kind::INTERFACE,
         kind::SECURITY_GROUP,
+        kind::SERVERLESS_CACHE,
         kind::SUBNET,
         kind::VPC,
     ],
@@ -58,6 +60,9 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
             "an AWS service manages it",
         );
     }
+    if endpoint.protection.is_some() && service.contains(".elasticache.serverless.") {
+        endpoint.flag(OF_CACHE);
+    }
     if is_one_of(item.state(), &["deleting"]) {
         endpoint.state = State::Vanishing;
     }
@@ -68,8 +73,9 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
 }
 
 fn link(endpoint: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
-    // No route leads to an interface endpoint: private DNS sends the whole VPC to it.
-    if endpoint.has_note(INTERFACE) {
+    // No route leads to an interface endpoint: private DNS sends the whole VPC to it. That of
+    // a cache serves only the cache's clients.
+    if endpoint.has_note(INTERFACE) && !endpoint.has_note(OF_CACHE) {
         for subnet in neighbours.beside(kind::SUBNET, endpoint) {
             edits.link(subnet.id.as_str(), Needs, endpoint);
         }
@@ -95,13 +101,17 @@ async fn delete(aws: &Session, endpoint: &Resource) -> Result<Progress> {
     let Some(unsuccessful) = failures.first() else {
         return Ok(Progress::Started);
     };
+    Err(aws.failed(&DELETE, refusal(unsuccessful)))
+}
+
+/// A failure that came inside a successful reply.
+pub fn refusal(unsuccessful: &UnsuccessfulItem) -> Failure {
     let error = unsuccessful.error();
     let message = error.and_then(|e| e.message()).unwrap_or("no reason given");
-    let failure = Failure {
+    Failure {
         code: error.and_then(|e| e.code.clone()),
         ..Failure::new(Cause::Refused, message.to_owned())
-    };
-    Err(aws.failed(&DELETE, failure))
+    }
 }
 
 /// This call reports its failures inside a successful reply.

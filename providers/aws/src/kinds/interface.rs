@@ -7,6 +7,7 @@ use aws_sdk_ec2::types::{Filter, NetworkInterface};
 use unmoor_core::{Arn, Locator};
 
 use super::prelude::*;
+use super::service_interfaces::{OF_CACHE, OF_DATABASE, OF_FILE_SYSTEM};
 use super::{cluster, eks};
 
 const KIND: &AwsKind = kind::INTERFACE;
@@ -25,12 +26,15 @@ pub const SPEC: Spec = Spec {
     relates_to: &[
         KIND,
         kind::ADDRESS,
+        kind::CACHE_CLUSTER,
         kind::CLASSIC_LOAD_BALANCER,
         kind::CLUSTER,
+        kind::DB_INSTANCE,
         kind::ENDPOINT,
         kind::INSTANCE,
         kind::INTERNET_GATEWAY,
         kind::LOAD_BALANCER,
+        kind::MOUNT_TARGET,
         kind::NAT_GATEWAY,
         kind::SECURITY_GROUP,
         kind::SUBNET,
@@ -108,6 +112,10 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
         interface.activity = Activity::Active;
         interface.protection = Some(format!("it belongs to account {owner}"));
         return Ok(interface);
+    }
+    if let Some(flag) = facts.service_flag() {
+        interface.flag(flag);
+        interface.created = time(item.attachment().and_then(|it| it.attach_time()));
     }
     if let Some((kind, parent)) = facts.parent(aws) {
         interface.link(PartOf, parent);
@@ -232,6 +240,19 @@ impl<'a> Facts<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Which of the kinds that are listed on demand it is for.
+    fn service_flag(&self) -> Option<&'static str> {
+        let is_of_rds = self.description == "RDSNetworkInterface" && self.is_of("amazon-rds");
+        let flags = [
+            (is_of_rds, OF_DATABASE),
+            (self.is_of("amazon-elasticache"), OF_CACHE),
+            (self.class == "efs", OF_FILE_SYSTEM),
+        ];
+        flags
+            .into_iter()
+            .find_map(|(fits, flag)| fits.then_some(flag))
     }
 
     fn is_of(&self, service: &str) -> bool {

@@ -2,9 +2,14 @@
 
 mod ebs_backup;
 pub(crate) mod eks;
+mod elasticache;
 mod elb;
 pub(crate) mod iam;
+mod named;
 pub(crate) mod prelude;
+pub(crate) mod rds;
+pub(crate) mod readiness;
+mod service_interfaces;
 pub(crate) mod targets;
 
 use unmoor_core::Kind;
@@ -13,16 +18,29 @@ use unmoor_kinds::AwsKind;
 use crate::error::{Error, Result};
 use crate::spec::Spec;
 
+pub(crate) mod access_point;
 pub(crate) mod addon;
 pub(crate) mod address;
 pub(crate) mod auto_scaling_group;
+pub(crate) mod cache_cluster;
+pub(crate) mod cache_parameter_group;
+pub(crate) mod cache_replication_group;
+pub(crate) mod cache_subnet_group;
 pub(crate) mod capability;
 pub(crate) mod classic_load_balancer;
 pub(crate) mod cluster;
+pub(crate) mod db_cluster;
+pub(crate) mod db_cluster_parameter_group;
+pub(crate) mod db_instance;
+pub(crate) mod db_option_group;
+pub(crate) mod db_parameter_group;
+pub(crate) mod db_subnet_group;
 pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
 pub(crate) mod endpoint;
+pub(crate) mod endpoint_service;
 pub(crate) mod fargate_profile;
+pub(crate) mod file_system;
 pub(crate) mod instance;
 pub(crate) mod instance_profile;
 pub(crate) mod interface;
@@ -30,6 +48,7 @@ pub(crate) mod internet_gateway;
 pub(crate) mod launch_template;
 pub(crate) mod load_balancer;
 pub(crate) mod log_group;
+pub(crate) mod mount_target;
 pub(crate) mod nat_gateway;
 pub(crate) mod network_acl;
 pub(crate) mod nodegroup;
@@ -39,6 +58,7 @@ pub(crate) mod policy;
 pub(crate) mod role;
 pub(crate) mod route_table;
 pub(crate) mod security_group;
+pub(crate) mod serverless_cache;
 pub(crate) mod snapshot;
 pub(crate) mod subnet;
 pub(crate) mod target_group;
@@ -64,6 +84,21 @@ pub(crate) static ALL: &[Spec] = &[
     peering::SPEC,
     transit_attachment::SPEC,
     vpn_gateway::SPEC,
+    endpoint_service::SPEC,
+    db_instance::SPEC,
+    db_cluster::SPEC,
+    db_subnet_group::SPEC,
+    db_parameter_group::SPEC,
+    db_cluster_parameter_group::SPEC,
+    db_option_group::SPEC,
+    cache_replication_group::SPEC,
+    cache_cluster::SPEC,
+    serverless_cache::SPEC,
+    cache_subnet_group::SPEC,
+    cache_parameter_group::SPEC,
+    file_system::SPEC,
+    mount_target::SPEC,
+    access_point::SPEC,
     instance::SPEC,
     launch_template::SPEC,
     volume::SPEC,

@@ -5,8 +5,11 @@
 
 mod access_entries;
 mod balancers;
+mod clients;
+mod database_groups;
 mod dns;
 pub(crate) mod dns_owners;
+mod endpoint_connections;
 mod external_dns;
 mod fleets;
 mod images;
@@ -16,10 +19,12 @@ mod nodegroups;
 mod pod_identity;
 pub(crate) mod read;
 pub(crate) mod reference;
+mod replicas;
 mod scaling_groups;
 mod spot_fleets;
 mod transit_routes;
 mod trust_policies;
+pub(crate) mod workloads;
 
 use unmoor_core::Kind;
 
@@ -28,13 +33,18 @@ use self::read::Read;
 pub(crate) static ALL: &[Read] = &[
     access_entries::READ,
     balancers::READ,
+    clients::READ,
+    database_groups::CACHE_PARAMETERS,
+    database_groups::OPTIONS,
     dns::READ,
+    endpoint_connections::READ,
     fleets::READ,
     images::READ,
     listed::EKS,
     listed::INSTANCES,
     nodegroups::READ,
     pod_identity::READ,
+    replicas::READ,
     scaling_groups::READ,
     spot_fleets::READ,
     transit_routes::READ,

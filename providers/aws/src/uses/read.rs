@@ -9,10 +9,12 @@ use unmoor_kinds::AwsKind;
 
 use super::launch::Templates;
 use super::reference::Reference;
+use super::workloads::Workloads;
 use crate::calls::Call;
+use crate::concurrent::gather;
 use crate::error::Result;
 use crate::session::Session;
-use crate::spec::Shared;
+use crate::spec::{IDS_IN_A_CALL, Shared, Spec, Which};
 
 type Find = for<'a> fn(&'a Place<'a>) -> BoxFuture<'a, Result<Vec<Reference>>>;
 
@@ -43,6 +45,8 @@ pub(crate) struct Query {
     /// names of its clusters, if those could be listed.
     pub listed: BTreeMap<Scope, Option<Vec<String>>>,
     pub pools: Vec<Resource>,
+    /// Known only where the listing is new.
+    pub workloads: Workloads,
 }
 
 /// What the reads of one region, or the global ones, share.
@@ -70,4 +74,13 @@ impl Place<'_> {
         let pools = self.query.pools.iter();
         pools.filter(|pool| pool.scope == self.aws.scope)
     }
+}
+
+/// A fresh reading, with all its notes, of the resources of one kind here whose users are wanted.
+pub(super) async fn described(place: &Place<'_>, spec: &Spec) -> Result<Vec<Resource>> {
+    let wanted = place.wanted(spec.kind);
+    let chunks = wanted.chunks(IDS_IN_A_CALL);
+    let mut found = gather(chunks.map(|ids| (spec.read)(&place.aws, Which::These(ids)))).await?;
+    found.retain(|it| wanted.contains(&it.id));
+    Ok(found)
 }

@@ -84,7 +84,8 @@ pub(super) fn recognise(api: &ApiKind) -> Option<KindReader> {
     let is_of_capa = [CONTROL_PLANE, INFRASTRUCTURE].contains(&api.group.as_str())
         && api.kind.starts_with("AWS");
     if api.group.is_empty() && api.kind == "PersistentVolume" {
-        let purpose = Purpose::References(vec![aws::VOLUME.kind()]);
+        let kinds = [aws::VOLUME, aws::FILE_SYSTEM, aws::ACCESS_POINT];
+        let purpose = Purpose::References(kinds.map(|row| row.kind()).into());
         Some(KindReader::new(api, purpose, read_volume))
     } else if is_of_capa && api.kind.ends_with("Template") {
         Some(source(aws::usable_kinds()))
@@ -112,8 +113,12 @@ fn read_volume(object: &Object) -> Result<ParsedObject, Malformed> {
     // The older form may be `aws://ZONE/ID`.
     let id = handle.and_then(|it| it.rsplit('/').next());
     let id = id.filter(|id| aws::VOLUME.is_id(id));
+    // That of EFS is `FILE-SYSTEM:PATH:ACCESS-POINT`, of which the last two may be missing.
+    let words = handle.into_iter().flat_map(|it| it.split(':'));
+    let of_efs = words.filter(|it| it.starts_with("fs-") || it.starts_with("fsap-"));
+    let ids = of_efs.chain(id).map(Into::into).collect();
     Ok(ParsedObject {
-        referrer: Referrer::new(object, id.into_iter().map(Into::into).collect(), Vec::new()),
+        referrer: Referrer::new(object, ids, Vec::new()),
         ..ParsedObject::default()
     })
 }

@@ -36,7 +36,9 @@ impl Name<'_> {
                 // A spot request has an id of its own, and the community's template goes by name.
                 let mut aliases = ["id", "launchTemplate.launchTemplateName"].into_iter();
                 let is_alias = aliases.any(|field| observed.text(field) == Ok(Some(name)));
-                !is_same_name.unwrap_or(name == id || is_alias)
+                // upjet finds a database by its unique id, and not by the name in its ARN.
+                let is_identity = observed.first_text(kind.identity_fields) == Ok(Some(name));
+                !((is_alias && is_identity) || is_same_name.unwrap_or(name == id || is_alias))
             }
         }
     }

@@ -1,0 +1,80 @@
+//! The Elastic File System.
+
+use unmoor_core::Content;
+
+use crate::code::Code::Is;
+use crate::owners::Manages::{One, Part};
+use crate::owners::{ack, community, upjet};
+use crate::row::{AwsKind, Id, Listed, Naming};
+
+const LISTED: Listed = Listed::OnDemand("efs");
+
+/// File systems. Their name is their own id, `fs-…`.
+pub const FILE_SYSTEM: &AwsKind = &AwsKind {
+    listed: LISTED,
+    naming: Naming::LastSegment,
+    content: Content::Data,
+    data: "file-systems",
+    gone: &[Is("FileSystemNotFound")],
+    in_use: &[Is("FileSystemInUse")],
+    id_field: "fileSystemARN",
+    name_fields: &["fileSystemId", "fileSystemID", "sourceFileSystemId"],
+    owners: &[
+        upjet(
+            "efs",
+            &[
+                One("FileSystem"),
+                Part("BackupPolicy", "fileSystemId"),
+                Part("FileSystemPolicy", "fileSystemId"),
+                Part("ReplicationConfiguration", "sourceFileSystemId"),
+            ],
+        ),
+        community("efs", &[One("FileSystem")]),
+        ack("efs", &[One("FileSystem")]),
+    ],
+    prices: &[
+        ("file-system/standard", 0.3),
+        ("file-system/infrequent", 0.016),
+    ],
+    billed_by: "gigabyte",
+    ..AwsKind::new(
+        "elasticfilesystem:file-system",
+        Id::Arn("elasticfilesystem", &["file-system/"]),
+        "EFS file system; holds data, of which no copy is taken",
+    )
+};
+
+/// Mount targets.
+pub const MOUNT_TARGET: &AwsKind = &AwsKind {
+    listed: LISTED,
+    gone: &[Is("MountTargetNotFound")],
+    id_field: "mountTargetID",
+    owners: &[
+        upjet("efs", &[One("MountTarget")]),
+        community("efs", &[One("MountTarget")]),
+        ack("efs", &[One("MountTarget")]),
+    ],
+    ..AwsKind::new(
+        "elasticfilesystem:mount-target",
+        Id::Ec2("fsmt-"),
+        "EFS mount target, with its interface",
+    )
+};
+
+/// Access points. Their name is their own id, `fsap-…`.
+pub const ACCESS_POINT: &AwsKind = &AwsKind {
+    listed: LISTED,
+    naming: Naming::LastSegment,
+    gone: &[Is("AccessPointNotFound")],
+    id_field: "accessPointARN",
+    owners: &[
+        upjet("efs", &[One("AccessPoint")]),
+        community("efs", &[One("AccessPoint")]),
+        ack("efs", &[One("AccessPoint")]),
+    ],
+    ..AwsKind::new(
+        "elasticfilesystem:access-point",
+        Id::Arn("elasticfilesystem", &["access-point/"]),
+        "EFS access point",
+    )
+};

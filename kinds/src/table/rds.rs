@@ -1,0 +1,222 @@
+//! RDS, whose listings also show DocumentDB and Neptune.
+
+use unmoor_core::Content;
+
+use super::database_prices::DATABASES;
+use crate::code::Code::Is;
+use crate::owners::Manages::{One, Part, Requested};
+use crate::owners::{ack, community, upjet};
+use crate::row::{AwsKind, Id, Listed, Naming};
+
+/// A kind whose ARN ends in a type, a colon and its name.
+const fn rds(name: &'static str, start: &'static [&'static str], about: &'static str) -> AwsKind {
+    AwsKind {
+        listed: Listed::OnDemand("rds"),
+        naming: Naming::After(":"),
+        ignores_case: true,
+        ..AwsKind::new(name, Id::Arn("rds", start), about)
+    }
+}
+
+/// Database instances.
+pub const DB_INSTANCE: &AwsKind = &AwsKind {
+    // Its backups bear its tags, and are no leftovers.
+    arn_types: &["rds:db", "rds:snapshot", "rds:auto-backup"],
+    content: Content::Data,
+    data: "databases",
+    minutes_to_delete: 40,
+    gone: &[Is("DBInstanceNotFound")],
+    busy: &[
+        Is("InvalidDBInstanceState"),
+        Is("InvalidDBClusterStateFault"),
+    ],
+    id_field: "dbInstanceARN",
+    identity_fields: &[
+        "resourceId",
+        "dbiResourceId",
+        "dbiResourceID",
+        "dbResourceId",
+    ],
+    name_fields: &[
+        "identifier",
+        "dbInstanceIdentifier",
+        "replicateSourceDb",
+        "sourceDBInstanceID",
+        "sourceDBInstanceIdentifier",
+    ],
+    owners: &[
+        upjet(
+            "rds",
+            &[
+                One("Instance"),
+                One("ClusterInstance"),
+                Part("InstanceRoleAssociation", "dbInstanceIdentifier"),
+                Part("InstanceState", "identifier"),
+            ],
+        ),
+        upjet("docdb", &[One("ClusterInstance")]),
+        upjet("neptune", &[One("ClusterInstance")]),
+        community("database", &[Requested("RDSInstance", "dbInstanceArn")]),
+        community(
+            "rds",
+            &[
+                One("DBInstance"),
+                Part("DBInstanceRoleAssociation", "dbInstanceIdentifier"),
+            ],
+        ),
+        community("docdb", &[One("DBInstance")]),
+        ack("rds", &[One("DBInstance")]),
+        ack("documentdb", &[One("DBInstance")]),
+    ],
+    prices: DATABASES,
+    billed_by: "instance in each zone, or gigabyte",
+    ..rds(
+        "rds:instance",
+        &["db:"],
+        "RDS, DocumentDB or Neptune instance, with its interfaces; holds data",
+    )
+};
+
+/// Database clusters.
+pub const DB_CLUSTER: &AwsKind = &AwsKind {
+    arn_types: &["rds:cluster-snapshot", "rds:cluster-auto-backup"],
+    content: Content::Data,
+    data: "databases",
+    minutes_to_delete: 40,
+    gone: &[Is("DBClusterNotFoundFault")],
+    busy: &[
+        Is("InvalidDBClusterStateFault"),
+        Is("InvalidDBClusterSnapshotStateFault"),
+    ],
+    id_field: "dbClusterARN",
+    identity_fields: &["clusterResourceId", "dbClusterResourceID"],
+    name_fields: &["clusterIdentifier", "dbClusterIdentifier"],
+    owners: &[
+        upjet(
+            "rds",
+            &[
+                One("Cluster"),
+                Part("ClusterActivityStream", "resourceArn"),
+                Part("ClusterEndpoint", "clusterIdentifier"),
+                Part("ClusterRoleAssociation", "dbClusterIdentifier"),
+            ],
+        ),
+        upjet("docdb", &[One("Cluster")]),
+        upjet(
+            "neptune",
+            &[One("Cluster"), Part("ClusterEndpoint", "clusterIdentifier")],
+        ),
+        community("rds", &[One("DBCluster")]),
+        community("docdb", &[One("DBCluster")]),
+        community("neptune", &[One("DBCluster")]),
+        ack(
+            "rds",
+            &[
+                One("DBCluster"),
+                Part("DBClusterEndpoint", "dbClusterIdentifier"),
+            ],
+        ),
+        ack("documentdb", &[One("DBCluster")]),
+    ],
+    ..rds(
+        "rds:cluster",
+        &["cluster:"],
+        "Aurora, Multi-AZ, DocumentDB or Neptune cluster; holds data",
+    )
+};
+
+/// The subnet groups of databases.
+pub const DB_SUBNET_GROUP: &AwsKind = &AwsKind {
+    arn_types: &["rds:subgrp"],
+    gone: &[Is("DBSubnetGroupNotFoundFault")],
+    in_use: &[
+        Is("InvalidDBSubnetGroupStateFault"),
+        Is("InvalidDBSubnetStateFault"),
+    ],
+    id_field: "dbSubnetGroupARN",
+    identity_fields: &["vpcId", "vpcID"],
+    name_fields: &["dbSubnetGroupName", "neptuneSubnetGroupName"],
+    owners: &[
+        upjet("rds", &[One("SubnetGroup")]),
+        upjet("docdb", &[One("SubnetGroup")]),
+        upjet("neptune", &[One("SubnetGroup")]),
+        community("database", &[One("DBSubnetGroup")]),
+        community("docdb", &[One("DBSubnetGroup")]),
+        ack("rds", &[One("DBSubnetGroup")]),
+        ack("documentdb", &[One("DBSubnetGroup")]),
+    ],
+    ..rds(
+        "rds:subnet-group",
+        &["subgrp:"],
+        "Subnet group of databases",
+    )
+};
+
+/// The parameter groups of database instances.
+pub const DB_PARAMETER_GROUP: &AwsKind = &AwsKind {
+    arn_types: &["rds:pg"],
+    gone: &[Is("DBParameterGroupNotFound")],
+    in_use: &[Is("InvalidDBParameterGroupState")],
+    id_field: "dbParameterGroupARN",
+    identity_fields: &["description"],
+    name_fields: &[
+        "parameterGroupName",
+        "dbParameterGroupName",
+        "dbInstanceParameterGroupName",
+        "neptuneParameterGroupName",
+        "neptuneInstanceParameterGroupName",
+    ],
+    owners: &[
+        upjet("rds", &[One("ParameterGroup")]),
+        upjet("neptune", &[One("ParameterGroup")]),
+        community("rds", &[One("DBParameterGroup")]),
+        ack("rds", &[One("DBParameterGroup")]),
+    ],
+    ..rds(
+        "rds:parameter-group",
+        &["pg:"],
+        "Parameter group of database instances",
+    )
+};
+
+/// The parameter groups of database clusters.
+pub const DB_CLUSTER_PARAMETER_GROUP: &AwsKind = &AwsKind {
+    arn_types: &["rds:cluster-pg"],
+    gone: &[Is("DBParameterGroupNotFound")],
+    in_use: &[Is("InvalidDBParameterGroupState")],
+    id_field: "dbClusterParameterGroupARN",
+    identity_fields: &["description"],
+    name_fields: &[
+        "dbClusterParameterGroupName",
+        "neptuneClusterParameterGroupName",
+    ],
+    owners: &[
+        upjet("rds", &[One("ClusterParameterGroup")]),
+        upjet("docdb", &[One("ClusterParameterGroup")]),
+        upjet("neptune", &[One("ClusterParameterGroup")]),
+        community("rds", &[One("DBClusterParameterGroup")]),
+        community("docdb", &[One("DBClusterParameterGroup")]),
+        ack("rds", &[One("DBClusterParameterGroup")]),
+    ],
+    ..rds(
+        "rds:cluster-parameter-group",
+        &["cluster-pg:"],
+        "Parameter group of database clusters",
+    )
+};
+
+/// Option groups.
+pub const DB_OPTION_GROUP: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("rds-options"),
+    arn_types: &["rds:og"],
+    gone: &[Is("OptionGroupNotFoundFault")],
+    in_use: &[Is("InvalidOptionGroupStateFault")],
+    id_field: "optionGroupARN",
+    identity_fields: &["optionGroupDescription"],
+    name_fields: &["optionGroupName"],
+    owners: &[
+        upjet("rds", &[One("OptionGroup")]),
+        community("rds", &[One("OptionGroup")]),
+    ],
+    ..rds("rds:option-group", &["og:"], "Option group of databases")
+};

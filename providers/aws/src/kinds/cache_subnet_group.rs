@@ -1,0 +1,59 @@
+//! The subnet groups of caches.
+
+use aws_sdk_elasticache::types::CacheSubnetGroup;
+use serde_json::{Value, json};
+
+use super::prelude::*;
+use super::{elasticache, named};
+
+const KIND: &AwsKind = kind::CACHE_SUBNET_GROUP;
+const DESCRIBE: Call = Service::ElastiCache.read("DescribeCacheSubnetGroups");
+const DELETE: Call = Service::ElastiCache.change("DeleteCacheSubnetGroup");
+
+pub const SPEC: Spec = Spec {
+    calls: &[DESCRIBE, elasticache::TAGS, DELETE],
+    relates_to: &[kind::SUBNET],
+    inspect: Some(|aws, group| Box::pin(elasticache::read_tags(aws, group))),
+    settings: Some(|aws, group| Box::pin(settings(aws, group))),
+    delete: Some(|aws, group| Box::pin(delete(aws, group))),
+    ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
+};
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let request = aws.elasticache().describe_cache_subnet_groups();
+    let request = request
+        .max_records(named::PAGE)
+        .set_cache_subnet_group_name(which.single_name(KIND));
+    let listed = list!(aws, DESCRIBE, request => cache_subnet_groups, set_marker(marker));
+    let listed = which.allow_missing(KIND, listed)?;
+    let groups: Result<_> = listed.iter().map(|item| describe(aws, item)).collect();
+    named::with_tags(aws, groups?).await
+}
+
+/// It holds nothing: AWS deletes the subnets and the VPC of a group that nothing uses.
+fn describe(aws: &Session, item: &CacheSubnetGroup) -> Result<Resource> {
+    let mut group = named::group(aws, KIND, item.arn(), item.vpc_id())?;
+    group.network = item.vpc_id().map(Into::into);
+    group.link_all(
+        Needs,
+        item.subnets()
+            .iter()
+            .filter_map(|it| it.subnet_identifier()),
+    );
+    Ok(group)
+}
+
+async fn settings(_: &Session, group: &Resource) -> Result<Value> {
+    let subnets = Vec::from_iter(group.linked(Needs));
+    Ok(json!({"CacheSubnetGroupName": group.name, "SubnetIds": subnets}))
+}
+
+async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {
+    let request = aws.elasticache().delete_cache_subnet_group();
+    send!(
+        aws,
+        DELETE,
+        request.cache_subnet_group_name(named::name(group))
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,81 @@
+//! What the kinds of RDS share.
+
+use aws_sdk_rds::types::{Parameter, Tag};
+use serde_json::{Value, json};
+
+use super::named::{self, FINAL};
+use super::prelude::*;
+use super::readiness::Gauge;
+
+pub const TAGS: Call = Service::Rds.read("ListTagsForResource");
+pub const ENGINE: &str = "engine";
+/// Notes the ARNs of its read replicas.
+pub const REPLICA: &str = "replica";
+/// The statuses in which RDS takes no snapshot.
+pub const BROKEN: &[&str] = &["failed", "incompatible-network", "incompatible-restore"];
+
+pub fn arn(aws: &Session, class: &str, name: &str) -> String {
+    named::arn(aws, Service::Rds, class, name)
+}
+
+pub fn tag_with(resource: &mut Resource, tags: &[Tag]) {
+    resource.tag_with(tags.iter().filter_map(|t| Some((t.key()?, t.value()))));
+}
+
+/// Puts a group's own tags in place of the tagging API's.
+pub async fn read_tags(aws: &Session, group: &mut Resource) -> Result<()> {
+    let request = aws.rds().list_tags_for_resource();
+    let reply = send!(aws, TAGS, request.resource_name(group.id.as_str()))?;
+    group.marks.clear();
+    tag_with(group, reply.tag_list());
+    Ok(())
+}
+
+/// Whether an engine is one of the services that only borrow RDS's API.
+pub fn is_guest(engine: &str) -> bool {
+    matches!(engine, "docdb" | "neptune")
+}
+
+/// Whether the instances of a cluster with this engine are deleted one by one. Those of a
+/// Multi-AZ cluster go with it.
+pub fn has_own_instances(engine: &str) -> bool {
+    engine.starts_with("aurora") || is_guest(engine)
+}
+
+pub fn engine(database: &Resource) -> &str {
+    database.noted(ENGINE).next().unwrap_or_default()
+}
+
+/// The gauge of a database's clients, under one dimension.
+pub fn gauge(database: &Resource, of: (&'static str, &str)) -> Gauge {
+    match engine(database) {
+        "docdb" => Gauge::new("AWS/DocDB", "DatabaseConnections", of),
+        "neptune" => Gauge::new("AWS/Neptune", "TotalRequestsPerSec", of),
+        _ => Gauge::new("AWS/RDS", "DatabaseConnections", of),
+    }
+}
+
+/// The values of the parameters that were set.
+pub fn values(parameters: &[Parameter]) -> Value {
+    let value = |it: &Parameter| Some((it.parameter_name.clone()?, json!(it.parameter_value)));
+    parameters.iter().filter_map(value).collect()
+}
+
+/// The statement that lets the deletion of a database take its final snapshot.
+pub fn may_snapshot(sid: &str, action: &str, source: &str, snapshot: &str) -> Value {
+    let resources = [
+        format!("arn:*:rds:*:*:{source}:*"),
+        final_snapshots(snapshot),
+    ];
+    json!({"Sid": sid, "Effect": "Allow", "Action": [action], "Resource": resources})
+}
+
+/// The statement that lets RDS copy a database's tags to that snapshot.
+pub fn may_tag(sid: &str, snapshot: &str) -> Value {
+    let (action, resource) = ("rds:AddTagsToResource", final_snapshots(snapshot));
+    json!({"Sid": sid, "Effect": "Allow", "Action": [action], "Resource": resource})
+}
+
+fn final_snapshots(class: &str) -> String {
+    format!("arn:*:rds:*:*:{class}:{FINAL}*")
+}

@@ -1,0 +1,98 @@
+//! When a database, cache or mount target is ready to go: it is at rest, and has no clients.
+//!
+//! AWS would cut the clients off. Only CloudWatch shows them, and it does not say who they are.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::prelude::*;
+use crate::metrics::{self, Metric};
+use crate::rate_limit::lock;
+
+/// Notes the status that AWS gives, in lower case.
+pub const STATUS: &str = "status";
+/// Long enough to hold a value in spite of CloudWatch's delay.
+pub const QUIET_FOR: Duration = Duration::from_mins(5);
+/// Time for a backup to end, or for the connections of deleted machines to lapse.
+const PATIENCE: Duration = Duration::from_mins(20);
+
+/// A metric that shows clients.
+pub struct Gauge {
+    metric: Metric,
+    /// The most that it shows without any.
+    idle: f64,
+}
+
+impl Gauge {
+    pub fn new(namespace: &'static str, name: &'static str, of: (&'static str, &str)) -> Self {
+        let dimensions = vec![(of.0, of.1.to_owned())];
+        let metric = Metric {
+            namespace,
+            name,
+            dimensions,
+        };
+        Self { metric, idle: 0.0 }
+    }
+
+    pub fn idle_up_to(self, idle: f64) -> Self {
+        Self { idle, ..self }
+    }
+}
+
+/// For each set of gauges, the name of one that has shown clients of late.
+pub async fn clients(aws: &Session, sets: &[Vec<Gauge>]) -> Result<Vec<Option<&'static str>>> {
+    let all: Vec<_> = sets.iter().flatten().map(|it| it.metric.clone()).collect();
+    let mut peaks = metrics::peaks(aws, &all, QUIET_FOR).await?.into_iter();
+    let busy = |set: &Vec<Gauge>| {
+        let read: Vec<_> = set.iter().zip(&mut peaks).collect();
+        let found = read.into_iter().find(|(gauge, peak)| *peak > gauge.idle);
+        found.map(|(gauge, _)| gauge.metric.name)
+    };
+    Ok(sets.iter().map(busy).collect())
+}
+
+pub fn note_status(resource: &mut Resource, status: Option<&str>) {
+    resource.note(STATUS, status.map(str::to_lowercase));
+    if has_status(resource, &["deleting", "deleted"]) {
+        resource.state = State::Vanishing;
+    }
+}
+
+pub fn has_status(resource: &Resource, any: &[&str]) -> bool {
+    resource.noted(STATUS).any(|status| any.contains(&status))
+}
+
+/// Protects it if it has one of these statuses, in which AWS would only delete it without a copy.
+pub fn protect_if_broken(resource: &mut Resource, broken: &[&str]) {
+    let status = resource.noted(STATUS).find(|it| broken.contains(it));
+    let why = status.map(|it| format!("its status is {it}, so no final snapshot can be taken"));
+    resource.protection = resource.protection.take().or(why);
+}
+
+/// What its deletion must wait for, if anything. The clients may be pods that have only just gone.
+pub async fn wait(
+    aws: &Session,
+    resource: &Resource,
+    gauges: Vec<Gauge>,
+) -> Result<Option<Progress>> {
+    // The statuses that pass by themselves are those such as `backing-up` and `modifying`.
+    let passes = |status: &&str| status.contains("ing") || *status == "maintenance";
+    let passing = resource.noted(STATUS).find(passes);
+    let why = match passing {
+        Some(status) => format!("its status is {status}"),
+        None => match clients(aws, &[gauges]).await?.pop().flatten() {
+            Some(metric) => format!("its metric {metric} still shows clients"),
+            None => return Ok(None),
+        },
+    };
+    let (id, mut waiting) = (&resource.id, lock(&aws.waiting_since));
+    let since = waiting.entry(id.clone()).or_insert_with(Instant::now);
+    if since.elapsed() < PATIENCE {
+        return Ok(Some(Progress::Again(why)));
+    }
+    let minutes = PATIENCE.as_secs() / 60;
+    Err(Error::Unusable(format!(
+        "{id} was not deleted: after {minutes} minutes {why}; run again once that has ended"
+    )))
+}

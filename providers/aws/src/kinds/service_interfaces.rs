@@ -1,0 +1,53 @@
+//! Gives a database the interfaces, and a serverless cache the endpoint, that AWS made for it.
+//!
+//! Those do not name their user, so this goes by subnets and groups and, between users that share
+//! both, by zone and age. A wrong guess costs only a wait, as each user holds all that it needs.
+
+use std::collections::BTreeSet;
+
+use super::prelude::*;
+
+// The flags of an interface or endpoint that one of these services made.
+pub const OF_DATABASE: &str = "of-database";
+pub const OF_CACHE: &str = "of-cache";
+pub const OF_FILE_SYSTEM: &str = "of-file-system";
+
+/// Notes the subnets in the zones that a database runs in.
+pub const IN_ZONE: &str = "in-zone";
+
+/// Makes parts of `user` those of the flagged resources of one kind that it fits best.
+pub fn adopt(
+    (user, users): (&Resource, &AwsKind),
+    (made, flag): (&AwsKind, &'static str),
+    neighbours: &Neighbours<'_>,
+    edits: &mut Edits,
+) {
+    for part in neighbours.beside(made, user) {
+        if !part.has_note(flag) || !fits(user, part) {
+            continue;
+        }
+        let rivals = neighbours.beside(users, user).iter();
+        let nearest = rivals.filter(|it| fits(it, part)).min_by_key(|it| {
+            let subnets = held(part, kind::SUBNET);
+            let is_in_zone = it.noted(IN_ZONE).any(|id| subnets.contains(id));
+            let ages = it.created.zip(part.created);
+            (!is_in_zone, ages.map(|(a, b)| a.duration_since(b).abs()))
+        });
+        if nearest.is_some_and(|it| it.id == user.id) {
+            edits.link(part.id.as_str(), PartOf, user);
+            // That a service manages it no longer matters once it goes with its user.
+            edits.change(part.id.as_str(), |it| it.protection = None);
+        }
+    }
+}
+
+fn fits(user: &Resource, part: &Resource) -> bool {
+    user.scope == part.scope
+        && held(user, kind::SECURITY_GROUP) == held(part, kind::SECURITY_GROUP)
+        && held(user, kind::SUBNET).is_superset(&held(part, kind::SUBNET))
+}
+
+fn held<'a>(holder: &'a Resource, row: &AwsKind) -> BTreeSet<&'a str> {
+    let ids = holder.linked(Holds).map(ResourceId::as_str);
+    ids.filter(|id| row.is_id(id)).collect()
+}

@@ -1,0 +1,59 @@
+//! The users of the groups that are listed without their databases and caches.
+
+use super::read::{Place, Read};
+use super::reference::{Reference, Target, references};
+use crate::kinds::cache_cluster;
+use crate::kinds::db_instance::{self, SHARES_DATA};
+use crate::kinds::prelude::*;
+
+const SNAPSHOTS: Call = Service::Rds.read("DescribeDBSnapshots");
+
+pub(super) const OPTIONS: Read = Read {
+    protects: &[kind::DB_OPTION_GROUP],
+    calls: &[SNAPSHOTS],
+    global: false,
+    find: |place| Box::pin(of_options(place)),
+};
+
+pub(super) const CACHE_PARAMETERS: Read = Read {
+    protects: &[kind::CACHE_PARAMETER_GROUP],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(of_cache_parameters(place)),
+};
+
+/// RDS keeps an option group for as long as a snapshot has it, and a final snapshot will.
+async fn of_options(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let aws = &place.aws;
+    let mut found = Vec::new();
+    for database in (db_instance::SPEC.read)(aws, Which::All(&place.shared)).await? {
+        let (id, what) = match database.has_note(SHARES_DATA) {
+            true => (database.id.to_string(), "a database"),
+            false => (
+                format!("{}/snapshots", database.id),
+                "a database, or its final snapshot",
+            ),
+        };
+        found.extend(references(id, what.to_owned(), held_by(&database)));
+    }
+    let request = aws.rds().describe_db_snapshots();
+    for snapshot in list!(aws, SNAPSHOTS, request => db_snapshots, set_marker(marker))? {
+        let id = snapshot.db_snapshot_arn();
+        let id = id.ok_or_else(|| aws.incomplete("a database's snapshot"))?;
+        let group = snapshot.option_group_name();
+        let group = group.map(|name| Target::name(kind::DB_OPTION_GROUP, name));
+        found.extend(references(id, "a database's snapshot".to_owned(), group));
+    }
+    Ok(found)
+}
+
+async fn of_cache_parameters(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let caches = (cache_cluster::SPEC.read)(&place.aws, Which::All(&place.shared)).await?;
+    let uses = |it: &Resource| references(it.id.clone(), "a cache".to_owned(), held_by(it));
+    Ok(caches.iter().flat_map(uses).collect())
+}
+
+fn held_by(holder: &Resource) -> Vec<Target> {
+    let held = holder.linked(Holds);
+    held.map(|id| Target::id(id.as_str())).collect()
+}

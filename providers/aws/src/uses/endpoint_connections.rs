@@ -1,0 +1,40 @@
+//! The endpoints, often those of other accounts, that are connected to an endpoint service.
+
+use super::read::{Place, Read};
+use super::reference::{Reference, Target, references};
+use crate::kinds::prelude::*;
+use crate::spec::IDS_IN_A_CALL;
+
+const DESCRIBE: Call = Service::Ec2.read("DescribeVpcEndpointConnections");
+const ENDED: &[&str] = &["deleted", "deleting", "expired", "failed", "rejected"];
+
+pub(super) const READ: Read = Read {
+    protects: &[kind::ENDPOINT_SERVICE],
+    calls: &[DESCRIBE],
+    global: false,
+    find: |place| Box::pin(find(place)),
+};
+
+async fn find(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let services = place.wanted(kind::ENDPOINT_SERVICE).chunks(IDS_IN_A_CALL);
+    gather(services.map(|ids| connected_to(&place.aws, ids))).await
+}
+
+async fn connected_to(aws: &Session, services: &[ResourceId]) -> Result<Vec<Reference>> {
+    let request = aws.ec2().describe_vpc_endpoint_connections();
+    let request = request
+        .max_results(EC2_PAGE)
+        .filters(filter("service-id", services));
+    let mut found = Vec::new();
+    for item in list!(aws, DESCRIBE, request => vpc_endpoint_connections)? {
+        if !is_one_of(item.vpc_endpoint_state(), ENDED) {
+            // Not every connection is an endpoint's.
+            let id = item.vpc_endpoint_id().or(item.vpc_endpoint_connection_id());
+            let id = id.ok_or_else(|| aws.incomplete("an endpoint's connection"))?;
+            let owner = item.vpc_endpoint_owner().unwrap_or("unknown");
+            let what = format!("a connected endpoint of account {owner}");
+            found.extend(references(id, what, item.service_id().map(Target::id)));
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,26 @@
+//! The read replicas of databases, in any region. RDS would delete the source and promote them.
+
+use super::read::{Place, Read, described};
+use super::reference::{Reference, Target, references};
+use crate::kinds::prelude::*;
+use crate::kinds::{db_cluster, db_instance, rds};
+
+pub(super) const READ: Read = Read {
+    protects: &[kind::DB_CLUSTER, kind::DB_INSTANCE],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(find(place)),
+};
+
+async fn find(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let mut sources = described(place, &db_instance::SPEC).await?;
+    sources.extend(described(place, &db_cluster::SPEC).await?);
+    let mut found = Vec::new();
+    for source in &sources {
+        for replica in source.noted(rds::REPLICA) {
+            let source = Target::id(source.id.as_str());
+            found.extend(references(replica, "a read replica".to_owned(), [source]));
+        }
+    }
+    Ok(found)
+}

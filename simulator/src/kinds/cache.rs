@@ -1,0 +1,244 @@
+//! ElastiCache's replication groups, clusters and serverless caches.
+
+use serde_json::{Value, json};
+
+use super::database::StoreSpec;
+use super::managed::{self, CACHE_SNAPSHOT, items, used};
+use super::managed_groups::{CACHE_PARAMETERS, CACHE_SUBNETS};
+use super::subnet;
+use crate::Builder;
+use crate::store::{Kind, Link, Resource, World};
+use crate::wire::{Action, Failure, Outcome, Paging, Request, Service, done, reply};
+
+const SNAPSHOT: (&Kind, &str, &str) = (&CACHE_SNAPSHOT, "snapshot", "elasticache:CreateSnapshot");
+
+pub(crate) static GROUP: Kind = Kind {
+    name: "cache-replication-group",
+    service: Service::ElastiCache,
+    missing: "ReplicationGroupNotFoundFault",
+    seconds: 360,
+    actions: &[
+        Action::new(
+            "DescribeReplicationGroups",
+            "ReplicationGroupId",
+            |world, request| {
+                managed::describe(
+                    world,
+                    request,
+                    ["ReplicationGroups", "ReplicationGroup"],
+                    render_group,
+                )
+            },
+        ),
+        Action::new("DeleteReplicationGroup", "ReplicationGroupId", delete_group),
+    ],
+    ..Kind::PLAIN
+};
+
+pub(crate) static CLUSTER: Kind = Kind {
+    name: "cache-cluster",
+    service: Service::ElastiCache,
+    missing: "CacheClusterNotFound",
+    seconds: 240,
+    release: managed::release,
+    actions: &[
+        Action::new(
+            "DescribeCacheClusters",
+            "CacheClusterId",
+            |world, request| {
+                managed::describe(
+                    world,
+                    request,
+                    ["CacheClusters", "CacheCluster"],
+                    render_cluster,
+                )
+            },
+        ),
+        Action::new("DeleteCacheCluster", "CacheClusterId", delete_cluster),
+    ],
+    ..Kind::PLAIN
+};
+
+pub(crate) static SERVERLESS: Kind = Kind {
+    name: "serverless-cache",
+    service: Service::ElastiCache,
+    missing: "ServerlessCacheNotFoundFault",
+    seconds: 240,
+    release: managed::release,
+    actions: &[
+        Action::new(
+            "DescribeServerlessCaches",
+            "ServerlessCacheName",
+            describe_serverless,
+        ),
+        Action::new(
+            "DeleteServerlessCache",
+            "ServerlessCacheName",
+            delete_serverless,
+        ),
+    ],
+    ..Kind::PLAIN
+};
+
+fn render_group(world: &World, group: &Resource) -> Value {
+    let members = world.users(&group.id, Link::Parent, &CLUSTER);
+    json!({
+        "ReplicationGroupId": group.name,
+        "ARN": group.id,
+        "Status": group.state,
+        "ReplicationGroupCreateTime": managed::created(group),
+        "KmsKeyId": group["key"],
+        "GlobalReplicationGroupInfo": {"GlobalReplicationGroupId": group["global"]},
+        "MemberClusters": items("ClusterId", members.map(|it| it.name.clone())),
+    })
+}
+
+fn render_cluster(world: &World, cluster: &Resource) -> Value {
+    let name = |kind| used(world, cluster, kind).map(|it| it.name.clone());
+    let group = |id| json!({"SecurityGroupId": id, "Status": "active"});
+    json!({
+        "CacheClusterId": cluster.name,
+        "ARN": cluster.id,
+        "CacheClusterStatus": cluster.state,
+        "CacheClusterCreateTime": managed::created(cluster),
+        "Engine": cluster["engine"],
+        "CacheNodeType": "cache.m6g.large",
+        "NumCacheNodes": 1,
+        "ReplicationGroupId": world.follow(cluster, Link::Parent).map(|it| &it.name),
+        "CacheSubnetGroupName": name(&CACHE_SUBNETS),
+        "CacheParameterGroup": {"CacheParameterGroupName": name(&CACHE_PARAMETERS)},
+        "SecurityGroups": cluster.links(Link::Group).map(group).collect::<Value>(),
+    })
+}
+
+fn describe_serverless(world: &mut World, request: &Request) -> Outcome {
+    const PAGING: Paging = Paging {
+        size: "MaxResults",
+        token: "NextToken",
+        sizes: 1..=50,
+        default: Some(50),
+    };
+    request.accept_only(&["MaxResults", "NextToken"])?;
+    let (page, token) = PAGING.named_or_all(world, request, &SERVERLESS)?;
+    let render = |cache: &Resource| {
+        json!({
+            "ServerlessCacheName": cache.name,
+            "ARN": cache.id,
+            "Status": cache.state,
+            "CreateTime": managed::created(cache),
+            "Engine": cache["engine"],
+            "KmsKeyId": cache["key"],
+            "SubnetIds": items("SubnetId", cache.links(Link::Subnet)),
+            "SecurityGroupIds": items("SecurityGroupId", cache.links(Link::Group)),
+        })
+    };
+    let page: Value = page.into_iter().map(render).collect();
+    reply(json!({"ServerlessCaches": page, "NextToken": token}))
+}
+
+fn delete_group(world: &mut World, request: &Request) -> Outcome {
+    const BUSY: &str = "InvalidReplicationGroupState";
+    let group = world.target(request, &GROUP)?;
+    managed::check_available(&group, BUSY)?;
+    if group["global"].is_string() {
+        return Err(Failure::refusal(BUSY, "It is in a global datastore"));
+    }
+    let name = request.params.get("FinalSnapshotIdentifier");
+    managed::take_snapshot(world, request, &group, SNAPSHOT, name)?;
+    for member in world.user_ids(&group.id, Link::Parent, &CLUSTER) {
+        world.begin_deletion(&member, "deleting");
+    }
+    world.delete_slowly(&group.id, "deleting");
+    done()
+}
+
+fn delete_cluster(world: &mut World, request: &Request) -> Outcome {
+    const BUSY: &str = "InvalidCacheClusterState";
+    let cluster = world.target(request, &CLUSTER)?;
+    managed::check_available(&cluster, BUSY)?;
+    if cluster.linked(Link::Parent).is_some() {
+        return Err(Failure::refusal(
+            BUSY,
+            "It is a member of a replication group",
+        ));
+    }
+    let name = request.params.get("FinalSnapshotIdentifier");
+    if cluster["engine"] != "memcached" {
+        managed::take_snapshot(world, request, &cluster, SNAPSHOT, name)?;
+    } else if name.is_some() {
+        return Err(Failure::refusal(
+            "SnapshotFeatureNotSupportedFault",
+            "Memcached has none",
+        ));
+    }
+    world.delete_slowly(&cluster.id, "deleting");
+    done()
+}
+
+fn delete_serverless(world: &mut World, request: &Request) -> Outcome {
+    let cache = world.target(request, &SERVERLESS)?;
+    managed::check_available(&cache, "InvalidServerlessCacheStateFault")?;
+    let permission = "elasticache:CreateServerlessCacheSnapshot";
+    let how = (&CACHE_SNAPSHOT, "serverlesscachesnapshot", permission);
+    managed::take_snapshot(
+        world,
+        request,
+        &cache,
+        how,
+        request.params.get("FinalSnapshotName"),
+    )?;
+    world.delete_slowly(&cache.id, "deleting");
+    done()
+}
+
+impl Builder {
+    /// A cache cluster of one node, with an interface in the first subnet of its subnet group.
+    pub fn cache_cluster(&self, name: &str, spec: StoreSpec) -> String {
+        self.create(&CLUSTER, |world, draft| {
+            let mut draft = spec.apply(draft, "cluster", name, "redis");
+            let group = used(world, &draft, &CACHE_SUBNETS);
+            if let Some(subnet) = group
+                .and_then(|it| it.linked(Link::Subnet))
+                .map(str::to_owned)
+            {
+                let about = format!("ElastiCache {name}");
+                let about = ["interface", "amazon-elasticache", &about];
+                draft = managed::with_interface(world, draft, &subnet, about);
+            }
+            world.insert(draft)
+        })
+    }
+
+    /// A replication group with the members `NAME-001` and `NAME-002`.
+    pub fn replication_group(&self, name: &str, spec: StoreSpec) -> String {
+        let group = self.add(&GROUP, |draft| {
+            spec.apply(draft, "replicationgroup", name, "redis")
+        });
+        for number in 1..=2 {
+            let member = self.cache_cluster(&format!("{name}-00{number}"), spec);
+            self.change(|world| world.link(&member, Link::Parent, &group));
+        }
+        group
+    }
+
+    /// A serverless cache, with the endpoint that ElastiCache manages for it.
+    pub fn serverless_cache(&self, name: &str, subnets: &[&str], spec: StoreSpec) -> String {
+        let vpc = self.change(|world| subnet::vpc_of(world, subnets[0]));
+        let mut untagged = self.clone();
+        untagged.tags.clear();
+        let endpoint = untagged.interface_endpoint(&vpc, "", subnets, spec.groups);
+        self.create(&SERVERLESS, |world, draft| {
+            let (region, unique) = (&draft.scope.region, world.hex(17));
+            let service =
+                format!("com.amazonaws.elasticache.serverless.{region}.vpce-svc-{unique}");
+            world.set(&endpoint, "service", service);
+            world.set(&endpoint, "requester_managed", true);
+            let draft = spec.apply(draft, "serverlesscache", name, "redis");
+            world.insert(
+                draft
+                    .link_all(Link::Subnet, subnets)
+                    .with("companions", vec![endpoint]),
+            )
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! What RDS, ElastiCache and EFS share: listings, interfaces and final snapshots.
+
+use serde_json::{Value, json};
+
+use super::network_interface;
+use crate::store::{Kind, Link, Resource, World};
+use crate::wire::{Action, Failure, Outcome, Paging, Request, Service, iso, reply};
+use crate::{Builder, harm};
+
+const PAGING: Paging = Paging {
+    size: "MaxRecords",
+    token: "Marker",
+    sizes: 20..=100,
+    default: Some(100),
+};
+const LINGER_SECONDS: u64 = 45;
+
+pub(crate) static DATABASE_SNAPSHOT: Kind = Kind {
+    name: "db-snapshot",
+    service: Service::Rds,
+    missing: "DBSnapshotNotFound",
+    actions: &[
+        Action::new(
+            "DescribeDBSnapshots",
+            "DBSnapshotIdentifier",
+            |world, request| {
+                describe(
+                    world,
+                    request,
+                    ["DBSnapshots", "DBSnapshot"],
+                    |world, snapshot| {
+                        let options = world.follow(snapshot, Link::Target).map(|it| &it.name);
+                        json!({"DBSnapshotArn": snapshot.id, "OptionGroupName": options})
+                    },
+                )
+            },
+        ),
+        Action::new("ListTagsForResource", "ResourceName", list_tags),
+    ],
+    ..Kind::PLAIN
+};
+
+pub(crate) static CLUSTER_SNAPSHOT: Kind = Kind {
+    name: "db-cluster-snapshot",
+    service: Service::Rds,
+    ..Kind::PLAIN
+};
+
+pub(crate) static CACHE_SNAPSHOT: Kind = Kind {
+    name: "cache-snapshot",
+    service: Service::ElastiCache,
+    actions: &[Action::new(
+        "ListTagsForResource",
+        "ResourceName",
+        list_tags,
+    )],
+    ..Kind::PLAIN
+};
+
+/// A list whose items have a name of their own.
+pub(super) fn items(name: &str, all: impl IntoIterator<Item: Into<Value>>) -> Value {
+    json!({format!("{name}[]"): Value::from_iter(all)})
+}
+
+pub(super) fn tags(resource: &Resource) -> Value {
+    json!({"Tag[]": resource.tag_list()})
+}
+
+/// Answers a listing of the request's kind, given the names of its list and of an item.
+pub(super) fn describe(
+    world: &World,
+    request: &Request,
+    [list, item]: [&str; 2],
+    render: impl Fn(&World, &Resource) -> Value,
+) -> Outcome {
+    request.accept_only(&["MaxRecords", "Marker"])?;
+    let (page, marker) = PAGING.named_or_all(world, request, kind_of(request)?)?;
+    let page = page.into_iter().map(|it| render(world, it));
+    reply(json!({list: items(item, page), "Marker": marker}))
+}
+
+pub(super) fn kind_of(request: &Request) -> Result<&'static Kind, Failure> {
+    request.kind.ok_or_else(|| request.service.broken())
+}
+
+/// ElastiCache gives no tags of a cache that is not available.
+fn list_tags(world: &mut World, request: &Request) -> Outcome {
+    let arn = request.key()?;
+    let found = world.get(arn).filter(|it| it.scope == request.scope);
+    let found = found.ok_or_else(|| request.service.invalid(format!("{arn} was not found")))?;
+    if request.service == Service::ElastiCache && found.state != "available" {
+        return Err(Failure::missing(found.kind, arn));
+    }
+    reply(json!({"TagList": tags(found)}))
+}
+
+/// The one of a kind that a resource uses.
+pub(super) fn used<'a>(world: &'a World, user: &Resource, kind: &Kind) -> Option<&'a Resource> {
+    let mut all = user.links(Link::Target).filter_map(|id| world.get(id));
+    all.find(|it| it.is(kind))
+}
+
+pub(super) fn created(resource: &Resource) -> String {
+    iso(resource.created)
+}
+
+/// Refuses to delete what is not at rest.
+pub(super) fn check_available(resource: &Resource, code: &str) -> Result<(), Failure> {
+    match resource.state {
+        "available" => Ok(()),
+        state => Err(Failure::refusal(
+            code,
+            format!("{} is {state}", resource.name),
+        )),
+    }
+}
+
+/// Takes a final snapshot, which bears the tags of its source. With no name, the data is lost.
+pub(super) fn take_snapshot(
+    world: &mut World,
+    request: &Request,
+    source: &Resource,
+    (kind, class, permission): (&'static Kind, &str, &str),
+    name: Option<&str>,
+) -> Result<Option<String>, Failure> {
+    let Some(name) = name else {
+        harm::record(
+            world,
+            request,
+            &source.id,
+            Some(source.id.clone()),
+            "loses its data",
+        );
+        return Ok(None);
+    };
+    world.access.demand(request, permission)?;
+    let is_word = |it: &str| !it.is_empty() && it.bytes().all(|b| b.is_ascii_alphanumeric());
+    if !name.split('-').all(is_word) || world.lookup(&source.scope, kind, name).is_some() {
+        return Err(request
+            .service
+            .invalid(format!("The name {name} is not valid, or is taken")));
+    }
+    let draft = world.draft(kind, &source.scope).tagged(source.tags.clone());
+    Ok(Some(
+        world.insert(draft.at(&format!("{class}:{name}")).named(name)),
+    ))
+}
+
+/// Gives a resource an interface that its service holds, with the resource's groups.
+pub(super) fn with_interface(
+    world: &mut World,
+    user: Resource,
+    subnet: &str,
+    [class, holder, description]: [&str; 3],
+) -> Resource {
+    let draft = network_interface::of_service(world, subnet, class, holder, description);
+    let interface = world.insert(draft.link_all(Link::Group, user.links(Link::Group)));
+    user.with("companions", vec![interface])
+}
+
+/// The interfaces outlast their user for a while.
+pub(super) fn release(world: &mut World, user: &Resource) {
+    let delay = world.timeline.duration("lingering", LINGER_SECONDS, user);
+    for id in user.texts("companions") {
+        if world.get(id).is_some() {
+            world.after(delay, id, |world, interface| world.end(&interface.id));
+        }
+    }
+}
+
+impl Builder {
+    /// Makes a database, cache or mount target one that this client would miss. That writes no
+    /// metric.
+    pub fn connect(&self, client: &str, server: &str) {
+        self.change(|world| world.link(client, Link::Named, server));
+    }
+}
