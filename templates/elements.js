@@ -12,7 +12,7 @@
  * @typedef {{
  *   id: string, name: string, verdict: Verdict, reason: string, since: string | null,
  *   resources: Partial<Record<Verdict, number>>, monthly_cost_usd: number, leftover_cost_usd: number,
- *   waiting: string[], next: string | null,
+ *   waiting: string[], hanging: string[], next: string | null,
  * }} Stack
  * @typedef {{observed_at: string, stacks: Stack[], resources: Resource[]}} Findings
  */

@@ -106,22 +106,35 @@ function resourceRow(resource) {
 }
 
 /** @param {Stack} stack */
-function stackBody(stack) {
-  const members = byStack.get(stack.id) ?? [];
+function dependencies(stack) {
+  const members = byStack.get(stack.id);
+  if (!members) return [];
   const blockers = members.flatMap((r) => r.blocked_by).flatMap((id) => resourceOf.get(id) ?? []);
   const chosen = html("div", "chosen");
   const graph = drawGraph(stack, [...new Set([...members, ...blockers])], (crowd) => {
     chosen.replaceChildren(...crowd.slice(0, PAGE.crowd).flatMap(resourceBody));
     if (crowd.length > PAGE.crowd) chosen.append(html("p", "muted", "The list of resources has the rest."));
   });
-  const tally = Object.entries(stack.resources).map(([verdict, number]) => `${digits(number)} ${verdict}`);
   return [
-    ...(stack.next ? [html("h3", "", "Next"), html("code", "command", stack.next)] : []),
-    ...definitions("Stack", [["id", stack.id], ["resources", tally.join(", ")], ["waiting for it", stack.waiting.join(", ")]]),
     html("h3", "", "Dependencies"),
     html("p", "muted", "Each resource stands on those that it uses. Choose one for its evidence."),
     graph,
     chosen,
+  ];
+}
+
+/** @param {Stack} stack */
+function stackBody(stack) {
+  const tally = Object.entries(stack.resources).map(([verdict, number]) => `${digits(number)} ${verdict}`);
+  return [
+    ...(stack.next ? [html("h3", "", "Next"), html("code", "command", stack.next)] : []),
+    ...definitions("Stack", [
+      ["id", stack.id],
+      ["resources", tally.join(", ")],
+      ["hanging", stack.hanging.join(", ")],
+      ["waiting for it", stack.waiting.join(", ")],
+    ]),
+    ...dependencies(stack),
   ];
 }
 
@@ -170,7 +183,9 @@ function refresh() {
       words.every((word) => haystacks[place].includes(word)),
   );
   const stackIds = new Set(found.map((r) => r.stack_id));
-  const stacks = report.stacks.filter((stack) => stackIds.has(stack.id));
+  // A stack in which only owners are left has no resource to be found by.
+  const isBare = (/** @type {Stack} */ stack) => !byStack.has(stack.id) && found.length === resources.length;
+  const stacks = report.stacks.filter((stack) => stackIds.has(stack.id) || isBare(stack));
   byId("stack-count").textContent = `${digits(stacks.length)} of ${digits(report.stacks.length)}`;
   byId("resource-count").textContent = `${digits(found.length)} of ${digits(resources.length)}`;
   // The notes are not filtered, and would push the results out of sight.

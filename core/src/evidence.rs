@@ -83,6 +83,8 @@ pub enum Doubt {
     Dropped(String),
     /// This owner's claim cannot give proof.
     WeakClaim(String),
+    /// This deleted owner names it, and neither a status nor a mark bears that out.
+    NamedOnly(String),
     /// This owner is known only from a management cluster that is not observed.
     Unobserved(String),
     /// This owner was held by a brake during its deletion.
@@ -130,6 +132,7 @@ impl Doubt {
             Self::Unobserved(_)
                 | Self::LastStateUnread(_)
                 | Self::Dropped(_)
+                | Self::NamedOnly(_)
                 | Self::Rescued(_)
                 | Self::Voided
                 | Self::StillWanted(_)
@@ -159,7 +162,10 @@ impl Evidence {
             Self::PartOf(_) => "part",
             Self::DebrisOf(_) => "debris",
             Self::MadeFor(_) => "made-for",
-            Self::Brake(Brake::Owner(_, OwnerBrake::Policy(_))) => "policy",
+            Self::Brake(Brake::Owner(
+                _,
+                OwnerBrake::Policy(_) | OwnerBrake::ControllerUnseen(_),
+            )) => "policy",
             Self::Brake(Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag | Brake::KeptBy(_)) => {
                 "kept"
             }
@@ -173,6 +179,7 @@ impl Evidence {
             Self::Doubt(Doubt::LastStateUnread(_)) => "last-state-unread",
             Self::Doubt(Doubt::Dropped(_)) => "owner-dropped",
             Self::Doubt(Doubt::WeakClaim(_)) => "weak-claim",
+            Self::Doubt(Doubt::NamedOnly(_)) => "named-only",
             Self::Doubt(Doubt::Unobserved(_)) => "cluster-unobserved",
             Self::Doubt(Doubt::Rescued(_) | Doubt::Voided) => "proof-voided",
             Self::Doubt(Doubt::StillWanted(_)) => "root-live",
@@ -267,6 +274,11 @@ impl fmt::Display for Doubt {
                     "{owner} is not live, but its claim is too loose to be proof"
                 )
             }
+            Self::NamedOnly(owner) => write!(
+                f,
+                "{owner} was deleted and names it, but neither its status nor a tag shows that it \
+                 managed it"
+            ),
             Self::Unobserved(owner) => {
                 write!(
                     f,

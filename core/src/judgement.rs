@@ -67,7 +67,7 @@ pub struct Stack {
 pub enum StackKind {
     /// From owners that are or were observed.
     Owners {
-        /// Whether every one of them is live.
+        /// Whether every one that the ledger records is live.
         intact: bool,
     },
     /// From the composite in its Crossplane tags.
@@ -93,6 +93,10 @@ pub struct OwnerFinding {
     pub note: Note,
     /// The resources concerned.
     pub resources: Vec<String>,
+    /// Whether its deletion was asked for, and is not done though the grace period is over.
+    pub hangs: bool,
+    /// When that deletion was asked for, where that is known.
+    pub since: Option<Timestamp>,
 }
 
 /// A deleted owner that is past grace, and whose finalizer may go once its resources have.
@@ -129,6 +133,8 @@ pub struct OwnerUpdate {
     pub owner: Uid,
     /// The account that it works in.
     pub account: Option<AccountId>,
+    /// The account of the owners that it shares its credentials with.
+    pub shared_account: Option<AccountId>,
     /// Its resources, with what tells each from a namesake.
     pub identities: Identities,
 }

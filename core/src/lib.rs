@@ -13,6 +13,7 @@ pub mod nodes;
 mod note;
 mod observation;
 mod owner;
+mod part_keys;
 mod plan;
 mod policy;
 mod proof;
@@ -42,6 +43,7 @@ pub use observation::{
 pub use owner::{
     Basis, Claim, ObjectName, OwnedCluster, Owner, OwnerBrake, Parent, Role, StackName, Target,
 };
+pub use part_keys::PartKeys;
 pub use plan::{Block, Blocker, Blocks, Justification, Plan, Refusal, Step, Supervision, Work};
 pub use policy::{Policy, Rules};
 pub use proof::{Ground, Proof};

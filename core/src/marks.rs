@@ -50,6 +50,8 @@ pub enum Mark {
     Capa(String),
     /// An ACK object in this namespace made it.
     Ack(String),
+    /// ACK, run by AWS as an EKS Capability, made it for the object of this `namespace/name`.
+    AckCapability(String),
     /// The cluster of this name owns it.
     Cluster(String),
     /// It belongs to the cluster with this OIDC issuer, given without `https://`.
@@ -79,6 +81,13 @@ impl Mark {
                 kind: (*kind).to_owned(),
                 name: (*name).to_owned(),
             });
+        }
+        let of_object = |what: &str| tags.get(format!("eks:kubernetes-{what}").as_str());
+        if let Some(group) = tags.get("eks:kubernetes-api-group")
+            && group.ends_with(".services.k8s.aws")
+            && let Some((namespace, name)) = of_object("namespace").zip(of_object("resource-name"))
+        {
+            marks.push(Self::AckCapability(format!("{namespace}/{name}")));
         }
         marks.sort();
         marks.dedup();
@@ -131,7 +140,10 @@ impl Mark {
 
     /// Whether an owner's controller wrote it.
     pub fn names_an_owner(&self) -> bool {
-        matches!(self, Self::Crossplane { .. } | Self::Capa(_) | Self::Ack(_))
+        matches!(
+            self,
+            Self::Crossplane { .. } | Self::Capa(_) | Self::Ack(_) | Self::AckCapability(_)
+        )
     }
 }
 
@@ -141,6 +153,7 @@ impl fmt::Display for Mark {
             Self::Crossplane { kind, name } => write!(f, "Crossplane's {kind} {name}"),
             Self::Capa(name) => write!(f, "Cluster API's cluster {name}"),
             Self::Ack(namespace) => write!(f, "an ACK object in namespace {namespace}"),
+            Self::AckCapability(object) => write!(f, "the ACK object {object}"),
             Self::Cluster(name) | Self::Shared(name) | Self::Discovery(name) | Self::Node(name) => {
                 write!(f, "cluster {name}")
             }
@@ -197,6 +210,20 @@ mod tests {
             ("elbv2.k8s.aws/cluster", "shop"),
         ];
         assert_eq!(marks(&tags), [Mark::Cluster("shop".into())]);
+    }
+
+    #[test]
+    fn the_tags_of_an_eks_capability_name_an_ack_object() {
+        let of_group = |group| {
+            marks(&[
+                ("eks:kubernetes-api-group", group),
+                ("eks:kubernetes-namespace", "team"),
+                ("eks:kubernetes-resource-name", "net"),
+            ])
+        };
+        let expected = [Mark::AckCapability("team/net".into())];
+        assert_eq!(of_group("ec2.services.k8s.aws"), expected);
+        assert_eq!(of_group("example.org"), []);
     }
 
     #[test]

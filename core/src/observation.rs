@@ -126,6 +126,8 @@ pub struct OwnerListing {
     pub forbidden: BTreeSet<String>,
     /// What the controllers of deleted owners last complained of.
     pub complaints: BTreeMap<Uid, String>,
+    /// The live owners whose deletion was refused, each with the Usages that protect it.
+    pub refused_deletions: BTreeMap<Uid, Vec<ObjectName>>,
 }
 
 impl OwnerListing {
@@ -153,6 +155,7 @@ impl OwnerListing {
             references: References::default(),
             forbidden: BTreeSet::new(),
             complaints: BTreeMap::new(),
+            refused_deletions: BTreeMap::new(),
         }
     }
 

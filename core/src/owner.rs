@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AccountId, ClusterFacts, ClusterUid, KEEP, Kind, Mark, Region, ResourceId, StackId, Uid,
+    AccountId, ClusterFacts, ClusterUid, KEEP, Kind, Mark, PartKeys, Region, Resource, ResourceId,
+    StackId, Uid,
 };
 
 /// One object, reduced to what the judge needs. It holds nothing that changes on a mere resync.
@@ -37,12 +38,18 @@ pub struct Owner {
     /// The account that it works in, where that can be told.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<AccountId>,
+    /// The provider config or identity that it uses, if that does not name an account.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credentials: Option<String>,
     /// The region that it works in, where that can be told.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub region: Option<Region>,
     /// What it names in AWS.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub claims: Vec<Claim>,
+    /// Once it is deleted, the part that it manages, if its parent's listing would show that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Box<PartKeys>>,
     /// The marks that its controller puts on what it makes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<Mark>,
@@ -73,8 +80,10 @@ impl Owner {
             finalizer: None,
             brakes: Vec::new(),
             account: None,
+            credentials: None,
             region: None,
             claims: Vec::new(),
+            part: None,
             marks: Vec::new(),
             cluster: None,
             parent: None,
@@ -181,7 +190,8 @@ pub enum Target {
         name: String,
     },
     /// As the one resource of this kind that bears one of the owner's marks. It counts only while
-    /// the owner names none by id or name; if it does, the others are duplicates.
+    /// the owner names none by id or name; if it does, the others are duplicates. For an owner
+    /// that is [`Basis::Hosted`], it is the cluster of its own stack.
     OneMarked {
         /// The resource's kind.
         kind: Kind,
@@ -246,6 +256,8 @@ impl Basis {
 pub enum OwnerBrake {
     /// Its policy keeps the resource. The text names the setting: `deletionPolicy: Orphan`.
     Policy(String),
+    /// Its policy is a flag of this ACK controller, which has no Deployment in the cluster.
+    ControllerUnseen(String),
     /// It has the keep key, as an annotation, as a label or in its spec.
     Keep,
     /// `clusterctl move` is handing it to another management cluster.
@@ -265,10 +277,27 @@ pub enum OwnerBrake {
 }
 
 impl OwnerBrake {
+    /// Whether it holds this resource of its owner's.
+    pub fn holds(&self, resource: &Resource) -> bool {
+        let bears = |fits: fn(&Mark) -> bool| resource.marks.iter().any(fits);
+        match self {
+            Self::DebrisOptOut => false,
+            // The controller that AWS runs takes no flags, and deletes by default.
+            Self::ControllerUnseen(_) => {
+                !bears(|it| matches!(it, Mark::AckCapability(_)))
+                    || bears(|it| matches!(it, Mark::Ack(_)))
+            }
+            _ => true,
+        }
+    }
+
     /// Whether it looks like a rescue, so that the proof stays void once the brake is gone. The
     /// others hold back a controller that would carry on, and so only postpone.
     pub fn voids_proof(&self) -> bool {
-        !matches!(self, Self::OtherFinalizer(_) | Self::Denied)
+        !matches!(
+            self,
+            Self::OtherFinalizer(_) | Self::Denied | Self::ControllerUnseen(_)
+        )
     }
 
     /// Whether it guards only the resource, so that the finalizer may go once that has.
@@ -280,7 +309,11 @@ impl OwnerBrake {
     pub fn outlasts_owner(&self) -> bool {
         matches!(
             self,
-            Self::Policy(_) | Self::Keep | Self::Moving | Self::DebrisOptOut
+            Self::Policy(_)
+                | Self::ControllerUnseen(_)
+                | Self::Keep
+                | Self::Moving
+                | Self::DebrisOptOut
         )
     }
 }
@@ -289,6 +322,10 @@ impl fmt::Display for OwnerBrake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Policy(setting) => write!(f, "keeps it by {setting}"),
+            Self::ControllerUnseen(name) => write!(
+                f,
+                "keeps it by a deletion policy that cannot be told without the Deployment of {name}"
+            ),
             Self::Keep => write!(f, "is marked {KEEP}"),
             Self::Moving => f.write_str("is being moved to another cluster by clusterctl"),
             Self::Paused => f.write_str("is paused"),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Mark, Region, ResourceId, ResourceKey, Scope, User};
+use crate::{Kind, Mark, PartKeys, Region, ResourceId, ResourceKey, Scope, User};
 
 /// One resource as it was observed.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub struct Resource {
     pub marks: Vec<Mark>,
     /// Its relations to other resources.
     pub links: Vec<Link>,
+    /// For some sorts of part that are no resources of their own, all that it has.
+    pub part_keys: Vec<PartKeys>,
     /// Whether it does work of its own.
     pub activity: Activity,
     /// Whether a deletion is under way.
@@ -70,6 +72,7 @@ impl Resource {
             network: None,
             marks: Vec::new(),
             links: Vec::new(),
+            part_keys: Vec::new(),
             activity: Activity::Passive,
             state: State::Present,
             content: Content::Configuration,

@@ -1,8 +1,7 @@
 //! What a resource's owners, their marks and AWS itself say about it. Every stage starts from this.
 
 use unmoor_core::{
-    Brake, Cause, Doubt, Evidence, Mark, OwnerBrake, Proof, Relation, Resource, ResourceIndex,
-    Verdict,
+    Brake, Cause, Doubt, Evidence, Mark, Proof, Relation, Resource, ResourceIndex, Verdict,
 };
 
 use crate::aws_proof;
@@ -37,7 +36,10 @@ pub(crate) fn gather(
     if let Some(found) = naming.or(live.first()) {
         add_live_owner(inputs.owner(found), found.kind, &mut facts);
     } else if !facts.is_attributed() {
-        add_marks(inputs, resource, matches, &mut facts, stacks);
+        match marking_part_owner(inputs, resource, matches) {
+            Some(known) => add_live_owner(known, MatchKind::Marked, &mut facts),
+            None => add_marks(inputs, resource, matches, &mut facts, stacks),
+        }
     } else if let Some(mark) = foreign_mark(inputs, resource, matches) {
         facts.voided_proofs = std::mem::take(&mut facts.proofs);
         facts.suspect(Doubt::TakenOver(mark.clone()));
@@ -82,6 +84,17 @@ fn without_superseded(inputs: &Inputs, ended: &[OwnerMatch]) -> Vec<OwnerMatch> 
         .collect()
 }
 
+/// The live owner of a part that has put its mark on the whole, as a peering's accepter does.
+fn marking_part_owner<'a>(
+    inputs: &Inputs<'a>,
+    resource: &Resource,
+    matches: &[OwnerMatch],
+) -> Option<&'a KnownOwner<'a>> {
+    let of_parts = matches.iter().filter(|it| it.kind == MatchKind::Part);
+    let mut owners = of_parts.map(|it| inputs.owner(it));
+    owners.find(|known| known.is_live() && bears_mark(resource, known.owner()))
+}
+
 fn add_live_owner(known: &KnownOwner, kind: MatchKind, facts: &mut Facts) {
     let (cause, evidence) = match kind {
         MatchKind::Named => (Cause::LiveClaim, Evidence::Claimed(known.name())),
@@ -124,7 +137,7 @@ fn brakes_of(
     let is_lifted = || inputs.history.is_lifted(resource, &known.owner().uid);
     let brakes = known.brakes.iter();
     brakes
-        .filter(move |(_, brake)| **brake != OwnerBrake::DebrisOptOut && !is_lifted())
+        .filter(move |(_, brake)| brake.holds(resource) && !is_lifted())
         .map(|&(holder, brake)| Brake::Owner(holder.object.to_string(), brake.clone()))
 }
 

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::iter::successors;
 
-use unmoor_core::{Judgement, Refusal, ResourceIndex, Stack, StackId, StackKind, Verdict};
+use unmoor_core::{
+    Judgement, Mark, Refusal, ResourceIndex, Stack, StackId, StackKind, Verdict, name_before_suffix,
+};
 
 /// A name that a person gave. Each form also takes a stack's id.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +25,21 @@ impl Name {
     /// Whether giving it approves the stack's suspects.
     pub fn vouches(&self) -> bool {
         !matches!(self, Self::Proven(_))
+    }
+
+    /// Whether this mark, on a resource that is in no stack, points to a stack of this name.
+    pub fn fits_mark(&self, mark: &Mark, judgement: &Judgement) -> bool {
+        let stack = judgement.stacks.get(self.text());
+        let name = stack.map_or(self.text(), |stack| &stack.name);
+        match mark {
+            Mark::Crossplane { name: object, .. } => {
+                // The object's own name, its composite's and its claim's.
+                let mut names = successors(Some(object.as_str()), |&it| name_before_suffix(it));
+                names.any(|it| it == bare(name))
+            }
+            Mark::AckCapability(object) => object == name || bare(object) == name,
+            _ => mark.cluster_name() == Some(bare(name)),
+        }
     }
 
     fn text(&self) -> &str {

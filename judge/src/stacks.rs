@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashMap;
 
 use unmoor_core::{
-    AccountId, Finding, Maker, Mark, Region, Resource, ResourceId, ResourceIndex, Role, Stack,
-    StackId, StackKind, Verdict, agree, name_before_suffix,
+    AccountId, Authority, Finding, Maker, Mark, OwnerListing, Region, Resource, ResourceId,
+    ResourceIndex, Role, Stack, StackId, StackKind, Verdict, agree, name_before_suffix,
 };
 
 use crate::inputs::Inputs;
@@ -17,6 +17,7 @@ type Place<'a> = (&'a Option<Region>, &'a ResourceId);
 /// Hands out the id of each resource's stack, and remembers the stacks that it has named.
 pub(crate) struct Stacks<'a> {
     owners: &'a KnownOwners<'a>,
+    listings: &'a [OwnerListing],
     resources: &'a [Resource],
     formed: BTreeMap<StackId, Stack>,
     /// The stacks of known owners, by the composite in their marks.
@@ -31,6 +32,7 @@ impl<'a> Stacks<'a> {
     pub fn new(inputs: &Inputs<'a>) -> Self {
         let mut stacks = Self {
             owners: inputs.owners,
+            listings: &inputs.observation.sources.listings,
             resources: inputs.graph.resources,
             formed: BTreeMap::new(),
             composites: HashMap::new(),
@@ -195,6 +197,16 @@ impl<'a> Stacks<'a> {
                 stack.kind = StackKind::Owners { intact: false };
             } else if ending.contains(known.stack) {
                 stack.waiting.push(known.name());
+            }
+        }
+        let listings = self.listings.iter();
+        for listing in listings.filter(|it| it.authority == Authority::Proves) {
+            for owner in &listing.not_covered {
+                let id = owner.stack.id(&listing.cluster);
+                let stack = self.entry(&id, &owner.stack.name, StackKind::Owners { intact: true });
+                if owner.deleted_at.is_none() && ending.contains(&id) {
+                    stack.waiting.push(owner.object.to_string());
+                }
             }
         }
     }

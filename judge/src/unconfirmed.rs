@@ -1,11 +1,13 @@
 //! Judges the resources that only the tagging API shows. Their marks are all that is known of them.
 
 use hashbrown::HashSet;
-use unmoor_core::{Mark, Observation, Resource, Scope};
+use unmoor_core::{Mark, Observation, Resource, Scope, Search};
 
 /// The owners and clusters that are there, by the marks that would name them.
 pub struct KnownMarks<'a> {
     of_live_owners: HashSet<&'a Mark>,
+    of_deleted_owners: HashSet<&'a Mark>,
+    were_owners_sought: bool,
     clusters: HashSet<(&'a Scope, &'a str)>,
     forbidden_kinds: Vec<&'a str>,
     could_own: fn(&str, &Mark) -> bool,
@@ -17,10 +19,13 @@ impl<'a> KnownMarks<'a> {
         let listings = || observation.sources.listings.iter();
         let judged = listings().flat_map(|it| &it.owners).map(AsRef::as_ref);
         let owners = judged.chain(listings().flat_map(|it| &it.not_covered));
-        let live = owners.filter(|owner| owner.deleted_at.is_none());
+        let live = owners.clone().filter(|owner| owner.deleted_at.is_none());
+        let deleted = owners.filter(|owner| owner.deleted_at.is_some());
         let resources = observation.aws.resources.iter();
         Self {
             of_live_owners: live.flat_map(|owner| &owner.marks).collect(),
+            of_deleted_owners: deleted.flat_map(|owner| &owner.marks).collect(),
+            were_owners_sought: observation.sources.search == Search::Made,
             clusters: resources
                 .filter_map(|it| Some((&it.scope, it.cluster.as_ref()?.name.as_str())))
                 .collect(),
@@ -38,6 +43,12 @@ impl<'a> KnownMarks<'a> {
             .iter()
             .any(|it| self.knows(it, &resource.scope));
         resource.marks.first().filter(|_| !is_wanted)
+    }
+
+    /// Whether a [dangling](Self::dangling) mark is that of an owner which has vanished. One that is
+    /// being deleted is reported itself, once its grace period is over.
+    pub fn is_of_vanished_owner(&self, mark: &Mark) -> bool {
+        self.were_owners_sought && mark.names_an_owner() && !self.of_deleted_owners.contains(mark)
     }
 
     fn knows(&self, mark: &Mark, scope: &Scope) -> bool {

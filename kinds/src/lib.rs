@@ -6,6 +6,7 @@
 mod code;
 mod data;
 mod owners;
+pub mod parts;
 mod row;
 mod signatures;
 mod table;

@@ -21,6 +21,7 @@ use unmoor_core::{AccountId, Policy};
 
 pub use assessment::Assessment;
 pub(crate) use focus::Focus;
+pub(crate) use observe::Unconfirmed;
 pub(crate) use planning::{checked_plan, fault_message};
 pub(crate) use propose::Planned;
 pub use propose::Request;

@@ -18,6 +18,15 @@ pub(super) const ACCOUNTS_AT_ONCE: usize = 8;
 /// Listings are large and seldom wait for a rate limit, so fewer keep one core busy.
 const LISTINGS_AT_ONCE: usize = 4;
 
+/// A resource that only the tagging API shows.
+pub(crate) struct Unconfirmed {
+    pub resource: Resource,
+    /// Its mark, which names nothing that is live.
+    pub mark: Mark,
+    /// Whether that is the mark of an owner which has vanished.
+    pub is_suspect: bool,
+}
+
 impl Engine {
     /// AWS comes first, so that a resource made in between is never seen without its owner.
     pub(crate) async fn observe(&self) -> Observation {
@@ -89,7 +98,7 @@ impl Engine {
     pub(crate) async fn unconfirmed(
         &self,
         observation: &Observation,
-    ) -> (Vec<(Resource, Mark)>, Vec<Gap>) {
+    ) -> (Vec<Unconfirmed>, Vec<Gap>) {
         let readers = self.aws.readers.iter();
         let reads: Vec<_> = readers
             .flat_map(|it| it.regions().iter().map(|region| it.unconfirmed(region)))
@@ -101,7 +110,12 @@ impl Engine {
             for resource in reply.map_err(|gap| gaps.push(gap)).unwrap_or_default() {
                 let is_listed = observation.aws.has_listed(&resource.scope, &resource.kind);
                 if let Some(mark) = known.dangling(&resource).filter(|_| !is_listed).cloned() {
-                    unconfirmed.push((resource, mark));
+                    let is_suspect = known.is_of_vanished_owner(&mark);
+                    unconfirmed.push(Unconfirmed {
+                        resource,
+                        mark,
+                        is_suspect,
+                    });
                 }
             }
         }

@@ -55,10 +55,12 @@ impl Pass {
         let mut assessment = engine.assess(observation, names).await?;
         engine.inspect(&mut assessment).await;
         let mut draft = self.draft(&assessment, None);
-        if names.is_empty() {
-            let (unconfirmed, gaps) = engine.unconfirmed(&assessment.observation).await;
-            draft.add_unconfirmed(unconfirmed, &gaps);
-        }
+        let (mut unconfirmed, gaps) = engine.unconfirmed(&assessment.observation).await;
+        unconfirmed.retain(|it| {
+            let fits = |name: &Name| name.fits_mark(&it.mark, &assessment.judgement);
+            names.is_empty() || names.iter().any(fits)
+        });
+        draft.add_unconfirmed(unconfirmed, &gaps);
         let report = draft.finish();
         self.record(assessment, &report).await?;
         Ok(report)

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use unmoor_check::{CheckedPlan, Violation};
-use unmoor_core::{
-    AccountId, Action, Blocks, Gap, Mark, Note, Outcome, Plan, Refusal, Resource, StackId, Verdict,
-};
+use unmoor_core::{AccountId, Action, Blocks, Gap, Note, Outcome, Plan, Refusal, StackId, Verdict};
 use unmoor_judge::blocks;
 
 use super::stacks::{self, StackFacts};
@@ -13,7 +11,7 @@ use super::{
     Advice, GapEntry, RefusalEntry, Report, ResourceEntry, StepEntry, UnconfirmedEntry, entries,
 };
 use crate::cost::{Prices, quotas};
-use crate::engine::{Assessment, Engine, Focus, fault_message};
+use crate::engine::{Assessment, Engine, Focus, Unconfirmed, fault_message};
 use crate::executor::Halt;
 
 /// A report in the making.
@@ -140,17 +138,17 @@ impl<'a> Draft<'a> {
         });
     }
 
-    pub fn add_unconfirmed(&mut self, resources: Vec<(Resource, Mark)>, gaps: &[Gap]) {
+    pub fn add_unconfirmed(&mut self, found: Vec<Unconfirmed>, gaps: &[Gap]) {
         gaps.iter().for_each(|gap| self.add_gap(gap));
-        let entries = resources
-            .into_iter()
-            .map(|(resource, mark)| UnconfirmedEntry {
-                marked_for: mark.to_string(),
-                kind: resource.kind,
-                id: resource.id,
-                account: resource.scope.account,
-            });
+        let entries = found.into_iter().map(|it| UnconfirmedEntry {
+            marked_for: it.mark.to_string(),
+            suspect: it.is_suspect,
+            kind: it.resource.kind,
+            id: it.resource.id,
+            account: it.resource.scope.account,
+        });
         self.report.unconfirmed.extend(entries);
+        self.report.coverage.skips_unconfirmed = false;
     }
 
     /// Notes that another collector has an account.
@@ -184,6 +182,14 @@ impl<'a> Draft<'a> {
         for entry in &mut self.report.resources {
             entry.collected |= deleted.contains(&(&entry.account, &entry.id));
         }
+        // A run that is cut short does not read the owners again.
+        let releases = steps.iter().filter(|it| it.action == Action::Release);
+        let released: HashSet<_> = releases
+            .filter(|step| step.outcome == Outcome::Done)
+            .map(|step| (step.stack.as_str(), step.resource.as_str()))
+            .collect();
+        let owners = &mut self.report.owners;
+        owners.retain(|it| !released.contains(&(it.stack.as_str(), it.owner.as_str())));
         let first = self.report.steps.len();
         let awaited = steps.iter_mut().flat_map(|step| &mut step.after);
         awaited.for_each(|earlier| *earlier += first);
@@ -199,7 +205,7 @@ impl<'a> Draft<'a> {
                 message: fault_message(fault),
                 account: Some(fault.account.clone()),
             }));
-        report.stacks = stacks::entries(self.stacks, &report.resources);
+        report.stacks = stacks::entries(self.stacks, &report, self.advice);
         let remaining = report.resources.iter().filter(|it| !it.collected);
         report.quotas = quotas(remaining.map(|it| (&it.account, &it.region, &it.kind, it.verdict)));
         report.resources.sort_unstable_by(|a, b| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use unmoor_core::{Outcome, Verdict};
 
 use super::text::{count, money, short_id, some_of, span, time};
-use super::{Report, ResourceEntry, StackEntry, StepEntry};
+use super::{OwnerEntry, Report, ResourceEntry, StackEntry, StepEntry};
 
 /// Whether this verdict asks for a person's attention.
 pub(super) fn is_finding(verdict: Verdict) -> bool {
@@ -49,7 +49,19 @@ impl StepEntry {
     }
 }
 
+impl OwnerEntry {
+    /// Its name, and what is amiss.
+    pub(super) fn sentence(&self) -> String {
+        format!("{}: {}", self.owner, self.note.message)
+    }
+}
+
 impl StackEntry {
+    /// Whether it asks for a person's attention.
+    pub(super) fn needs_attention(&self) -> bool {
+        is_finding(self.verdict) || !self.hanging.is_empty()
+    }
+
     /// How many leftovers it has or, if it has none, how many resources with its own verdict.
     pub(super) fn size(&self) -> usize {
         let counts = self.resources.iter();
@@ -79,6 +91,18 @@ impl Report {
     /// The resources that this run did not delete.
     pub fn remaining(&self) -> impl Iterator<Item = &ResourceEntry> {
         self.resources.iter().filter(|resource| !resource.collected)
+    }
+
+    /// The owners of any kind whose deletion does not end.
+    pub fn hanging(&self) -> impl Iterator<Item = &OwnerEntry> {
+        self.owners.iter().filter(|owner| owner.hangs)
+    }
+
+    /// Whether anything is orphaned or hangs or, with `suspects`, may have been left behind.
+    pub fn has_findings(&self, suspects: bool) -> bool {
+        let has = |verdict| self.remaining().any(|it| it.verdict == verdict);
+        let is_unsure = has(Verdict::Suspect) || self.unconfirmed.iter().any(|it| it.suspect);
+        has(Verdict::Orphaned) || self.hanging().next().is_some() || (suspects && is_unsure)
     }
 
     /// The steps that are not done, unless a later pass made up for them.
@@ -136,15 +160,36 @@ impl Report {
             .filter(|r| r.verdict.is_leftover())
             .collect();
         let unsure = self.remaining().any(|r| r.verdict == Verdict::Unknown);
+        let mut found = Vec::new();
         if !left.is_empty() {
             let cost = money(left.iter().map(|r| r.monthly_cost_usd).sum());
             let at_least = if unsure { "at least " } else { "" };
-            format!(
-                "Left behind: {at_least}{}, {cost} a month.",
+            found.push(format!(
+                "{at_least}{}, {cost} a month",
                 count(left.len(), "resource")
-            )
+            ));
+        }
+        if let hanging @ 1.. = self.hanging().count() {
+            found.push(count(hanging, "hanging owner"));
+        }
+        if !self.unconfirmed.is_empty() {
+            found.push(count(self.unconfirmed.len(), "unconfirmed resource"));
+        }
+        let kept = self
+            .remaining()
+            .filter(|r| r.verdict == Verdict::Retained)
+            .count();
+        if !found.is_empty() {
+            format!("Left behind: {}.", found.join("; "))
         } else if unsure || !self.gaps.is_empty() {
             "No leftovers were found, but not everything could be judged.".to_owned()
+        } else if kept > 0 {
+            format!(
+                "No leftovers were found but {} kept on purpose.",
+                count(kept, "resource")
+            )
+        } else if self.coverage.skips_unconfirmed {
+            "No leftovers remain of the kinds that unmoor lists.".to_owned()
         } else {
             "Nothing is left behind.".to_owned()
         }

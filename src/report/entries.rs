@@ -100,8 +100,11 @@ pub(super) fn owners(assessment: &Assessment) -> Vec<OwnerEntry> {
     let entries = findings.map(|finding| OwnerEntry {
         owner: finding.owner.clone(),
         stack: assessment.judgement.name_of(&finding.stack).to_owned(),
+        stack_id: finding.stack.clone(),
         note: finding.note.clone(),
         resources: finding.resources.clone(),
+        hangs: finding.hangs,
+        since: finding.since,
     });
     let mut entries: Vec<_> = entries.collect();
     entries.sort_by(|a, b| (&a.stack, &a.owner).cmp(&(&b.stack, &b.owner)));
@@ -141,6 +144,7 @@ pub(super) fn coverage(engine: &Engine, prices: &Prices, assessment: &Assessment
         owners_searched: assessment.observation.sources.search == Search::Made,
         not_covered,
         forbidden: listings.iter().flat_map(|l| l.forbidden.clone()).collect(),
+        skips_unconfirmed: true,
         prices_as_of: prices.as_of().to_owned(),
         unpriced: unpriced.into_iter().map(str::to_owned).collect(),
     }

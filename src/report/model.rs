@@ -73,6 +73,9 @@ pub struct Coverage {
     /// How many Nodes were read. Only `nodes` has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nodes: Option<usize>,
+    /// Whether marked resources of other kinds were not looked for, as by any command but `scan`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skips_unconfirmed: bool,
     /// The date of the price table.
     pub prices_as_of: String,
     /// The billed items of leftovers for which the price table has no price.
@@ -86,7 +89,7 @@ pub struct StackEntry {
     pub id: StackId,
     /// Its name, such as `default/shop`.
     pub name: String,
-    /// The most pressing verdict among its resources.
+    /// The most pressing verdict among its resources. With none, and an owner that hangs, `orphaned`.
     pub verdict: Verdict,
     /// The reason for that verdict, in one sentence.
     pub reason: String,
@@ -104,6 +107,9 @@ pub struct StackEntry {
     pub leftover_cost_usd: f64,
     /// The live owners that wait for its deleted ones to finish.
     pub waiting: Vec<String>,
+    /// Its owners of any kind that hang. `owners` says why.
+    #[serde(default)]
+    pub hanging: Vec<String>,
     /// The command that a person would run next, with the run's flags. It vouches for nothing.
     pub next: Option<String>,
 }
@@ -161,11 +167,20 @@ pub struct OwnerEntry {
     pub owner: String,
     /// The name of its stack.
     pub stack: String,
-    /// `resource-missing`, `shared-resource`, `duplicate` or `stuck`, with the explanation.
+    /// The id of its stack.
+    pub stack_id: StackId,
+    /// `resource-missing`, `shared-resource`, `duplicate`, `stuck` or `deletion-refused`, with the
+    /// explanation.
     #[serde(flatten)]
     pub note: Note,
     /// The resources concerned.
     pub resources: Vec<String>,
+    /// Whether its deletion was asked for, and is not done though the grace period is over.
+    #[serde(default)]
+    pub hangs: bool,
+    /// When that deletion was asked for, where that is known.
+    #[serde(default)]
+    pub since: Option<Timestamp>,
 }
 
 /// A marked resource that only the tagging API shows.
@@ -179,6 +194,9 @@ pub struct UnconfirmedEntry {
     pub account: AccountId,
     /// The owner or cluster that its tags name, and that is not there.
     pub marked_for: String,
+    /// Whether that is an owner which has vanished.
+    #[serde(default)]
+    pub suspect: bool,
 }
 
 /// A keep that a person gave.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use unmoor_core::Verdict;
 
 use super::text::{count, money, short_id, some_of, time};
-use super::{BlockerEntry, Report, ResourceEntry};
+use super::{BlockerEntry, OwnerEntry, Report, ResourceEntry};
 
 /// A heading and its remarks.
 pub(super) struct Section {
@@ -37,6 +37,24 @@ impl Remark {
             command: None,
         }
     }
+}
+
+/// The owners of one stack with the very same finding share a remark.
+pub(super) fn owner_remarks<'a>(owners: impl Iterator<Item = &'a OwnerEntry>) -> Vec<Remark> {
+    let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for entry in owners {
+        let finding = (&entry.stack, &entry.note.code, &entry.note.message);
+        alike.entry(finding).or_default().push(&entry.owner);
+    }
+    let remarks = alike.into_iter().map(|((stack, code, message), owners)| {
+        let (subject, names) = match owners[..] {
+            [only] => (only.to_owned(), None),
+            _ => (count(owners.len(), "owner"), Some(owners.join(", "))),
+        };
+        let details = [message.clone()].into_iter().chain(names);
+        Remark::new(format!("{code}: {subject} of {stack}"), details)
+    });
+    remarks.collect()
 }
 
 impl Report {
@@ -97,21 +115,8 @@ impl Report {
         Section::new("Blocked", remarks)
     }
 
-    /// The owners of one stack with the very same finding share a remark.
     pub(super) fn owner_findings(&self) -> Section {
-        let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for entry in &self.owners {
-            let finding = (&entry.stack, &entry.note.code, &entry.note.message);
-            alike.entry(finding).or_default().push(&entry.owner);
-        }
-        let remarks = alike.into_iter().map(|((stack, code, message), owners)| {
-            let subject = match owners[..] {
-                [only] => format!("{code}: {only}"),
-                _ => format!("{code}: {} of {stack}", count(owners.len(), "owner")),
-            };
-            Remark::new(subject, [message.clone()])
-        });
-        Section::new("Owners that need a look", remarks)
+        Section::new("Owners that need a look", owner_remarks(self.owners.iter()))
     }
 
     pub(super) fn kept(&self) -> Section {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use unmoor_core::{Blocks, Evidence, Policy, ResourceIndex, StackId, Verdict};
 
-use super::{Advice, ResourceEntry, StackEntry};
+use super::{Advice, OwnerEntry, Report, ResourceEntry, StackEntry};
 use crate::engine::Assessment;
 
 /// What a stack's resources alone do not tell.
@@ -96,13 +96,14 @@ pub(super) fn facts<'a>(
     })
 }
 
-/// The stacks of these resources, the most pressing and then the dearest first.
+/// The stacks of a report's resources and of its hanging owners, the most pressing and then the dearest first.
 pub(super) fn entries(
     facts: BTreeMap<StackId, StackFacts>,
-    resources: &[ResourceEntry],
+    report: &Report,
+    advice: &Advice,
 ) -> Vec<StackEntry> {
     let mut members: BTreeMap<&StackId, Vec<&ResourceEntry>> = BTreeMap::new();
-    for resource in resources {
+    for resource in &report.resources {
         if let Some(id) = &resource.stack_id {
             members.entry(id).or_default().push(resource);
         }
@@ -138,12 +139,21 @@ pub(super) fn entries(
             monthly_cost_usd: cost(|_| true),
             leftover_cost_usd: cost(Verdict::is_leftover),
             waiting: facts.waiting,
+            hanging: Vec::new(),
             next: facts
                 .next
                 .filter(|_| members.iter().any(|member| !member.collected)),
         })
     });
-    let mut entries: Vec<_> = entries.collect();
+    let mut by_id: BTreeMap<_, _> = entries.map(|it| (it.id.clone(), it)).collect();
+    for owner in report.hanging() {
+        let stack = by_id.entry(owner.stack_id.clone());
+        let stack = stack.or_insert_with(|| without_resources(owner));
+        stack.hanging.push(owner.owner.clone());
+        let explain = || advice.explain(owner.stack_id.as_str());
+        stack.next.get_or_insert_with(explain);
+    }
+    let mut entries = Vec::from_iter(by_id.into_values());
     entries.sort_by(|a, b| {
         let by_cost = b.leftover_cost_usd.total_cmp(&a.leftover_cost_usd);
         a.verdict
@@ -152,6 +162,25 @@ pub(super) fn entries(
             .then_with(|| a.name.cmp(&b.name))
     });
     entries
+}
+
+/// The stack of an owner that hangs with nothing in AWS that unmoor lists.
+fn without_resources(owner: &OwnerEntry) -> StackEntry {
+    StackEntry {
+        id: owner.stack_id.clone(),
+        name: owner.stack.clone(),
+        verdict: Verdict::Orphaned,
+        reason: owner.sentence(),
+        since: owner.since,
+        collect_after: None,
+        resources: BTreeMap::new(),
+        accounts: Vec::new(),
+        monthly_cost_usd: 0.0,
+        leftover_cost_usd: 0.0,
+        waiting: Vec::new(),
+        hanging: Vec::new(),
+        next: None,
+    }
 }
 
 pub(crate) fn to_cents(dollars: f64) -> f64 {

@@ -70,8 +70,8 @@ impl Report {
         report.resources.retain(|r| {
             ids.contains(&r.id) || r.stack_id.as_ref().is_some_and(|id| whole.contains(id))
         });
-        let names: BTreeSet<_> = report.stacks.iter().map(|stack| &stack.name).collect();
-        report.owners.retain(|owner| names.contains(&owner.stack));
+        let shown: BTreeSet<_> = report.stacks.iter().map(|stack| &stack.id).collect();
+        report.owners.retain(|it| shown.contains(&it.stack_id));
         report.unconfirmed.clear();
         report.quotas.clear();
         report

@@ -136,6 +136,7 @@ impl EventBatcher {
                     let earlier = std::mem::replace(&mut changes, self.no_changes(at));
                     sightings.extend([earlier, checkpoint].map(PendingWrite::Changes));
                 }
+                WatchEvent::Unlisted => self.is_listed = false,
                 WatchEvent::Trouble(gap) => {
                     tracing::warn!("cannot follow {}: {}", gap.source, gap.message);
                     self.is_stalled |= gap.impact == GapImpact::Everything;

@@ -17,7 +17,7 @@ fn the_page_sums_up_searches_and_filters_with_no_request() {
     let mut page = open(&sample::scan());
     assert_eq!(
         page.texts("h1"),
-        ["Left behind: 12 resources, $249.66 a month."]
+        ["Left behind: 12 resources, $249.66 a month; 1 hanging owner; 1 unconfirmed resource."]
     );
     assert_eq!(
         page.texts("#verdicts b"),

@@ -2,7 +2,7 @@
 
 mod cache;
 mod ledger;
-mod owners;
+pub mod owners;
 mod watch;
 
 use serde_json::{Value, json};

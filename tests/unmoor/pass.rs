@@ -7,6 +7,7 @@ mod full_ledger;
 mod holders;
 mod incidents;
 mod lookalikes;
+mod owners;
 mod recheck;
 mod role_use;
 mod sources;

@@ -183,7 +183,7 @@ fn csv_has_a_row_for_each_resource_and_no_formula() {
             .records()
             .flatten()
             .count(),
-        report.resources.len()
+        report.resources.len() + report.owners.len() + report.unconfirmed.len()
     );
     for separator in *b",;" {
         let mut reader = csv::ReaderBuilder::new()
@@ -216,7 +216,7 @@ fn markdown_shows_the_findings_and_no_markup_from_outside() {
 #[test]
 fn junit_has_a_test_for_each_stack_and_no_element_from_outside() {
     assert_snapshot!("junit", render(export::junit, &sample::collected()));
-    for (report, expected) in [(sample::hostile(), 7), (sample::clean(), 1)] {
+    for (report, expected) in [(sample::hostile(), 8), (sample::clean(), 1)] {
         let text = render(export::junit, &report);
         let (mut reader, mut cases) = (quick_xml::Reader::from_str(&text), 0);
         loop {

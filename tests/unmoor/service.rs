@@ -119,3 +119,26 @@ fn a_watch_with_nothing_to_follow_or_nowhere_to_write_is_refused() {
     desk.run(&format!("watch --every 1m --listen {taken}"), 1)
         .logs("choose another address");
 }
+
+#[test]
+fn a_watcher_is_not_ready_while_a_kind_of_owner_cannot_be_listed() {
+    with_cluster(async |desk, server| {
+        let crd = server.define(VPCS).await;
+        server.create(&managed(VPCS, "old", &[FINALIZER])).await;
+        let mut watcher = Watcher::start(desk, desk.command("watch --ledger ledger.json")).await;
+
+        let mut former = crd["spec"]["versions"][0].clone();
+        let mut stored = former.clone();
+        (former["storage"], stored["name"]) = (json!(false), json!("v2"));
+        let conversion = crate::kubernetes::owners::dead_conversion().await;
+        let spec = json!({"versions": [former, stored], "conversion": conversion});
+        server.patch(&crd, &json!({"spec": spec})).await;
+        watcher.until("/readyz", "not all owners are listed").await;
+
+        let conversion = json!({"strategy": "None", "webhook": null});
+        server
+            .patch(&crd, &json!({"spec": {"conversion": conversion}}))
+            .await;
+        watcher.until("/readyz", "ok").await;
+    });
+}

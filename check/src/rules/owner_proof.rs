@@ -131,7 +131,7 @@ fn fault_for_own(
     resource: &Resource,
 ) -> Option<&'static str> {
     let is_its_own = |owner| owns(world, owner, cited.record(), resource, proof.at);
-    let is_held = cited.brakes().any(|it| *it != OwnerBrake::DebrisOptOut);
+    let is_held = cited.brakes().any(|it| it.holds(resource));
     let mut marks = resource.marks.iter().filter(|it| it.names_an_owner());
     first([
         (

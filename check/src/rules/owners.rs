@@ -78,10 +78,7 @@ fn has_brake_on(world: &World, owner: &Owner, claim: &Claim, resource: &Resource
         && !resource.id.is_arn()
         && !is_gone
         && !world.is_lifted(resource, &owner.uid)
-        && owner
-            .brakes
-            .iter()
-            .any(|brake| *brake != OwnerBrake::DebrisOptOut)
+        && owner.brakes.iter().any(|brake| brake.holds(resource))
 }
 
 /// Whether an owner went with a wish to keep it, and no other can have taken it over since.
@@ -93,7 +90,7 @@ fn is_left_by_last_owner<'a>(world: &World<'a>, resource: &'a Resource) -> bool 
         // A collector's clock may be fast, but one name has one object at a time.
         later.uid != earlier.uid && (!has_ended_first || later.object == earlier.object)
     };
-    let keeps = |it: &OwnerBrake| it.outlasts_owner() && *it != OwnerBrake::DebrisOptOut;
+    let keeps = |it: &OwnerBrake| it.outlasts_owner() && it.holds(resource);
     let mut claims = world.recorded_claims.by_id(resource);
     claims.any(|(owner, claim)| {
         let is_its_owner = claim.basis == Basis::Status

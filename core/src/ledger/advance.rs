@@ -22,6 +22,7 @@ impl OwnerRecord {
             returned: false,
             matched: Identities::new(),
             matched_in: None,
+            shared_account: None,
         }
     }
 
@@ -103,6 +104,7 @@ pub(super) fn with_history(mut seen: Owner, before: &Owner) -> Owner {
         seen.marks.clone_from(&before.marks);
     }
     seen.account = seen.account.or_else(|| before.account.clone());
+    seen.credentials = seen.credentials.or_else(|| before.credentials.clone());
     seen.region = seen.region.or_else(|| before.region.clone());
     seen.cluster = seen.cluster.or_else(|| before.cluster.clone());
     if seen.deleted_at.is_some() {

@@ -100,6 +100,7 @@ impl OwnerRecord {
         }
         join(&mut self.matched, other.matched, |_, _| {});
         self.matched_in = self.matched_in.take().or(other.matched_in);
+        self.shared_account = self.shared_account.take().or(other.shared_account);
     }
 
     /// A last state is none if the other ledger saw the owner afterwards, as after a restore of etcd.

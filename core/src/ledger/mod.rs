@@ -169,6 +169,9 @@ pub struct OwnerRecord {
     /// The account in which it was matched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched_in: Option<AccountId>,
+    /// The account of the owners that shared its credentials. It serves only for its release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_account: Option<AccountId>,
 }
 
 /// Resources by id, each with what tells it from a later namesake.

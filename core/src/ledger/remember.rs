@@ -48,6 +48,7 @@ impl Ledger {
             if let Some(record) = stack.and_then(|stack| stack.owners.get_mut(&found.owner)) {
                 record.matched.extend(found.identities.clone());
                 record.matched_in = record.matched_in.take().or(found.account.clone());
+                record.shared_account.clone_from(&found.shared_account);
             }
         }
         for (id, event) in &judgement.trail {

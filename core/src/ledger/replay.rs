@@ -79,7 +79,8 @@ impl Missing {
         }
         // A manager's brake may come from another object, which has changed since.
         if last.role == Role::Manager {
-            let recorded = self.owner.brakes.iter().filter(|it| it.voids_proof());
+            let recorded = self.owner.brakes.iter();
+            let recorded = recorded.filter(|it| it.voids_proof() || it.outlasts_owner());
             let lacking: Vec<_> = recorded.filter(|it| !last.brakes.contains(it)).collect();
             last.brakes.extend(lacking.into_iter().cloned());
         }

@@ -47,6 +47,10 @@ rules:
   - apiGroups: [apiextensions.crossplane.io]
     resources: [compositeresourcedefinitions]
     verbs: [list, watch]
+  # A Usage is named when it has refused a deletion.
+  - apiGroups: [apiextensions.crossplane.io, protection.crossplane.io]
+    resources: [usages, clusterusages]
+    verbs: [list]
   # A live object of any kind blocks the deletion of what it names.
   - apiGroups: [""]
     resources: [persistentvolumes]

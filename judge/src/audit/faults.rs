@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use unmoor_core::{Basis, Moment, Note, OwnerFinding, ResourceIndex, Role};
+use unmoor_core::{Basis, Note, OwnerFinding, ResourceIndex};
 
-use super::grace::{is_overdue, is_past_grace};
+use super::grace::is_past_grace;
 use super::owner_resources::OwnerState;
 use crate::inputs::Inputs;
 use crate::owners::{KnownOwner, MatchKind};
 
 pub(super) fn of(inputs: &Inputs, state: &OwnerState) -> impl Iterator<Item = OwnerFinding> {
-    let faults = [duplicated, missing, shared, stuck];
+    let faults = [duplicated, missing, shared];
     faults.into_iter().filter_map(|fault| fault(inputs, state))
 }
 
-fn report(
+pub(super) fn report(
     inputs: &Inputs,
     known: &KnownOwner,
     note: Note,
@@ -28,6 +28,8 @@ fn report(
         stack: known.stack.clone(),
         note,
         resources: ids.collect(),
+        hangs: false,
+        since: None,
     }
 }
 
@@ -47,7 +49,7 @@ fn missing(inputs: &Inputs, state: &OwnerState) -> Option<OwnerFinding> {
     let (known, owner) = (state.known, state.known.owner());
     let mut claims = owner.claims.iter();
     let was_made = claims.any(|it| it.basis == Basis::Status && it.target.id().is_some());
-    let is_settled = known.is_live() && is_past_grace(inputs, known, owner.created);
+    let is_settled = known.is_live() && is_past_grace(inputs, known.account, owner.created);
     (was_made && is_settled && state.is_clear()).then(|| {
         let message = "it is live, but its resource is not in AWS";
         report(
@@ -85,37 +87,4 @@ fn rival<'a>(
     others.map(|found| inputs.owner(found)).find(|other| {
         other.stack != own.stack || other.owner().object.kind == own.owner().object.kind
     })
-}
-
-fn stuck(inputs: &Inputs, state: &OwnerState) -> Option<OwnerFinding> {
-    let (known, owner) = (state.known, state.known.owner());
-    let since = Moment(owner.deleted_at.filter(|_| is_overdue(inputs, known))?);
-    let mut message = format!("it has hung since {since}: {}", why_stuck(state));
-    let mut listings = inputs.observation.sources.listings.iter();
-    if let Some(complaint) = listings.find_map(|listing| listing.complaints.get(&owner.uid)) {
-        message = format!("{message}; its controller says: {complaint}");
-    }
-    Some(report(
-        inputs,
-        known,
-        Note::new("stuck", message),
-        &state.resources,
-    ))
-}
-
-fn why_stuck(state: &OwnerState) -> String {
-    let mut brakes = state.known.brakes.iter();
-    if let Some((holder, brake)) = brakes.find(|(_, brake)| !brake.outlasts_owner()) {
-        return format!("{} {brake}", holder.object);
-    }
-    let why = if state.known.owner().role == Role::Group {
-        "it waits for the objects under it"
-    } else if state.is_clear() {
-        "its resource is gone, so --release-finalizers can let it go"
-    } else if state.resources.is_empty() {
-        "its controller has not removed its finalizer"
-    } else {
-        "its resource is still in AWS"
-    };
-    why.to_owned()
 }

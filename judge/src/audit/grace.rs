@@ -1,6 +1,7 @@
 //! Whether an owner's controller has had its time.
 
 use jiff::Timestamp;
+use unmoor_core::AccountId;
 
 use crate::inputs::Inputs;
 use crate::owners::{KnownOwner, Presence};
@@ -8,11 +9,15 @@ use crate::owners::{KnownOwner, Presence};
 /// Whether it still hangs on a finalizer after the grace period.
 pub(super) fn is_overdue(inputs: &Inputs, known: &KnownOwner) -> bool {
     known.presence == Presence::Terminating
-        && is_past_grace(inputs, known, known.owner().deleted_at)
+        && is_past_grace(inputs, known.account, known.owner().deleted_at)
 }
 
-pub(super) fn is_past_grace(inputs: &Inputs, known: &KnownOwner, since: Option<Timestamp>) -> bool {
-    let own_rules = known.account.map(|account| inputs.policy.rules_of(account));
+pub(super) fn is_past_grace(
+    inputs: &Inputs,
+    account: Option<&AccountId>,
+    since: Option<Timestamp>,
+) -> bool {
+    let own_rules = account.map(|account| inputs.policy.rules_of(account));
     let grace = own_rules.unwrap_or(&inputs.policy.rules).grace;
     since.is_some_and(|since| inputs.now.duration_since(since) >= grace)
 }

@@ -2,13 +2,17 @@
 
 mod faults;
 mod grace;
+mod hanging;
+mod obstacle;
 mod owner_resources;
 mod records;
 mod releases;
+mod remains;
+mod siblings;
 
 use std::collections::BTreeSet;
 
-use unmoor_core::{OwnerFinding, OwnerUpdate, Releasable, Uid};
+use unmoor_core::{Finding, OwnerFinding, OwnerUpdate, Releasable, Uid};
 
 use crate::inputs::Inputs;
 
@@ -20,17 +24,23 @@ pub(crate) struct Audit {
     pub forgettable: BTreeSet<Uid>,
 }
 
-pub(crate) fn of_owners(inputs: &Inputs) -> Audit {
+pub(crate) fn of_owners(inputs: &Inputs, findings: &[Finding]) -> Audit {
     let mut audit = Audit::default();
-    for state in owner_resources::of_every_owner(inputs) {
+    for state in owner_resources::of_every_owner(inputs, findings) {
         audit.findings.extend(faults::of(inputs, &state));
-        audit
-            .releasable
-            .extend(releases::releasable(inputs, &state));
+        if grace::is_overdue(inputs, state.known) {
+            let release = releases::releasable(inputs, &state);
+            let obstacle = release.as_ref().err();
+            let stuck = hanging::stuck(inputs, &state, obstacle);
+            audit.findings.extend(stuck);
+            audit.releasable.extend(release.ok());
+        }
         audit.updates.extend(records::update(inputs, &state));
         if records::is_forgettable(&state) {
             audit.forgettable.insert(state.known.owner().uid.clone());
         }
     }
+    audit.findings.extend(hanging::not_covered(inputs));
+    audit.findings.extend(hanging::refused(inputs));
     audit
 }

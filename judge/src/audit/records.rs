@@ -19,10 +19,12 @@ pub(super) fn is_forgettable(state: &OwnerState) -> bool {
 /// What an owner's resources tell that its record lacks.
 pub(super) fn update(inputs: &Inputs, state: &OwnerState) -> Option<OwnerUpdate> {
     let (account, identities) = (new_account(inputs, state), new_identities(inputs, state));
-    (account.is_some() || !identities.is_empty()).then(|| OwnerUpdate {
+    let is_shared_anew = state.shared_account != state.known.record.shared_account.as_ref();
+    (account.is_some() || !identities.is_empty() || is_shared_anew).then(|| OwnerUpdate {
         stack: state.known.stack.clone(),
         owner: state.known.owner().uid.clone(),
         account,
+        shared_account: state.shared_account.cloned(),
         identities,
     })
 }

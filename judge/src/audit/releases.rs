@@ -1,32 +1,44 @@
 //! The owners whose finalizer `--release-finalizers` may remove.
 
-use unmoor_core::{ClusterUid, GapImpact, OwnerBrake, Releasable, Role};
+use unmoor_core::{ClusterUid, GapImpact, Releasable, Role};
 
-use super::grace::is_overdue;
+use super::obstacle::Obstacle;
 use super::owner_resources::OwnerState;
 use crate::inputs::Inputs;
 
-pub(super) fn releasable(inputs: &Inputs, state: &OwnerState) -> Option<Releasable> {
+/// The release of an owner that is overdue, or the first thing in its way.
+pub(super) fn releasable<'a>(
+    inputs: &Inputs,
+    state: &OwnerState<'a>,
+) -> Result<Releasable, Obstacle<'a>> {
     let known = state.known;
-    let mut brakes = known.brakes.iter().map(|&(_, brake)| brake);
-    let may_go = is_overdue(inputs, known)
-        && known.owner().role == Role::Manager
-        && known.holds_finalizer
-        && brakes.all(OwnerBrake::allows_release)
-        && !inputs
-            .ledger
-            .header
-            .keeps
-            .contains_key(known.stack.as_str())
-        && !state.remains.is_empty()
-        && is_well_read(inputs, known.source);
-    let account = known.account.filter(|_| may_go)?;
-    Some(Releasable {
+    let mut brakes = known.brakes.iter();
+    if let Some(&(holder, brake)) = brakes.find(|(_, brake)| !brake.allows_release()) {
+        return Err(Obstacle::Brake(&holder.object, brake));
+    }
+    match known.owner().role {
+        Role::Manager => {}
+        Role::Group if state.has_dependents => return Err(Obstacle::Dependents),
+        Role::Group => return Err(Obstacle::EmptyGroup),
+        Role::NotCovered => return Err(Obstacle::NotCovered),
+    }
+    let keeps = &inputs.ledger.header.keeps;
+    if keeps.contains_key(known.stack.as_str()) {
+        return Err(Obstacle::KeptStack);
+    }
+    if !is_well_read(inputs, known.source) {
+        return Err(Obstacle::OwnersUnread);
+    }
+    if !known.holds_finalizer {
+        return Err(Obstacle::OtherFinalizers);
+    }
+    let remains = state.remains.clone()?;
+    Ok(Releasable {
         owner: known.owner().clone(),
         source: known.source.clone(),
         stack: known.stack.clone(),
-        account: account.clone(),
-        after_any: state.remains.clone(),
+        account: remains.account.clone(),
+        after_any: remains.sets,
     })
 }
 

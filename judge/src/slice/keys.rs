@@ -153,6 +153,7 @@ impl<'a> Keys<'a> {
             | Mark::Node(name)
             | Mark::Shared(name) => self.own.push(Key::Cluster(name)),
             Mark::Ack(namespace) => self.own.push(Key::AckNamespace(namespace)),
+            Mark::AckCapability(object) => self.own.push(Key::Object(object)),
             Mark::Issuer(issuer) => self.own.push(Key::Id(issuer)),
             Mark::Keep | Mark::Manager(_) => {}
         }

@@ -118,7 +118,7 @@ fn an_id_that_anyone_could_have_written_condemns_nothing() {
     world.add(vpc("victim"));
     world.adopt("intruder", "victim", Basis::Spec);
     world.abandon("intruder");
-    assert_eq!(world.verdict("victim"), Unmanaged);
+    assert_eq!(world.ruling("victim"), (Suspect, "named-only"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The release of finalizers.
 
 use jiff::SignedDuration;
-use unmoor_core::{Action, Basis, Completeness, OwnerBrake, Role};
+use unmoor_core::{Action, Basis, Claim, Completeness, Kind, OwnerBrake, PartKeys, Role, Target};
 
 use crate::aws::*;
 use crate::world::*;
@@ -124,4 +124,105 @@ fn a_helm_release_is_released_once_its_cluster_is_gone() {
     assert_eq!(world.planned(Action::Release), NOTHING);
     world.destroy("arn:shop");
     assert_eq!(world.planned(Action::Release), ["chart"]);
+}
+
+/// The attachment of a role that is gone, in this stack. It shares a config with the VPC's owner.
+fn with_attachment(stack: &str) -> World {
+    let mut world = releasing(World::network());
+    world.owner("vpc").credentials = Some("default".into());
+    let owner = world.object(stack, "attachment", Role::Manager);
+    (owner.account, owner.credentials) = (None, Some("default".into()));
+    owner.claims.push(by_name(&role("nodes"), Basis::Part));
+    world.delete("attachment");
+    world.wait(GRACE);
+    world
+}
+
+#[test]
+fn owners_that_share_a_config_share_its_account() {
+    for stack in ["shop", "other"] {
+        let mut world = with_attachment(stack);
+        assert_eq!(world.planned(Action::Release), ["attachment"]);
+    }
+    let mut world = with_attachment("shop");
+    world.owner("attachment").credentials = Some("another".into());
+    assert_eq!(world.planned(Action::Release), NOTHING);
+}
+
+#[test]
+fn a_shared_account_is_remembered_for_a_slice_that_lacks_the_others() {
+    let mut world = with_attachment("other");
+    let stack = world.stack_of("vpc");
+    world.vanish("shop");
+    world.ledger.stacks.remove(&stack);
+    assert_eq!(world.planned(Action::Release), ["attachment"]);
+}
+
+#[test]
+fn a_config_that_has_led_to_two_accounts_tells_only_that_of_the_owners_own_stack() {
+    for (stack, released) in [("shop", &["attachment"][..]), ("other", &[])] {
+        let mut world = with_attachment(stack);
+        let earlier = world.object("earlier", "earlier", Role::Manager);
+        (earlier.account, earlier.credentials) =
+            (Some(OTHER_ACCOUNT.into()), Some("default".into()));
+        assert_eq!(world.planned(Action::Release), released);
+    }
+}
+
+#[test]
+fn an_owner_that_may_only_observe_tells_no_account() {
+    let mut world = with_attachment("shop");
+    world.owner("vpc").brakes.push(orphan_policy());
+    assert_eq!(world.planned(Action::Release), NOTHING);
+}
+
+#[test]
+fn a_machine_that_outlives_its_cluster_is_in_the_account_of_its_stack() {
+    let mut world = releasing(World::network());
+    let machine = world.object("shop", "machine", Role::Manager);
+    machine.account = None;
+    machine.claims = vec![by_id(&instance("gone", "vpc"), Basis::Spec)];
+    world.delete("machine");
+    world.wait(GRACE);
+    assert_eq!(world.planned(Action::Release), ["machine"]);
+}
+
+#[test]
+fn the_owner_of_a_part_is_released_once_that_has_left_a_parent_that_stays() {
+    let ranges = |keys: &[&str]| PartKeys::new(Kind::new("range"), keys.iter().copied());
+    let mut world = releasing(World::network());
+    world.adopt("range", "vpc", Basis::Part).part = Some(ranges(&["10.8.0.0/16"]).into());
+    world.abandon("range");
+    assert_eq!(world.planned(Action::Release), NOTHING);
+    world.resource("vpc").part_keys = vec![ranges(&["10.0.0.0/16", "10.8.0.0/16"])];
+    assert_eq!(world.planned(Action::Release), NOTHING);
+    world.resource("vpc").part_keys = vec![ranges(&["10.0.0.0/16"])];
+    assert_eq!(world.planned(Action::Release), ["range"]);
+}
+
+#[test]
+fn a_helm_release_that_cannot_name_its_cluster_waits_for_any_in_its_stack_or_network() {
+    let mut world = releasing(World::network());
+    let (target, basis) = (
+        Target::OneMarked {
+            kind: Kind::CLUSTER,
+        },
+        Basis::Hosted,
+    );
+    let chart = world.object("shop", "chart", Role::Manager);
+    (chart.account, chart.region) = (None, None);
+    chart.claims.push(Claim { target, basis });
+    world.delete("chart");
+    world.wait(GRACE);
+
+    world.manage("shop", cluster("own", "elsewhere"));
+    assert_eq!(world.planned(Action::Release), NOTHING);
+    world.destroy("arn:own");
+    world.add(cluster("untagged", "vpc"));
+    assert_eq!(world.planned(Action::Release), NOTHING);
+    world.destroy("arn:untagged");
+    world.add(cluster("unrelated", "elsewhere"));
+    assert_eq!(world.planned(Action::Release), ["chart"]);
+    world.fail_to_list(&Kind::CLUSTER);
+    assert_eq!(world.planned(Action::Release), NOTHING);
 }

@@ -114,6 +114,11 @@ pub const FARGATE_PROFILE: &AwsKind = &AwsKind {
 pub const ADDON: &AwsKind = &AwsKind {
     naming: Naming::InCluster,
     gone: GONE,
+    owners: &[
+        upjet("eks", &[Part("Addon", "addonName")]),
+        community("eks", &[Part("Addon", "addonName")]),
+        ack("eks", &[Part("Addon", "name")]),
+    ],
     ..AwsKind::new(
         "eks:addon",
         Id::Arn("eks", &["addon/"]),

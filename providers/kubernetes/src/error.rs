@@ -47,6 +47,20 @@ pub enum Error {
         /// What has changed.
         cause: String,
     },
+    /// The API server could not reach a webhook that must see every change of an owner.
+    #[error(
+        "{object} keeps its finalizer because a webhook does not answer: {cause}. A controller such \
+         as CAPA serves its own webhooks, so start it again, and it will let the object go. If it is \
+         gone for good, delete its MutatingWebhookConfiguration and ValidatingWebhookConfiguration \
+         (CAPA's are capa-mutating-webhook-configuration and \
+         capa-validating-webhook-configuration), and run again"
+    )]
+    WebhookDown {
+        /// The owner.
+        object: String,
+        /// What the API server said.
+        cause: String,
+    },
     /// An object, or a past state of one, has a field of the wrong type.
     #[error("{0}. If that object still exists, mend or remove it")]
     Malformed(String),

@@ -120,6 +120,10 @@ impl<'a> ListingBuilder<'a> {
             if let Some(complaint) = draft.complaint.clone() {
                 listing.complaints.insert(owner.uid.clone(), complaint);
             }
+            if draft.is_deletion_refused {
+                let usages = context.usages_of(&owner.object);
+                listing.refused_deletions.insert(owner.uid.clone(), usages);
+            }
             match owner.role {
                 Role::NotCovered => listing.not_covered.push(owner),
                 Role::Manager | Role::Group => listing.owners.push(owner.into()),

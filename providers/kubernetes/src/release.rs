@@ -11,6 +11,8 @@ use crate::{Cluster, Error};
 
 /// A controller that still writes this often is alive, and can remove its own finalizer.
 const ATTEMPTS: usize = 5;
+/// How the API server says that it could not ask an admission webhook.
+const WEBHOOK_DOWN: &str = "failed calling webhook";
 
 impl Cluster {
     /// Removes `owner.finalizer` and no other. An owner that is already gone is a success.
@@ -62,6 +64,10 @@ impl Cluster {
         let patch = json!({"metadata": {"resourceVersion": version, "finalizers": others}});
         let path = format!("{collection}/{name}");
         match self.change(&action, Method::PATCH, &path, &patch).await {
+            Err(Error::Refused { status, .. }) if status.message.contains(WEBHOOK_DOWN) => {
+                let (object, cause) = (owner.object.to_string(), status.message.clone());
+                Err(Error::WebhookDown { object, cause })
+            }
             Err(error) if !error.is_absence_of(name) => Err(error),
             Ok(IgnoredAny) | Err(_) => Ok(()),
         }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::eks;
+use super::{eks, network_interface};
 use crate::Builder;
 use crate::store::{Kind, Link, World};
 use crate::wire::{Action, Outcome, Request, reply};
@@ -53,6 +53,19 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
 }
 
 impl Builder {
+    /// The interface of a pod, which goes with its profile.
+    pub fn fargate_pod(&self, profile: &str, subnet: &str, groups: &[&str]) -> String {
+        self.change(|world| {
+            let draft =
+                network_interface::of_service(world, subnet, "interface", "578734482556", "");
+            world.insert(
+                draft
+                    .link_all(Link::Group, groups)
+                    .link(Link::Parent, profile),
+            )
+        })
+    }
+
     /// A Fargate profile.
     pub fn fargate_profile(
         &self,

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use unmoor_core::Verdict;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, StackFlags};
 use crate::cli::output::OutputFlags;
@@ -29,7 +28,8 @@ Examples:
 pub struct Scan {
     #[command(flatten)]
     stacks: StackFlags,
-    /// Make `scan` exit with 3 if anything has this verdict. `suspect` includes `orphaned`
+    /// Make `scan` exit with 3 if anything has this verdict, or an owner hangs. `suspect` includes
+    /// `orphaned`, and what is unconfirmed and marked for a vanished owner
     #[arg(long, value_name = "VERDICT")]
     fail_on: Option<Threshold>,
     /// Also say what is new and what is resolved since this earlier output of `scan -o json`
@@ -55,15 +55,9 @@ impl Scan {
         let pass = self.pass.connect(context).await?;
         let mut report = progress::reading(pass.scan(&self.stacks.names())).await?;
         report.changes = baseline.map(|baseline| baseline.compare(&report));
-        let failing: &[Verdict] = match self.fail_on {
-            None => &[],
-            Some(Threshold::Orphaned) => &[Verdict::Orphaned],
-            Some(Threshold::Suspect) => &[Verdict::Orphaned, Verdict::Suspect],
-        };
-        let matched = report
-            .resources
-            .iter()
-            .any(|resource| failing.contains(&resource.verdict));
+        let matched = self
+            .fail_on
+            .is_some_and(|it| report.has_findings(matches!(it, Threshold::Suspect)));
         let notifier = self.notify.notifier(&pass, false);
         let notified = notices::send(&notifier, &report, &context.stop).await;
         let status = Status::of(&report).or_findings(matched).max(notified);

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use unmoor_core::Note;
+use unmoor_core::{Note, Verdict};
 
 use crate::report::text::inert;
 use crate::report::{History, Report};
 
-/// Writes one row for each resource or, after `nodes`, for each Node.
+/// Writes one row for each resource, hanging owner and unconfirmed resource or, after `nodes`, for each Node.
 pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.coverage.nodes.is_some() {
         return nodes_csv(report, out);
@@ -49,7 +49,37 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             optional(&changes.get(&resource.id)),
         ]
     });
-    table(heads, rows, out)
+    let row = |cells: &[(&str, &str)]| {
+        heads.map(|head| optional(&cells.iter().find(|it| it.0 == head).map(|it| it.1)))
+    };
+    let owners = report.hanging().map(|owner| {
+        row(&[
+            ("verdict", Verdict::Orphaned.as_str()),
+            ("stack", &owner.stack),
+            ("kind", "kubernetes:owner"),
+            ("id", &owner.owner),
+            ("evidence_code", &owner.note.code),
+            ("evidence", &owner.note.message),
+        ])
+    });
+    let unconfirmed = report.unconfirmed.iter().map(|entry| {
+        let verdict = match entry.suspect {
+            true => Verdict::Suspect,
+            false => Verdict::Unknown,
+        };
+        row(&[
+            ("verdict", verdict.as_str()),
+            ("kind", entry.kind.as_str()),
+            ("id", entry.id.as_str()),
+            ("account", entry.account.as_str()),
+            ("evidence_code", "unconfirmed"),
+            (
+                "evidence",
+                &format!("it is marked for {}", entry.marked_for),
+            ),
+        ])
+    });
+    table(heads, rows.chain(owners).chain(unconfirmed), out)
 }
 
 fn nodes_csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! JUnit XML, in which each stack is a test that fails while it has leftovers.
+//! JUnit XML, in which each stack is a test that fails while it has leftovers or hanging owners.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -32,16 +32,19 @@ impl Case {
         }
     }
 
-    fn of_stack(stack: &StackEntry, remaining: &[&ResourceEntry]) -> Self {
+    fn of_stack(stack: &StackEntry, remaining: &[&ResourceEntry], hanging: &[String]) -> Self {
         let worst = remaining.iter().min_by_key(|resource| resource.verdict);
         let element = match worst.map(|resource| resource.verdict) {
+            _ if !hanging.is_empty() => Some("failure"),
             Some(Verdict::Orphaned | Verdict::Suspect) => Some("failure"),
             Some(Verdict::Unknown) => Some("error"),
             Some(Verdict::Deleting | Verdict::Retained) => Some("skipped"),
             Some(Verdict::Owned | Verdict::Unmanaged) | None => None,
         };
-        let message = match worst {
-            Some(worst) if worst.verdict != stack.verdict => {
+        let is_leftover = worst.is_some_and(|worst| worst.verdict.is_leftover());
+        let message = match (worst, hanging.first()) {
+            (_, Some(owner)) if !is_leftover => owner.clone(),
+            (Some(worst), _) if worst.verdict != stack.verdict => {
                 format!("{}: {}", worst.verdict, worst.reason())
             }
             _ => format!("{}: {}", stack.verdict, stack.reason),
@@ -49,6 +52,7 @@ impl Case {
         let lines = remaining
             .iter()
             .map(|r| format!("{} {} {}: {}", r.verdict, r.kind, r.id, r.reason()));
+        let lines = lines.chain(hanging.iter().cloned());
         let lines = lines.chain(stack.next.clone()).collect();
         let name = format!("{} ({})", stack.name, stack.id);
         Self {
@@ -139,15 +143,28 @@ fn cases(report: &Report) -> Vec<Case> {
             .or_default()
             .push(resource);
     }
+    let mut hanging: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for owner in report.hanging() {
+        let sentences = hanging.entry(&owner.stack_id).or_default();
+        sentences.push(owner.sentence());
+    }
     let stacks = report.stacks.iter().map(|stack| {
         Case::of_stack(
             stack,
             remaining.get(&Some(&stack.id)).map_or(&[], Vec::as_slice),
+            hanging.get(&stack.id).map_or(&[], Vec::as_slice),
         )
     });
     let mut cases: Vec<_> = stacks
         .chain(report.nodes.iter().map(Case::of_node))
         .collect();
+    cases.extend(report.unconfirmed.iter().map(|entry| {
+        let message = format!("it may be gone, and is marked for {}", entry.marked_for);
+        Case {
+            element: Some(if entry.suspect { "failure" } else { "skipped" }),
+            ..Case::error("unmoor.unconfirmed", entry.id.as_str(), &message)
+        }
+    }));
     cases.extend(
         report
             .gaps

@@ -59,12 +59,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn stacks(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let stacks = || {
-        report
-            .stacks
-            .iter()
-            .filter(|stack| is_finding(stack.verdict))
-    };
+    let stacks = || report.stacks.iter().filter(|stack| stack.needs_attention());
     let rows = stacks().map(|stack| {
         let (verdict, size) = (stack.verdict.to_string(), stack.size().to_string());
         [

@@ -79,7 +79,9 @@ fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
     {
         by_code.entry(&note.code).or_default().insert(&note.message);
     }
-    page.heading("Evidence");
+    if !by_code.is_empty() {
+        page.heading("Evidence");
+    }
     for (code, messages) in by_code {
         page.paragraph(2, code, &DIM);
         for message in messages.iter().take(EXAMPLES) {
@@ -97,6 +99,9 @@ fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
         page.section(&section, &NORMAL);
     }
 
+    if about.resources.is_empty() {
+        return;
+    }
     page.heading("Resources, each above those that use it");
     let members: BTreeSet<_> = about.resources.iter().map(|r| &r.id).collect();
     let (mut roots, rest): (Vec<_>, Vec<_>) = about

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Screen;
 use super::page::{BAD, BOLD, DIM, NORMAL, Page, cell, style_of};
-use crate::report::digest::{is_finding, tally};
+use crate::report::digest::tally;
 use crate::report::text::{money, some_of, time};
 use crate::report::{Report, StackEntry};
 
@@ -39,7 +39,7 @@ impl Screen {
         let stacks: Vec<_> = report
             .stacks
             .iter()
-            .filter(|s| is_finding(s.verdict))
+            .filter(|s| s.needs_attention())
             .collect();
         if stacks.is_empty() {
             return;
@@ -90,6 +90,10 @@ pub(super) fn details(page: &mut Page, indent: usize, report: &Report, stack: &S
             &format!("In all: {}.", tally(&stack.resources)),
             &DIM,
         );
+    }
+    if !stack.hanging.is_empty() {
+        let names = some_of(&stack.hanging);
+        page.paragraph(indent, &format!("Hanging: {names}."), &DIM);
     }
     if !stack.waiting.is_empty() {
         page.paragraph(

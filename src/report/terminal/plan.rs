@@ -8,7 +8,7 @@ use unmoor_core::{Action, Outcome, ResourceId, Verdict};
 use super::Screen;
 use super::page::{BAD, BOLD, DIM, GOOD, NORMAL, Page, cell};
 use crate::report::digest::{is_finding, tally};
-use crate::report::sections::{Remark, Section};
+use crate::report::sections::{Remark, Section, owner_remarks};
 use crate::report::text::{count, money, short_id, some_of, time};
 use crate::report::{Report, ResourceEntry, StepEntry};
 
@@ -46,7 +46,13 @@ impl Screen {
             grounds(&mut page, &steps, &resources);
             list(&mut page, &steps, &resources);
         }
-        for section in [report.blockers(), report.kept(), passed_over(report)] {
+        let sections = [
+            report.blockers(),
+            report.kept(),
+            passed_over(report),
+            unreleased(report),
+        ];
+        for section in sections {
             page.section(&section, &NORMAL);
         }
         if !report.coverage.owners_searched {
@@ -66,13 +72,15 @@ impl Screen {
             page.section(&section, &BAD);
         }
         page.section(&report.blockers(), &NORMAL);
+        page.section(&report.owner_findings(), &NORMAL);
         let (gone, left): (Vec<_>, Vec<_>) = report.resources.iter().partition(|r| r.collected);
         let saved = money(gone.iter().map(|r| r.monthly_cost_usd).sum());
         let deleted = count(gone.len(), "resource");
         let orphans = left.iter().filter(|r| r.verdict == Verdict::Orphaned);
         let orphans: Vec<_> = orphans.map(|r| short_id(r.id.as_str())).collect();
         page.gap();
-        let style = if orphans.is_empty() {
+        let hanging = Vec::from_iter(report.hanging().map(|it| &it.owner));
+        let style = if orphans.is_empty() && hanging.is_empty() {
             GOOD.bold()
         } else {
             BOLD
@@ -88,6 +96,10 @@ impl Screen {
                 &format!("Remaining: {}.", tally(&report.counts())),
                 &NORMAL,
             );
+        }
+        if !hanging.is_empty() {
+            let sentence = format!("Still hanging: {}.", some_of(hanging));
+            page.paragraph(0, &sentence, &NORMAL);
         }
         if !orphans.is_empty() {
             let advice = "The next run goes on from here.";
@@ -168,7 +180,8 @@ fn list(page: &mut Page, steps: &[&StepEntry], resources: &Resources) {
 fn passed_over(report: &Report) -> Section {
     let planned: BTreeSet<_> = report.steps.iter().map(|step| &step.stack).collect();
     let stacks = report.stacks.iter();
-    let stacks = stacks.filter(|s| is_finding(s.verdict) && !planned.contains(&s.name));
+    let stacks = stacks
+        .filter(|s| is_finding(s.verdict) && !s.resources.is_empty() && !planned.contains(&s.name));
     let remarks = stacks.map(|stack| {
         let subject = format!("{}: {}", stack.name, tally(&stack.resources));
         let later = stack
@@ -178,6 +191,18 @@ fn passed_over(report: &Report) -> Section {
         Remark::new(subject, [stack.reason.clone()].into_iter().chain(later))
     });
     Section::new("Not in this plan", remarks)
+}
+
+/// The owners that will hang on, though the plan has no step for anything of theirs.
+fn unreleased(report: &Report) -> Section {
+    let planned: BTreeSet<_> = report.steps.iter().map(|it| it.resource.as_str()).collect();
+    let is_planned = |subject: &String| planned.contains(subject.as_str());
+    let owners = report.hanging();
+    let owners = owners.filter(|it| !is_planned(&it.owner) && !it.resources.iter().any(is_planned));
+    Section::new(
+        "Owners that this plan does not release",
+        owner_remarks(owners),
+    )
 }
 
 fn totals(report: &Report, resources: &Resources) -> String {

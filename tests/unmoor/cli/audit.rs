@@ -125,3 +125,20 @@ fn leftovers_are_priced_from_the_users_table_and_counted_against_quotas() {
         [2, 1, 5]
     );
 }
+
+#[test]
+fn fail_on_matches_an_owner_of_any_kind_that_hangs() {
+    let desk = Desk::new();
+    let deleted_at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
+    let workgroup = json!({
+        "apiVersion": "athena.aws.upbound.io/v1beta1",
+        "kind": "Workgroup",
+        "metadata": {"name": "queries", "deletionTimestamp": deleted_at},
+        "spec": {"forProvider": {}},
+    });
+    desk.write("dump.json", &workgroup.to_string());
+    for (grace, status) in [("30m", 3), ("2h", 0)] {
+        let line = format!("scan --manifests dump.json --fail-on orphaned --grace {grace}");
+        Ran::from(desk.command(&line).output().unwrap()).with_status(status);
+    }
+}

@@ -19,12 +19,17 @@ async fn read(cluster: &Cluster, depth: Depth) -> Owners {
         .await
 }
 
-/// A CRD's conversion through a webhook that hangs up on every call.
-async fn dead_conversion() -> Value {
+/// How to reach a webhook that hangs up on every call.
+async fn dead_webhook() -> Value {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("https://{}", listener.local_addr().unwrap());
     tokio::spawn(async move { while listener.accept().await.is_ok() {} });
-    let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": {"url": url}});
+    json!({"url": url})
+}
+
+/// A CRD's conversion through such a webhook.
+pub async fn dead_conversion() -> Value {
+    let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": dead_webhook().await});
     json!({"strategy": "Webhook", "webhook": webhook})
 }
 
@@ -178,4 +183,51 @@ async fn release_takes_one_finalizer_from_the_very_object_that_was_judged() {
     server.delete(&vpc).await;
     cluster.release(&owner).await.unwrap();
     assert_eq!(finalizers().await, vpc["metadata"]["finalizers"]);
+}
+
+#[tokio::test]
+async fn a_release_that_a_dead_webhook_refuses_says_what_to_do() {
+    let server = ApiServer::start().await;
+    server.define(VPCS).await;
+    let vpc = server.create(&managed(VPCS, "net", &[FINALIZER])).await;
+    server.delete(&vpc).await;
+    let rule = json!({"apiGroups": [VPCS.group], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["vpcs"]});
+    let webhook = json!({
+        "name": "validation.example.org",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": dead_webhook().await,
+        "rules": [rule],
+    });
+    let configuration = json!({
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": "controller"},
+        "webhooks": [webhook],
+    });
+    server.create(&configuration).await;
+    let kind = ApiResource::from_gvk(&GroupVersionKind::gvk(VPCS.group, VPCS.version, VPCS.kind));
+    let api = Api::<DynamicObject>::all_with(server.client(), &kind);
+    until("the webhook is in force", async || {
+        let patch = kube::api::Patch::Merge(json!({"metadata": {"labels": {"a": "b"}}}));
+        api.patch("net", &Default::default(), &patch).await.err()
+    })
+    .await;
+
+    let cluster = cluster(&server, ADMIN).await;
+    let owner = read(&cluster, Depth::Recheck).await.listings[0].owners[0].clone();
+    let message = cluster.release(&owner).await.unwrap_err().to_string();
+    for words in [
+        "validation.example.org",
+        "start it again",
+        "ValidatingWebhookConfiguration",
+    ] {
+        assert!(message.contains(words), "{message}");
+    }
+    server.delete(&configuration).await;
+    until("the release succeeds", async || {
+        cluster.release(&owner).await.ok()
+    })
+    .await;
+    assert_eq!(server.get(&vpc).await, None);
 }

@@ -45,6 +45,7 @@ fn stack(
         monthly_cost_usd: 0.0,
         leftover_cost_usd: 0.0,
         waiting: Vec::new(),
+        hanging: Vec::new(),
         next: next.map(Into::into),
     }
 }
@@ -221,7 +222,11 @@ pub fn scan() -> Report {
 }
 
 fn add_remarks(report: &mut Report) {
+    report.stacks[0].hanging = vec!["VPC shop-f4gwx".into()];
     report.owners.push(OwnerEntry {
+        stack_id: report.stacks[0].id.clone(),
+        hangs: true,
+        since: report.stacks[0].since,
         owner: "VPC shop-f4gwx".into(),
         stack: "default/shop".into(),
         note: note(
@@ -235,6 +240,7 @@ fn add_remarks(report: &mut Report) {
         id: "arn:aws:s3:::shop-assets".into(),
         account: ACCOUNT.into(),
         marked_for: "composite shop-f4gwx".into(),
+        suspect: true,
     });
     report.quotas.push(QuotaEntry {
         kind: Kind::new("ec2:vpc"),

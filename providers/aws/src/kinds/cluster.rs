@@ -10,7 +10,7 @@ const KIND: &AwsKind = kind::CLUSTER;
 const DESCRIBE: Call = Service::Eks.read("DescribeCluster");
 const DELETE: Call = Service::Eks.change("DeleteCluster");
 /// Notes the security group that EKS made for it.
-const OWN_GROUP: &str = "own-group";
+pub const OWN_GROUP: &str = "own-group";
 /// Noted if Auto Mode makes its load balancers.
 const MAKES_BALANCERS: &str = "makes-balancers";
 

@@ -4,6 +4,7 @@ use aws_sdk_eks::types::{FargateProfile, FargateProfileStatus};
 
 use super::eks::{self, Child, Children};
 use super::prelude::*;
+use super::{cluster, interface};
 
 const KIND: &AwsKind = kind::FARGATE_PROFILE;
 const LIST: Call = Service::Eks.read("ListFargateProfiles");
@@ -19,7 +20,7 @@ const PROFILES: Children = Children {
 pub const SPEC: Spec = Spec {
     calls: &[LIST, DESCRIBE, DELETE],
     relates_to: &[kind::CLUSTER, kind::ROLE, kind::SUBNET],
-    link: Some(eks::place_child),
+    link: Some(link),
     delete: Some(|aws, profile| Box::pin(delete(aws, profile))),
     ..Spec::new(KIND, |aws, which| Box::pin(PROFILES.read(aws, which)))
 };
@@ -69,6 +70,25 @@ fn state(item: &FargateProfile) -> State {
             eks::delete_failed(issues.map(|i| (i.code().map(|code| code.as_str()), i.message())))
         }
         _ => State::Present,
+    }
+}
+
+/// Makes the interfaces of its pods parts of the cluster, since profiles may share a subnet. They
+/// lie in its subnets, and have the group that EKS made for the cluster.
+fn link(profile: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    eks::place_child(profile, neighbours, edits);
+    let mut parents = profile.linked(Holds);
+    let Some(parent) = parents.find_map(|id| neighbours.get(id.as_str())) else {
+        return;
+    };
+    for pod in neighbours.beside(kind::INTERFACE, parent) {
+        let holds = |id: &str| pod.linked(Holds).any(|held| held.as_str() == id);
+        if pod.has_note(interface::MAYBE_POD)
+            && parent.noted(cluster::OWN_GROUP).any(holds)
+            && profile.linked(Needs).any(|subnet| holds(subnet.as_str()))
+        {
+            edits.link(pod.id.as_str(), PartOf, parent);
+        }
     }
 }
 

@@ -17,6 +17,8 @@ const DELETE: Call = Service::Ec2
     .bucket(100, 5.0);
 
 const IN_USE: &str = "in-use";
+/// Noted on one that a service holds, and that names no user but Fargate.
+pub const MAYBE_POD: &str = "maybe-pod";
 const PARENT_KIND: &str = "parent-kind";
 const CNI_INSTANCE_TAG: &str = "node.k8s.amazonaws.com/instance_id";
 const EKS_PREFIX: &str = "Amazon EKS ";
@@ -122,6 +124,8 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
         interface.note(PARENT_KIND, [kind.name]);
     } else if !facts.in_use {
         describe_leftover(&mut interface, &facts);
+    } else if facts.may_be_of_a_pod() {
+        interface.flag(MAYBE_POD);
     }
     interface.leave_to(item.operator(), item.tag_set());
     Ok(interface)
@@ -206,6 +210,16 @@ impl<'a> Facts<'a> {
     fn is_for_pod_groups(&self) -> bool {
         tag(self.item.tag_set(), "eks:eni:owner") == Some("eks-vpc-resource-controller")
             && matches!(self.description, "aws-k8s-trunk-eni" | "aws-k8s-branch-eni")
+    }
+
+    /// Every other service that is known to attach interfaces says what for, or names itself.
+    fn may_be_of_a_pod(&self) -> bool {
+        let requester = self.item.requester_id().unwrap_or_default();
+        self.of_a_service
+            && self.class == "interface"
+            && self.instance().is_none()
+            && !requester.starts_with("amazon-")
+            && (self.description.is_empty() || self.description.starts_with("fargate-"))
     }
 
     /// The kind and id of what it goes with.

@@ -82,6 +82,10 @@ fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
     }
 
     let routes = item.routes().iter();
+    table.part_keys = vec![
+        kind::parts::ROUTE.keys(routes.clone().flat_map(destinations)),
+        kind::parts::ROUTE_ASSOCIATION.keys(table.noted(ASSOCIATE)),
+    ];
     table.link_all(Needs, routes.clone().flat_map(targets));
     table.link_all(Names, routes.clone().filter_map(held_endpoint));
     table.link_all(
@@ -102,6 +106,15 @@ fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
         table.origin = Origin::ForNetwork;
     }
     Ok(table)
+}
+
+fn destinations(route: &Route) -> impl Iterator<Item = &str> {
+    let destinations = [
+        route.destination_cidr_block(),
+        route.destination_ipv6_cidr_block(),
+        route.destination_prefix_list_id(),
+    ];
+    destinations.into_iter().flatten()
 }
 
 fn targets(route: &Route) -> impl Iterator<Item = &str> {

@@ -82,11 +82,20 @@ fn describe(aws: &Session, item: &SecurityGroup) -> Result<Resource> {
         .ip_permissions()
         .iter()
         .chain(item.ip_permissions_egress());
+    group.part_keys = vec![kind::parts::GROUP_RULE.keys(rules.clone().flat_map(peers))];
     let named = rules
         .flat_map(IpPermission::user_id_group_pairs)
         .filter_map(UserIdGroupPair::group_id);
     group.link_all(Names, named.filter(|id| Some(*id) != item.group_id()));
     Ok(group)
+}
+
+fn peers(rule: &IpPermission) -> impl Iterator<Item = &str> {
+    let v4 = rule.ip_ranges().iter().map(|it| it.cidr_ip());
+    let v6 = rule.ipv6_ranges().iter().map(|it| it.cidr_ipv6());
+    let lists = rule.prefix_list_ids().iter().map(|it| it.prefix_list_id());
+    let groups = rule.user_id_group_pairs().iter().map(|it| it.group_id());
+    v4.chain(v6).chain(lists).chain(groups).flatten()
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {

@@ -1,6 +1,6 @@
 //! VPCs.
 
-use aws_sdk_ec2::types::Vpc;
+use aws_sdk_ec2::types::{Vpc, VpcCidrBlockStateCode};
 use ipnet::IpNet;
 
 use super::prelude::*;
@@ -41,14 +41,20 @@ pub async fn visible_ranges(aws: &Session, id: &ResourceId) -> Result<Vec<IpNet>
     Ok(own.flat_map(associated_ranges).collect())
 }
 
-/// A range that has been taken from a VPC stays listed, and may be another network's by now.
-fn associated_ranges(vpc: &Vpc) -> impl Iterator<Item = IpNet> {
+/// Each range with its state. One that has been taken from a VPC stays listed.
+fn ranges(vpc: &Vpc) -> impl Iterator<Item = (Option<&str>, Option<&VpcCidrBlockStateCode>)> {
     let v4 = vpc.cidr_block_association_set().iter();
     let v4 = v4.map(|it| (it.cidr_block(), it.cidr_block_state()));
     let v6 = vpc.ipv6_cidr_block_association_set().iter();
     let v6 = v6.map(|it| (it.ipv6_cidr_block(), it.ipv6_cidr_block_state()));
     v4.chain(v6)
-        .filter(|(_, state)| is_one_of(state.and_then(|it| it.state()), &["associated"]))
+        .map(|(block, state)| (block, state.and_then(|it| it.state())))
+}
+
+/// Any other range may be another network's by now.
+fn associated_ranges(vpc: &Vpc) -> impl Iterator<Item = IpNet> {
+    ranges(vpc)
+        .filter(|(_, state)| is_one_of(*state, &["associated"]))
         .map(|(block, _)| block)
         .chain([vpc.cidr_block()])
         .filter_map(|block| block?.parse().ok())
@@ -60,6 +66,10 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     own.map(|item| {
         let mut vpc = tagged(aws, KIND, item.vpc_id(), item.tags())?;
         vpc.network = Some(vpc.id.clone());
+        let left =
+            ranges(item).filter(|(_, state)| !is_one_of(*state, &["disassociated", "failed"]));
+        let blocks = left.filter_map(|(block, _)| block).chain(item.cidr_block());
+        vpc.part_keys = vec![kind::parts::ADDRESS_RANGE.keys(blocks)];
         vpc.link_all(Holds, item.dhcp_options_id().filter(|id| *id != "default"));
         vpc.protect_if(item.is_default() == Some(true), "it is the default VPC");
         Ok(vpc)

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use unmoor_core::ObjectName;
 
 use crate::object::object_name;
+use crate::systems::is_fixed_group;
 
 /// What is wrong with one document.
 #[derive(Debug, thiserror::Error)]
@@ -58,8 +59,11 @@ impl Contents {
         // kubectl writes a List's kind after its items, so a cut anywhere in them takes the kind.
         let kind = text_at(document, "/kind").filter(|_| has("/apiVersion"));
         let kind = kind.ok_or(Flaw::NotAnObject)?;
-        // Read as typed, it would be some other kind, and the owner would protect nothing.
-        if !kind.starts_with(|c: char| c.is_ascii_uppercase())
+        let version = text_at(document, "/apiVersion").unwrap_or_default();
+        let (group, _) = version.split_once('/').unwrap_or_default();
+        // Read as typed, it would be some other kind, and the owner would protect nothing. A
+        // user's own kind may well be in lower case.
+        if (is_fixed_group(group) && !kind.starts_with(|c: char| c.is_ascii_uppercase()))
             || !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
         {
             return Err(Flaw::MisspeltKind(kind.to_owned()));

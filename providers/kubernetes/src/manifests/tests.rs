@@ -137,3 +137,10 @@ fn a_folder_is_one_dump_in_which_the_newest_copy_counts() {
             .contains("failed.json: it is empty")
     );
 }
+
+#[test]
+fn a_users_own_kind_may_be_in_lower_case() {
+    let claim = "{apiVersion: aws.platform.upbound.io/v1, kind: smallSite, metadata: {name: a}, \
+                 spec: {compositeDeletePolicy: Background}}";
+    assert_eq!(read_one(claim).unwrap()[0].object.kind, "smallSite");
+}

@@ -1,18 +1,19 @@
 //! The AWS Controllers for Kubernetes.
 
 use serde_json::Value;
-use unmoor_core::{AccountId, Basis, Mark, Owner, OwnerBrake};
+use unmoor_core::{AccountId, Basis, Mark, Owner, OwnerBrake, StackName, Target};
 
-use super::aws::{self, Family::Ack};
+use super::aws::{self, AwsKind, Family::Ack};
 use super::crossplane::{follow_parent_scope, stack_by_labels};
 use super::flags::is_true;
-use super::partial_owner::{UnknownClaim, claim};
+use super::partial_owner::{UnknownClaim, claim, qualified};
 use super::subject::{self, Name, Subject};
 use super::surroundings::Controller;
 use super::{ApiKind, Context, Fact, KindReader, ParsedObject, PartialOwner, System};
 use crate::object::{Malformed, Object, Section};
 
 pub(super) const DOMAIN: &str = Ack.domains()[0];
+const ADOPTION_FIELDS: &str = "services.k8s.aws/adoption-fields";
 const DELETION_POLICY: &str = "services.k8s.aws/deletion-policy";
 
 pub(super) const SYSTEM: System = System {
@@ -49,10 +50,13 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let (spec, status) = (object.spec(), object.status());
     let mut draft = PartialOwner::new(object, subject::role(subject), &finalizer);
     let owner = &mut draft.owner;
-    if let Some(stack) = stack_by_labels(object) {
+    if let Some(stack) = stack_by_labels(object).or_else(|| kro_instance(object)) {
         owner.stack = stack;
     }
-    owner.marks.push(Mark::Ack(namespace.to_owned()));
+    owner.marks = vec![
+        Mark::Ack(namespace.to_owned()),
+        Mark::AckCapability(qualified(Some(namespace), &object.metadata.name)),
+    ];
     owner.account = status
         .text("ackResourceMetadata.ownerAccountID")?
         .and_then(AccountId::parse);
@@ -72,9 +76,9 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     // ACK does not store what it resolves. A part's ARN names its whole, and otherwise the name of
     // a referred cluster is in that object.
     if let (Subject::Part(parents), Some(arn)) = (subject, status.text("ackResourceMetadata.arn")?)
-        && let [(_, whole)] = parents[..]
     {
-        claim(owner, Basis::Part, (whole.by_part_arn)(arn));
+        let wholes = parents.iter().filter_map(|(_, it)| (it.by_part_arn)(arn));
+        claim(owner, Basis::Part, wholes);
     }
     let unplaced = subject
         .resource()
@@ -100,6 +104,15 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     Ok(ParsedObject::new(Some(draft), fact))
 }
 
+/// The stack of the kro instance that made an object. kro leaves labels, and no owner reference.
+fn kro_instance(object: &Object) -> Option<StackName> {
+    let namespace = object.label("kro.run/instance-namespace");
+    Some(StackName {
+        key: format!("kro/{}", object.label("kro.run/instance-id")?),
+        name: qualified(namespace, object.label("kro.run/instance-name")?),
+    })
+}
+
 fn own_brakes(object: &Object) -> impl Iterator<Item = OwnerBrake> {
     const READ_ONLY: &str = "services.k8s.aws/read-only";
     let keeps = object
@@ -113,39 +126,37 @@ fn own_brakes(object: &Object) -> impl Iterator<Item = OwnerBrake> {
 }
 
 fn claim_adopted(owner: &mut Owner, subject: &Subject, object: &Object) -> Result<(), Malformed> {
-    const KEY: &str = "services.k8s.aws/adoption-fields";
-    let text = object.annotation(KEY).filter(|it| !it.is_empty());
+    let text = object
+        .annotation(ADOPTION_FIELDS)
+        .filter(|it| !it.is_empty());
     let (Some(resource), Some(text)) = (subject.resource(), text) else {
         return Ok(());
     };
-    let may_create =
-        object.annotation("services.k8s.aws/adoption-policy") == Some("adopt-or-create");
-    let fields: Value = match serde_json::from_str(text) {
-        Ok(fields) => fields,
+    let is_settled = owner.claims.iter().any(|it| it.basis == Basis::Status);
+    let must_adopt = object.annotation("services.k8s.aws/adoption-policy") == Some("adopt");
+    match adoption_targets(resource, text) {
+        // The controller goes by its status from then on, whatever the annotation says.
+        Ok(targets) if is_settled => subject::refer(owner, targets),
+        Ok(targets) => claim(owner, Basis::Spec, targets),
+        Err(cause) if must_adopt && !is_settled => return Err(cause),
         // The controller then goes by the spec.
-        Err(_) if may_create => return Ok(()),
-        Err(cause) => {
-            return Err(Malformed(format!(
-                "the annotation {KEY} is not JSON: {cause}"
-            )));
-        }
-    };
-    let fields = Section::new(KEY, &fields);
-    let ids = fields.texts("*")?;
-    claim(
-        owner,
-        Basis::Spec,
-        ids.iter().filter_map(|it| resource.by_id(it, None)),
-    );
-    let cluster = fields.text("clusterName")?;
-    claim(
-        owner,
-        Basis::Spec,
-        fields
-            .text("name")?
-            .and_then(|it| resource.named(it, cluster)),
-    );
+        Err(_) => {}
+    }
     Ok(())
+}
+
+fn adoption_targets(resource: &AwsKind, text: &str) -> Result<Vec<Target>, Malformed> {
+    let fields: Value = serde_json::from_str(text).map_err(|cause| {
+        Malformed(format!(
+            "the annotation {ADOPTION_FIELDS} is not JSON: {cause}"
+        ))
+    })?;
+    let fields = Section::new(ADOPTION_FIELDS, &fields);
+    let (name, cluster) = (fields.text("name")?, fields.text("clusterName")?);
+    let ids = fields.texts("*")?.into_iter();
+    let by_id = ids.filter_map(|it| resource.by_id(it, None));
+    let by_name = name.and_then(|it| resource.named(it, cluster));
+    Ok(by_id.chain(by_name).collect())
 }
 
 /// Adds what an object leaves to its namespace, and that to the controller.
@@ -170,15 +181,16 @@ fn inherit(owner: &mut Owner, has_policy: bool, context: &Context) {
             .map(Into::into);
     }
     if !has_policy {
-        let setting = inherited_policy(service, namespace, context);
-        owner.brakes.extend(setting.map(OwnerBrake::Policy));
+        let brake = inherited_policy(service, namespace, context);
+        owner.brakes.extend(brake);
     }
 }
 
-/// The setting that keeps the resource, unless the policy is known to delete it.
-fn inherited_policy(service: &str, namespace: &str, context: &Context) -> Option<String> {
+/// The brake that keeps the resource, unless the policy is known to delete it.
+fn inherited_policy(service: &str, namespace: &str, context: &Context) -> Option<OwnerBrake> {
+    let keeps = |setting: String| Some(OwnerBrake::Policy(setting));
     let untold = |what: String| {
-        Some(format!(
+        keeps(format!(
             "a deletion policy that cannot be told without {what}"
         ))
     };
@@ -189,17 +201,17 @@ fn inherited_policy(service: &str, namespace: &str, context: &Context) -> Option
     let of_namespace = annotations.get(&key).filter(|it| !it.is_empty());
     // Someone wants these kept, even if the controller would not hear of it.
     if let Some(policy) = of_namespace.filter(|it| *it != "delete") {
-        return Some(format!("{key}: {policy} on its Namespace"));
+        return keeps(format!("{key}: {policy} on its Namespace"));
     }
     let controllers = controllers_for(service, namespace, context);
     if controllers.is_empty() && of_namespace.is_none() {
-        return untold(format!("the Deployment of {}", controller(service)));
+        return Some(OwnerBrake::ControllerUnseen(controller(service)));
     }
     let goes_by_flag = |it: &&Controller| of_namespace.is_none() || !reads_namespace(it, namespace);
     let mut deciding = controllers.into_iter().filter(goes_by_flag);
     deciding.find_map(|it| match it.flags.value("--deletion-policy", "delete") {
         Some("delete") => None,
-        Some(policy) => Some(format!("--deletion-policy {policy} of {}", it.name)),
+        Some(policy) => keeps(format!("--deletion-policy {policy} of {}", it.name)),
         None => untold(format!("the value of --deletion-policy in {}", it.name)),
     })
 }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use unmoor_core::{AccountId, ObjectName, Region};
+use unmoor_core::{AccountId, ObjectName, Owner, Region};
 
 use super::KindReader;
 use super::definitions::{Definition, Definitions};
+use super::partial_owner::qualified;
 use super::surroundings::Controller;
 
 /// A namespace and a name.
@@ -33,8 +34,11 @@ pub(crate) struct Site {
 pub(crate) enum Fact {
     /// This provider config or identity works in this account.
     Account(ObjectName, AccountId),
-    /// This provider config reads its kubeconfig from this Secret.
-    ReadsSecret(ObjectName, Key),
+    /// This provider config reads its kubeconfig from this Secret, and was composed for the
+    /// outermost composite of this name.
+    ReadsSecret(ObjectName, Key, Option<String>),
+    /// The first object is protected by the second, a Usage.
+    Used(Box<(ObjectName, ObjectName)>),
     /// This Secret is written with the kubeconfig of this cluster.
     WritesSecret(Key, Site),
     /// This Cluster API cluster runs here.
@@ -55,7 +59,8 @@ pub(crate) enum Fact {
 #[derive(Debug, Default)]
 pub(crate) struct Context {
     accounts: BTreeMap<ObjectName, AccountId>,
-    secrets_read: BTreeMap<ObjectName, Key>,
+    secrets_read: BTreeMap<ObjectName, (Key, Option<String>)>,
+    usages: BTreeMap<ObjectName, Vec<ObjectName>>,
     secrets_written: BTreeMap<Key, Vec<Site>>,
     cluster_scoped: BTreeMap<String, BTreeSet<String>>,
     pub(super) capi_sites: BTreeMap<Key, Site>,
@@ -87,7 +92,10 @@ impl Context {
     fn learn(&mut self, fact: Fact) {
         match fact {
             Fact::Account(config, account) => self.accounts.extend([(config, account)]),
-            Fact::ReadsSecret(config, secret) => self.secrets_read.extend([(config, secret)]),
+            Fact::ReadsSecret(config, secret, composite) => {
+                self.secrets_read.insert(config, (secret, composite));
+            }
+            Fact::Used(both) => self.usages.entry(both.0).or_default().push(both.1),
             Fact::WritesSecret(secret, site) => {
                 self.secrets_written.entry(secret).or_default().push(site);
             }
@@ -110,14 +118,27 @@ impl Context {
         kinds.is_some_and(|kinds| kinds.contains(&object.kind))
     }
 
-    pub(super) fn account(&self, place: &Place) -> Option<AccountId> {
+    /// Gives an owner its account and, unless they name one, the credentials that it shares.
+    pub(super) fn place(&self, owner: &mut Owner, place: &Place) {
+        owner.account = self.account(place);
+        let credentials = place.credentials.as_ref();
+        let silent = credentials.filter(|it| !self.accounts.contains_key(it));
+        owner.credentials = silent.map(|it| {
+            let name = qualified(it.namespace.as_deref(), &it.name);
+            format!("{}.{} {name}", it.kind, it.group)
+        });
+    }
+
+    fn account(&self, place: &Place) -> Option<AccountId> {
         let configured = || self.accounts.get(place.credentials.as_ref()?);
         place.account.as_ref().or_else(configured).cloned()
     }
 
     /// The cluster that a provider config leads to, if all that write its Secret agree.
     pub(super) fn cluster_behind(&self, config: &ObjectName) -> Option<&Site> {
-        let writers = self.secrets_written.get(self.secrets_read.get(config)?)?;
+        let writers = self
+            .secrets_written
+            .get(&self.secrets_read.get(config)?.0)?;
         let (first, others) = writers.split_first()?;
         let tell = |it: &Site| {
             (
@@ -130,6 +151,23 @@ impl Context {
             .iter()
             .all(|it| tell(it) == tell(first))
             .then_some(first)
+    }
+
+    /// The Secret of a provider config that was composed for this composite, if nothing writes it.
+    pub(super) fn unwritten_secret(&self, config: &ObjectName, composite: &str) -> Option<&str> {
+        let (secret, composed_for) = self.secrets_read.get(config)?;
+        let is_own = composed_for.as_deref() == Some(composite);
+        (is_own && !self.secrets_written.contains_key(secret)).then_some(secret.1.as_str())
+    }
+
+    /// The Usages that protect an object. One in a namespace may protect what has none.
+    pub fn usages_of(&self, object: &ObjectName) -> Vec<ObjectName> {
+        let fits = |used: &ObjectName| {
+            (&used.group, &used.kind, &used.name) == (&object.group, &object.kind, &object.name)
+                && (object.namespace.is_none() || used.namespace == object.namespace)
+        };
+        let fitting = self.usages.iter().filter(|(used, _)| fits(used));
+        fitting.flat_map(|(_, usages)| usages).cloned().collect()
     }
 
     /// The name of a Deployment that runs this kind's controller and is scaled to zero.

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use unmoor_core::{GapImpact, Kind, ObjectName};
 
+use super::crossplane::bystanders;
 use super::{ParsedObject, Referrer, SYSTEMS, aws, definitions, references, surroundings};
 use crate::cluster::{Collection, PAGE_SIZE};
 use crate::object::{Malformed, Object};
@@ -109,6 +110,7 @@ impl KindReader {
             .or_else(|| surroundings::recognise(&api))
             .or_else(|| definitions::recognise(&api))
             .or_else(|| references::recognise(&api))
+            .or_else(|| bystanders::recognise(&api))
     }
 
     pub(super) fn new(api: &ApiKind, purpose: Purpose, reader: Reader) -> Self {

@@ -99,7 +99,15 @@ pub fn could_own(resource: &str, mark: &Mark) -> bool {
     let group = resource.split_once('.').map_or("", |(_, group)| group);
     match mark {
         Mark::Crossplane { kind, .. } => kind.split_once('.').is_some_and(|(_, it)| it == group),
-        Mark::Ack(_) => ack::service(group).is_some(),
+        Mark::Ack(_) | Mark::AckCapability(_) => ack::service(group).is_some(),
         _ => false,
     }
+}
+
+/// Whether a group is Kubernetes' own or an owner system's, and so has no kind in lower case.
+pub(crate) fn is_fixed_group(group: &str) -> bool {
+    const DOMAINS: [&str; 4] = ["crossplane.io", "k8s.aws", "k8s.io", "x-k8s.io"];
+    let domains = DOMAINS.iter().chain(aws::Family::Upjet.domains());
+    let mut rests = domains.filter_map(|domain| group.strip_suffix(domain));
+    !group.contains('.') || rests.any(|rest| rest.is_empty() || rest.ends_with('.'))
 }

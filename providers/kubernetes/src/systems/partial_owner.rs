@@ -7,6 +7,7 @@ use unmoor_core::{
 };
 
 use super::crossplane::COMPOSITE_LABEL;
+use super::crossplane::bystanders::was_deletion_refused;
 use super::keep::is_kept;
 use super::{Context, Fact, KindReader, Referrer};
 use crate::listing_builder::gap;
@@ -75,6 +76,8 @@ pub(crate) struct PartialOwner {
     pub owner: Owner,
     /// What its controller says is holding up its deletion.
     pub complaint: Option<String>,
+    /// Whether it is live only because a Usage refused its deletion.
+    pub is_deletion_refused: bool,
     completion: Option<Completion>,
     is_composed: bool,
 }
@@ -108,6 +111,7 @@ impl PartialOwner {
         Self {
             complaint: complaints.first().map(shortened),
             owner,
+            is_deletion_refused: was_deletion_refused(object),
             completion: None,
             is_composed: controller.is_some() && object.label(COMPOSITE_LABEL).is_some(),
         }

@@ -89,9 +89,6 @@ pub(super) fn recognise(api: &ApiKind) -> Option<KindReader> {
         Some(KindReader::new(api, purpose, read_volume))
     } else if is_of_capa && api.kind.ends_with("Template") {
         Some(source(aws::usable_kinds()))
-    } else if api.categories.iter().any(|it| it == "managed") {
-        // A Crossplane provider for something else than AWS. No RBAC can foresee their groups.
-        Some(source(Vec::new()))
     } else {
         None
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use unmoor_core::{Arn, Basis, ClusterFacts, Kind, OwnedCluster, Owner, OwnerBrake, Role, Target};
+use unmoor_core::{
+    Arn, Basis, ClusterFacts, Kind, OwnedCluster, Owner, OwnerBrake, PartKeys, Role, Target,
+};
 
 use super::aws::{self, AwsKind, Family, Manages};
 use super::partial_owner::claim;
@@ -226,9 +228,10 @@ impl Subject {
                     claim(
                         owner,
                         Basis::Part,
-                        parent.and_then(|it| kind.named(it, None)),
+                        parent.and_then(|it| kind.named(it, cluster)),
                     );
                 }
+                owner.part = part_keys(owner, wanted, observed).map(Box::new);
             }
         }
         if let Self::Adopted(_) = self {
@@ -238,6 +241,23 @@ impl Subject {
         refer_to_all(owner, wanted);
         Ok(())
     }
+}
+
+/// The keys of a deleted owner's part, if that is of a sort which has any.
+fn part_keys(owner: &Owner, wanted: &Section, observed: &Section) -> Option<PartKeys> {
+    owner.deleted_at?;
+    let (service, _) = owner.object.group.split_once('.')?;
+    let mut sorts = aws::parts::ALL.iter();
+    let sort =
+        sorts.find(|it| it.service == service && it.owners.contains(&&*owner.object.kind))?;
+    let mut keys = Vec::new();
+    for field in sort.fields {
+        keys.extend(wanted.texts(field).ok()?);
+        keys.extend(observed.texts(field).ok()?);
+    }
+    keys.sort_unstable();
+    keys.dedup();
+    Some(sort.keys(keys))
 }
 
 /// Takes the account and region from the ARN of the owner's own resource.

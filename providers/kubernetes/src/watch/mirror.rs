@@ -190,6 +190,12 @@ impl Mirror {
         }
     }
 
+    /// Whether a kind of owner could not be listed at the last try.
+    pub fn lacks_owners(&self) -> bool {
+        let mut kinds = self.kinds.values();
+        kinds.any(|it| it.source.feeds_ledger() && it.standing == Standing::Failed)
+    }
+
     pub fn take_trouble(&mut self) -> Vec<Gap> {
         let kinds = self.kinds.values_mut();
         kinds.flat_map(|kind| take(&mut kind.trouble)).collect()

@@ -47,6 +47,8 @@ pub enum WatchEvent {
     Reached(Versions),
     /// A read that failed, and is being tried again. A listing follows once all are mended.
     Trouble(Gap),
+    /// A kind of owner cannot be listed, so its deletions go unseen until the next listing.
+    Unlisted,
 }
 
 impl Cluster {
@@ -156,6 +158,9 @@ impl Watcher {
         }
         self.trouble.extend(self.mirror.take_trouble());
         let mut events: Vec<_> = self.trouble.drain(..).map(WatchEvent::Trouble).collect();
+        if !events.is_empty() && self.mirror.lacks_owners() {
+            events.push(WatchEvent::Unlisted);
+        }
         if self.are_definitions_current {
             events.extend(self.mirror.report(Timestamp::now()));
         }

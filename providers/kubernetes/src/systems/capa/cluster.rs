@@ -103,10 +103,16 @@ fn infrastructure(
     claim(owner, Basis::IfMarked, network(object)?);
     owner.region = spec.text("region")?.map(Into::into);
     let identity = spec.references("identityRef")?.pop();
+    // CAPA's webhook fills in the controller's own identity.
+    let (kind, name) = identity
+        .as_ref()
+        .map_or(("AWSClusterControllerIdentity", "default"), |it| {
+            (&it.kind, &it.name)
+        });
     let place = Place {
         account: owner.account.clone(),
         region: owner.region.clone(),
-        credentials: identity.map(|it| object_name(INFRASTRUCTURE, &it.kind, None, &it.name)),
+        credentials: Some(object_name(INFRASTRUCTURE, kind, None, name)),
     };
     let site = Site {
         name: facts.name.clone(),
@@ -120,7 +126,7 @@ fn infrastructure(
     draft.then(move |owner, context| {
         claim_role(owner, role.as_deref(), context);
         capi::inherit_pause(owner, cluster.as_ref(), context);
-        owner.account = context.account(&place);
+        context.place(owner, &place);
         None
     });
     Ok(ParsedObject::new(Some(draft), fact))

@@ -48,7 +48,7 @@ pub(super) fn in_eks(
             let kind = resource.kind();
             return Some(UnknownClaim { kind, cause });
         };
-        owner.account = context.account(&site.place);
+        context.place(owner, &site.place);
         owner.region.clone_from(&site.place.region);
         owner.marks.push(Mark::Cluster(site.name.clone()));
         match &cluster {
@@ -80,6 +80,8 @@ pub(super) fn machines(
         claim(owner, Basis::Spec, [by_arn.unwrap_or_else(by_name)]);
         claim_template(owner, object, Basis::Status)?;
     } else {
+        // The cluster's own region takes the place of this, while that is there.
+        owner.region = provider_id.and_then(region_in).map(Into::into);
         // CAPA finds the machine by its provider id, and `instanceID` is only a copy.
         let id = match provider_id {
             Some(provider_id) => instance_in(provider_id),
@@ -104,9 +106,17 @@ pub(super) fn machines(
         owner
             .marks
             .push(Mark::Capa(site.map_or(&cluster.1, |it| &it.name).clone()));
-        owner.account = context.account(&site?.place);
+        context.place(owner, &site?.place);
         owner.region.clone_from(&site?.place.region);
         None
     });
     Ok(ParsedObject::new(Some(draft), None))
+}
+
+/// The region of the zone in a provider id, which may be a local one: `us-west-2-lax-1a`.
+fn region_in(provider_id: &str) -> Option<&str> {
+    let (zone, _) = provider_id.strip_prefix("aws:///")?.split_once('/')?;
+    let number = zone.find(|c: char| c.is_ascii_digit())?;
+    let length = zone[number..].find(|c: char| !c.is_ascii_digit())?;
+    Some(&zone[..number + length])
 }

@@ -1,8 +1,8 @@
 //! Helm releases and Kubernetes objects that Crossplane manages inside another cluster.
 
-use unmoor_core::{Basis, Role};
+use unmoor_core::{Basis, Role, Target};
 
-use super::{follow_parent_scope, managed};
+use super::{COMPOSITE_LABEL, follow_parent_scope, managed};
 use crate::object::{Malformed, Object};
 use crate::systems::partial_owner::claim;
 use crate::systems::{ApiKind, Fact, KindReader, OwnerKind, ParsedObject, Purpose, System, aws};
@@ -37,20 +37,38 @@ fn recognise(api: &ApiKind) -> Option<KindReader> {
 fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let mut draft = managed::draft(object, Role::Manager)?;
     let config = managed::config_of(object, object.group())?;
+    let composite = object.label(COMPOSITE_LABEL).map(str::to_owned);
+    let complaint = draft.complaint.clone();
     draft.then(move |owner, context| {
         follow_parent_scope(owner);
-        let cluster = context.cluster_behind(&config)?;
-        owner.account = context.account(&cluster.place);
-        owner.region.clone_from(&cluster.place.region);
-        claim(owner, Basis::Hosted, [aws::CLUSTER.by_name(&cluster.name)]);
+        if let Some(cluster) = context.cluster_behind(&config) {
+            context.place(owner, &cluster.place);
+            owner.region.clone_from(&cluster.place.region);
+            claim(owner, Basis::Hosted, [aws::CLUSTER.by_name(&cluster.name)]);
+            return None;
+        }
+        // What wrote the kubeconfig is gone, and with it the cluster's name. A stack may also have
+        // a config for someone else's cluster, but that one its provider could still reach.
+        let secret = context.unwritten_secret(&config, composite.as_deref()?)?;
+        if is_cut_off(complaint.as_deref()?, secret) {
+            let kind = aws::CLUSTER.kind();
+            claim(owner, Basis::Hosted, [Target::OneMarked { kind }]);
+        }
         None
     });
     Ok(ParsedObject::new(Some(draft), None))
 }
 
+/// Whether a provider says that the Secret with its kubeconfig, or an EKS endpoint, is no more.
+fn is_cut_off(complaint: &str, secret: &str) -> bool {
+    complaint.contains(&format!("\"{secret}\" not found"))
+        || (complaint.contains(".eks.amazonaws.com") && complaint.contains("no such host"))
+}
+
 fn read_config(object: &Object) -> Result<ParsedObject, Malformed> {
     let is_used = object.spec().text("credentials.source")? == Some("Secret");
     let secret = managed::secret_at(object, "credentials.secretRef")?.filter(|_| is_used);
-    let fact = secret.map(|secret| Fact::ReadsSecret(object.name(), secret));
+    let composite = object.label(COMPOSITE_LABEL).map(str::to_owned);
+    let fact = secret.map(|secret| Fact::ReadsSecret(object.name(), secret, composite));
     Ok(ParsedObject::new(None, fact))
 }

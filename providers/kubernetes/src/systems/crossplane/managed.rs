@@ -13,11 +13,12 @@ use crate::systems::{ApiKind, Fact, KindReader, ParsedObject, PartialOwner, Purp
 pub(super) const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 
 /// Where a provider config names a role, the one that is assumed last coming first.
-const ROLE_FIELDS: [&str; 5] = [
+const ROLE_FIELDS: [&str; 6] = [
     "assumeRoleChain.roleARN",
     "assumeRole.roleARN",
     "assumeRoleARN",
     "credentials.webIdentity.roleARN",
+    "credentials.upbound.webIdentity.roleARN",
     "assumeRoleWithWebIdentity.roleARN",
 ];
 
@@ -118,7 +119,7 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
         )
     });
     draft.then(move |owner, context| {
-        owner.account = context.account(&place);
+        context.place(owner, &place);
         follow_parent_scope(owner);
         let (kind, cause) = (unplaced?.kind(), "the name of its cluster is not resolved");
         Some(UnknownClaim { kind, cause })
@@ -182,8 +183,13 @@ pub(super) fn config_source(api: &ApiKind) -> Option<KindReader> {
 }
 
 fn read_config(object: &Object) -> Result<ParsedObject, Malformed> {
-    for field in ROLE_FIELDS {
-        if let Some(role) = object.spec().texts(field)?.pop() {
+    let spec = object.spec();
+    let unused = match spec.text("credentials.source").unwrap_or_default() {
+        Some("Upbound") => "credentials.webIdentity",
+        _ => "credentials.upbound",
+    };
+    for field in ROLE_FIELDS.iter().filter(|it| !it.starts_with(unused)) {
+        if let Some(role) = spec.texts(field)?.pop() {
             let account = Arn::parse(role).and_then(|arn| arn.account());
             let fact = account.map(|account| Fact::Account(object.name(), account));
             return Ok(ParsedObject::new(None, fact));

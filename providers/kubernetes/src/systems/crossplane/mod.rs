@@ -1,5 +1,6 @@
 //! Crossplane: managed resources, and the composites and claims that they hang from.
 
+pub(super) mod bystanders;
 mod community;
 mod composite;
 mod events;

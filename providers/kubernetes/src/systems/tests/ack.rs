@@ -32,7 +32,11 @@ fn keeps(objects: &[Value]) -> Option<String> {
 fn an_object_claims_what_its_status_names() {
     let owner = owner(&[vpc(), namespace(), controller(json!({}))]);
     assert_eq!(claims(&owner), ["Status vpc-1"]);
-    assert_eq!(owner.marks, [Mark::Ack("team".into())]);
+    let marks = [
+        Mark::Ack("team".into()),
+        Mark::AckCapability("team/net".into()),
+    ];
+    assert_eq!(owner.marks, marks);
     assert_eq!(place(&owner), (Some(ACCOUNT), Some("eu-west-1")));
     assert_eq!(owner.stack.key, "lone/ec2.services.k8s.aws/VPC/team/net");
     assert!(owner.finalizer.is_some() && owner.brakes.is_empty());
@@ -64,17 +68,19 @@ fn a_policy_that_cannot_be_told_keeps_the_resource() {
     assert_eq!(by_variable(json!({"value": "delete"})), None);
     for setting in [
         by_variable(json!({"valueFrom": {}})),
-        keeps(&[vpc(), namespace()]),
         keeps(&[vpc(), controller(json!({}))]),
     ] {
         assert!(setting.unwrap().contains("cannot be told"));
     }
+    let unseen = OwnerBrake::ControllerUnseen("ack-ec2-controller".into());
+    assert_eq!(owner(&[vpc(), namespace()]).brakes, [unseen]);
 }
 
 #[test]
 fn adoption_fields_protect_before_the_controller_has_run() {
     let adopting = |fields| {
         let unseen = with(vpc(), json!({"status": null}));
+        let unseen = annotated(unseen, "services.k8s.aws/adoption-policy", "adopt");
         annotated(unseen, "services.k8s.aws/adoption-fields", fields)
     };
     assert_eq!(
@@ -183,12 +189,38 @@ fn a_role_is_found_by_the_name_in_its_spec_and_not_by_a_stale_status() {
 }
 
 #[test]
-fn adoption_fields_that_are_no_json_are_no_gap_if_it_may_create() {
-    let object = annotated(vpc(), "services.k8s.aws/adoption-fields", "vpc-2");
-    let object = annotated(
-        object,
-        "services.k8s.aws/adoption-policy",
-        "adopt-or-create",
+fn adoption_fields_that_the_controller_shrugs_off_are_no_gap() {
+    for fields in ["vpc-2", r#"{"vpcID": 2}"#, "[1]"] {
+        let settled = annotated(vpc(), "services.k8s.aws/adoption-fields", fields);
+        let under = |policy| annotated(settled.clone(), "services.k8s.aws/adoption-policy", policy);
+        assert_eq!(claims(&owner(&[under("adopt")])), ["Status vpc-1"]);
+        for object in [under("adopt-or-create"), settled.clone()] {
+            assert!(
+                owner(&[with(object, json!({"status": null}))])
+                    .claims
+                    .is_empty()
+            );
+        }
+    }
+}
+
+#[test]
+fn adoption_fields_that_the_status_has_overtaken_give_no_proof() {
+    let fields = r#"{"vpcID": "vpc-2"}"#;
+    let object = annotated(vpc(), "services.k8s.aws/adoption-fields", fields);
+    assert_eq!(
+        claims(&owner(&[object])),
+        ["Reference vpc-2", "Status vpc-1"]
     );
-    assert_eq!(claims(&owner(&[object])), ["Status vpc-1"]);
+}
+
+#[test]
+fn the_objects_of_one_kro_instance_form_one_stack() {
+    let labels = json!({
+        "kro.run/instance-id": "7c1d",
+        "kro.run/instance-name": "shop",
+        "kro.run/instance-namespace": "apps",
+    });
+    let stack = owner(&[with(vpc(), json!({"metadata": {"labels": labels}}))]).stack;
+    assert_eq!((&*stack.key, &*stack.name), ("kro/7c1d", "apps/shop"));
 }

@@ -290,3 +290,17 @@ fn a_gap_in_either_sort_of_cluster_shadows_the_cluster_that_debris_follows() {
         assert!(hides_it, "{kind}: {impact:?}");
     }
 }
+
+#[test]
+fn a_machine_that_outlives_its_cluster_takes_its_region_from_its_zone() {
+    for (zone, region) in [
+        ("eu-west-1a", Some("eu-west-1")),
+        ("us-gov-west-1b", Some("us-gov-west-1")),
+        ("us-west-2-lax-1a", Some("us-west-2")),
+        ("", None),
+    ] {
+        let spec = json!({"providerID": format!("aws:///{zone}/i-1")});
+        let machine = owner(&[child(INFRASTRUCTURE, "AWSMachine", spec, json!({}))]);
+        assert_eq!(place(&machine), (None, region));
+    }
+}

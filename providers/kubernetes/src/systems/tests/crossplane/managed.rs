@@ -208,6 +208,11 @@ fn a_release_is_hosted_on_the_one_cluster_that_writes_its_kubeconfig() {
     assert_eq!(claims(&hosted), ["Hosted eks:cluster named blue"]);
     assert_eq!(place(&hosted), (Some(ACCOUNT), Some("eu-west-1")));
     assert_eq!(owner(&objects[..3]).claims, []);
+    let without_role = [0, 1, 3].map(|it| objects[it].clone());
+    assert_eq!(
+        owner(&without_role).credentials.unwrap(),
+        "ProviderConfig.aws.upbound.io default"
+    );
     assert_eq!(owner(&objects).claims, []);
 }
 

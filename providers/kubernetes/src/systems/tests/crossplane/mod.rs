@@ -4,6 +4,8 @@ mod definitions;
 mod events;
 mod external_names;
 mod managed;
+mod releases;
+mod usages;
 
 use super::*;
 

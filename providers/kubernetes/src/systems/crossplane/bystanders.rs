@@ -1,0 +1,55 @@
+//! What a composition makes that owns nothing in AWS, and can still hold up its deletion: Usages,
+//! and the managed resources of other providers.
+
+use unmoor_core::Role;
+
+use super::{COMPOSITE_LABEL, follow_parent_scope, stack_by_labels};
+use crate::object::{Malformed, Object};
+use crate::systems::{ApiKind, Fact, KindReader, ParsedObject, PartialOwner, Purpose};
+
+const USAGE_GROUPS: [&str; 2] = ["apiextensions.crossplane.io", "protection.crossplane.io"];
+
+/// No RBAC can foresee the groups of other providers, so nothing waits while these are unread.
+pub(in crate::systems) fn recognise(api: &ApiKind) -> Option<KindReader> {
+    let purpose = Purpose::References(Vec::new());
+    if USAGE_GROUPS.contains(&api.group.as_str()) && api.kind.ends_with("Usage") {
+        return Some(KindReader::new(api, purpose, read_usage));
+    }
+    let is_managed = api.categories.iter().any(|it| it == "managed");
+    is_managed.then(|| KindReader::new(api, purpose, |it| Ok(ParsedObject::new(draft(it), None))))
+}
+
+/// Whether a Usage's webhook has refused to have a live object deleted, and still would.
+pub(in crate::systems) fn was_deletion_refused(object: &Object) -> bool {
+    let attempt = object.annotation("usage.crossplane.io/deletion-attempt-with-policy");
+    attempt.is_some()
+        && object.label("crossplane.io/in-use") == Some("true")
+        && object.metadata.deletion_timestamp.is_none()
+}
+
+/// A composed object, once its deletion has been asked for.
+fn draft(object: &Object) -> Option<PartialOwner> {
+    object.label(COMPOSITE_LABEL)?;
+    if object.metadata.deletion_timestamp.is_none() && !was_deletion_refused(object) {
+        return None;
+    }
+    let mut draft = PartialOwner::new(object, Role::NotCovered, "");
+    draft.owner.stack = stack_by_labels(object)?;
+    draft.then(|owner, _| {
+        follow_parent_scope(owner);
+        None
+    });
+    Some(draft)
+}
+
+fn read_usage(object: &Object) -> Result<ParsedObject, Malformed> {
+    let of = object.spec().section("of")?;
+    let (group, _) = (of.text("apiVersion")?.and_then(|it| it.split_once('/'))).unwrap_or_default();
+    let kind = of.text("kind")?.unwrap_or_default();
+    let fact = of.references("resourceRef")?.pop().map(|reference| {
+        let mut used = reference.object(object.namespace());
+        (used.group, used.kind) = (group.to_owned(), kind.to_owned());
+        Fact::Used(Box::new((used, object.name())))
+    });
+    Ok(ParsedObject::new(draft(object), fact))
+}

@@ -1,0 +1,49 @@
+//! Usages, and what else a composition makes outside AWS.
+
+use super::*;
+
+const ATTEMPT: &str = "usage.crossplane.io/deletion-attempt-with-policy";
+
+fn usage(name: &str, used: &Value) -> Value {
+    let reference = json!({"name": used["metadata"]["name"]});
+    let of =
+        json!({"apiVersion": used["apiVersion"], "kind": used["kind"], "resourceRef": reference});
+    let fields = json!({"spec": {"of": of}});
+    object("protection.crossplane.io/v1beta1", "Usage", name, fields)
+}
+
+/// The Usages that are named for each refused deletion.
+fn refusals(objects: &[Value]) -> Vec<Vec<String>> {
+    let refused = read(objects).listings.remove(0).refused_deletions;
+    let names = |usages: Vec<_>| usages.iter().map(ToString::to_string).collect();
+    refused.into_values().map(names).collect()
+}
+
+#[test]
+fn a_refused_deletion_names_the_usages_of_that_very_object() {
+    let fields = json!({"metadata": {"labels": {"crossplane.io/in-use": "true"}}, "spec": {}});
+    let used = object("ec2.aws.m.upbound.io/v1beta1", "VPC", "team/net", fields);
+    let (own, other) = (usage("team/guard", &used), usage("other/guard", &used));
+    assert!(refusals(&[used.clone(), own.clone()]).is_empty());
+    let tried = annotated(used, ATTEMPT, "Background");
+    assert_eq!(refusals(&[tried, own, other]), [["Usage team/guard"]]);
+    assert!(refusals(&[annotated(vpc(), ATTEMPT, "Background")]).is_empty());
+}
+
+#[test]
+fn another_providers_resource_joins_its_stack_once_it_is_deleted() {
+    let labels = json!({"crossplane.io/composite": "web"});
+    let fields = json!({"metadata": {"labels": labels}, "spec": {"forProvider": {}}});
+    let grant = object(
+        "postgresql.sql.crossplane.io/v1alpha1",
+        "Grant",
+        "a",
+        fields,
+    );
+    assert_eq!(
+        read(std::slice::from_ref(&grant)).listings[0].not_covered,
+        []
+    );
+    let deleted = with(grant, json!({"metadata": {"deletionTimestamp": DELETED}}));
+    assert_eq!(owner(&[deleted]).stack.name, "web");
+}
