@@ -38,8 +38,8 @@ tests:
   - name: a leader that cannot record is noticed, though its standby is ready
     interval: 5m
     input_series:
-      - {series: 'unmoor_leader{pod="a"}', values: 1+0x3}
-      - {series: 'unmoor_ready{pod="a"}', values: 0+0x3}
+      - {series: 'unmoor_leader{pod="a"}', values: 1+0x4}
+      - {series: 'unmoor_ready{pod="a"}', values: 0+0x3 1}
       - {series: 'unmoor_leader{pod="b"}', values: 0+0x3}
       - {series: 'unmoor_ready{pod="b"}', values: 1+0x3}
     alert_rule_test:
@@ -49,6 +49,20 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: The leading watcher cannot read owners or write the ledger. Read its log.
+      - {alertname: UnmoorNotRecording, eval_time: 20m}
+
+  - name: a corrupt record is noticed until it is mended
+    interval: 5m
+    input_series:
+      - {series: unmoor_damaged_records, values: 0 1 1 1 0}
+    alert_rule_test:
+      - alertname: UnmoorLedgerDamaged
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A Stack object is corrupt, so nothing is deleted. `unmoor doctor` names it.
+      - {alertname: UnmoorLedgerDamaged, eval_time: 20m}
 
   - name: a collector that has never reached AWS is noticed, until its first pass
     interval: 5m

@@ -55,6 +55,8 @@ async fn try_check(store: &dyn Store, is_own: bool) -> Result<Vec<Check>, Error>
         ),
         None => Check::new(Sound, &subject, "the first run will make it"),
     }];
+    let damage = ledger.iter().flat_map(|ledger| ledger.damaged.values());
+    checks.extend(damage.map(|it| Check::new(Broken, &subject, it)));
     let hold = ledger.and_then(|ledger| ledger.header.hold);
     checks.extend(hold.map(|word| Check::new(Notable, &subject, Refusal::Hold(word))));
     Ok(checks)

@@ -4,13 +4,13 @@ use unmoor_core::Ledger;
 use unmoor_core::ledger::trim_for_recording;
 
 use super::{Assessment, Engine};
-use crate::ledger::Error;
+use crate::ledger::{Error, despite_damage};
 
 impl Engine {
     /// Records the owners, proofs and voided proofs that the next run may not be able to see.
     pub(crate) async fn record_sighting(&self, assessment: &Assessment) -> Result<(), Error> {
         let change = |ledger: &mut Ledger| remember(assessment, ledger);
-        self.ledger.own().update(&change).await.map(drop)
+        despite_damage(self.ledger.own().update(&change).await)
     }
 
     /// The same at the end of a pass, with its figures. It also drops what has expired.
@@ -29,7 +29,7 @@ impl Engine {
             ledger.settle_journals(aws);
             ledger.expire(aws, &assessment.judgement, assessment.now);
         };
-        self.ledger.own().update(&change).await.map(drop)
+        despite_damage(self.ledger.own().update(&change).await)
     }
 }
 

@@ -79,8 +79,11 @@ impl Store for ClusterStore {
     }
 
     async fn header(&self) -> Result<Option<Header>, Error> {
-        let snapshot = self.objects.read_stacks(&BTreeSet::new()).await?;
-        Ok(snapshot.map(|snapshot| snapshot.into_ledger().header))
+        Ok(self.objects.read_header().await?)
+    }
+
+    async fn survey(&self, known: &mut Revisions) -> Result<Ledger, Error> {
+        self.objects.survey(known).await?.ok_or(Error::NotInstalled)
     }
 
     async fn obstacles(&self) -> Result<Vec<String>, Error> {
@@ -98,7 +101,9 @@ impl Store for ClusterStore {
             self.objects.namespace(),
             format!("unmoor-collect-{subject}"),
         );
-        let lease = Lease::acquire(&self.cluster, &namespace, &name, holder).await?;
+        let lease = Lease::new(&self.cluster, &namespace, &name, holder)
+            .acquire()
+            .await?;
         Ok(lease.map(|guard| Box::new(guard) as Box<dyn Lock>))
     }
 

@@ -57,6 +57,7 @@ pub(super) fn read(source: impl Read + Seek) -> Result<Ledger, Problem> {
             let mut ledger = Ledger {
                 header: document.header.into_owned(),
                 stacks: document.stacks.into_owned(),
+                ..Ledger::default()
             };
             ledger.migrate();
             Ok(ledger)

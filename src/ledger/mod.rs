@@ -27,7 +27,7 @@ use config_map::ConfigMapStore;
 pub use file::FileStore;
 pub use memory::MemoryStore;
 pub use s3::S3Store;
-pub use store::{Change, Error, Lock, Store};
+pub use store::{Change, Error, Lock, Store, despite_damage};
 
 /// Twice the time in which a dead run's Lease expires.
 const LOCK_WAIT: Duration = Duration::from_secs(30);
@@ -125,7 +125,7 @@ impl Ledgers {
     }
 
     /// All the ledgers as one. A cluster's that cannot be read is a gap over everything, since it
-    /// may hold a keep or a hold.
+    /// may hold a keep or a hold. So is a damaged record, which may retain any resource.
     pub async fn view(&self) -> Result<(Ledger, Vec<Gap>), Error> {
         let own = self.own.load().await?;
         let loads: Vec<_> = self.shared().into_iter().map(Store::load).collect();
@@ -182,5 +182,11 @@ fn merged(own: Option<Ledger>, shared: Vec<Result<Option<Ledger>, Error>>) -> (L
             Err(error) => gaps.push(error.gap(GapImpact::Everything)),
         }
     }
+    gaps.extend(view.damaged.iter().map(|(id, damage)| Gap {
+        source: format!("the ledger's record {id}"),
+        message: damage.clone(),
+        account: None,
+        impact: GapImpact::Everything,
+    }));
     (view, gaps)
 }

@@ -64,7 +64,11 @@ impl Outline {
         }
         known.clone_from(&self.revisions);
         let header = self.header.clone();
-        Ok(Ledger { header, stacks })
+        Ok(Ledger {
+            header,
+            stacks,
+            ..Ledger::default()
+        })
     }
 
     /// Applies a change to these stacks. None if it has begun a record anew that it was not shown,

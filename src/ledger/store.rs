@@ -29,7 +29,7 @@ pub trait Store: Send + Sync {
     async fn load(&self) -> Result<Option<Ledger>, Error>;
 
     /// Applies a change to the newest state, losing nobody else's, and returns the result. It
-    /// writes nothing if nothing changed.
+    /// writes nothing if nothing changed. To alter a damaged record fails, but see [`despite_damage`].
     async fn update(&self, change: Change<'_>) -> Result<Ledger, Error>;
 
     /// At least the header, these stacks, and those whose revision is not the known one, which is
@@ -59,6 +59,19 @@ pub trait Store: Send + Sync {
     /// The header, or `None` if the ledger is confirmed not to exist.
     async fn header(&self) -> Result<Option<Header>, Error> {
         Ok(self.load().await?.map(|ledger| ledger.header))
+    }
+
+    /// The header and the damage, without the stacks. Afterwards `known` names every record that is
+    /// sound. It fails if a write would find nowhere to go.
+    async fn survey(&self, known: &mut Revisions) -> Result<Ledger, Error> {
+        let Some(mut ledger) = self.load_changed(&BTreeSet::new(), known).await? else {
+            known.clear();
+            return Ok(Ledger::default());
+        };
+        for id in std::mem::take(&mut ledger.stacks).into_keys() {
+            known.entry(id).or_default();
+        }
+        Ok(ledger)
     }
 
     /// What a write would lack, each with its remedy, as far as can be told without making one.
@@ -180,6 +193,15 @@ impl Error {
             account: None,
             impact,
         }
+    }
+}
+
+/// Counts a write as made if all that it left out is damaged records. That suits a write of what was
+/// seen, and never one that a change in AWS or a person's word rests on.
+pub fn despite_damage<T>(written: Result<T, Error>) -> Result<(), Error> {
+    match written {
+        Ok(_) | Err(Error::Kubernetes(unmoor_kubernetes::Error::Damaged(_))) => Ok(()),
+        Err(error) => Err(error),
     }
 }
 

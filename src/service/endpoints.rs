@@ -56,9 +56,10 @@ pub(super) async fn serve(listener: TcpListener, ledger: Ledgers, health: Arc<He
 }
 
 async fn readiness(State(site): State<Arc<Site>>) -> impl IntoResponse {
-    match site.health.standing().unreadiness() {
-        None => (StatusCode::OK, "ok\n".to_owned()),
-        Some(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n")),
+    let reasons = site.health.standing().unreadiness();
+    match reasons.is_empty() {
+        true => (StatusCode::OK, "ok\n".to_owned()),
+        false => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
     }
 }
 

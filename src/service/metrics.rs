@@ -64,11 +64,13 @@ const METRICS: &[Metric] = &[
     Metric("unmoor_leader", &[], "1 in the replica that leads",
         |f| single(f.standing.role == Role::Leader)),
     Metric("unmoor_ready", &[], "1 if this replica records deletions, or stands by to",
-        |f| single(f.standing.unreadiness().is_none())),
+        |f| single(f.standing.unreadiness().is_empty())),
     Metric("unmoor_owners", &[], "Owners that this replica follows",
-        |f| single(f.standing.owners.values().flatten().sum::<usize>() as f64)),
+        |f| single(f.standing.clusters.values().filter_map(|it| it.owners).sum::<usize>() as f64)),
     Metric("unmoor_ledger_readable", &[], "0 if the ledger cannot be read, so that the figures of passes are stale",
-        |f| single(f.is_fresh)),
+        |f| single(f.is_fresh && f.standing.unreadable.is_none())),
+    Metric("unmoor_damaged_records", &[], "Records of the ledger that cannot be read. While there is one, nothing is deleted",
+        |f| single(f.standing.damaged.len() as f64)),
 ];
 
 fn single(value: impl Into<f64>) -> Samples {

@@ -1,5 +1,7 @@
 //! The service: records owners and their deletions as they happen, while it leads.
 
+mod audit;
+mod election;
 mod endpoints;
 mod health;
 mod metrics;
@@ -14,22 +16,17 @@ mod slices;
 mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
+use futures::future::OptionFuture;
 use tokio::net::TcpListener;
-use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use unmoor_kubernetes::{Cluster, Lease, LeaseGuard};
+use unmoor_kubernetes::{Cluster, LeaseGuard};
 
+use self::election::Election;
 use self::health::{Health, Role};
 pub use self::metrics::metrics_reference;
 use crate::ledger::Ledgers;
-
-const LEASE: &str = "unmoor-watch";
-
-/// Asking for a held Lease takes up to 2 seconds itself, so a standby takes over within 3 of a release.
-const CAMPAIGN_PAUSE: Duration = Duration::from_secs(1);
 
 /// Everything that the service is given.
 pub(crate) struct Service {
@@ -45,7 +42,7 @@ pub(crate) struct Service {
 impl Service {
     /// Runs until `stop` is cancelled.
     ///
-    /// `duty` runs beside the recording for each term as leader, and must end once its token is cancelled.
+    /// `duty` runs beside the recording while it is sure to lead, and must end once its token is cancelled.
     pub async fn run(
         self,
         listener: TcpListener,
@@ -55,9 +52,19 @@ impl Service {
         let health = Arc::new(Health::default());
         let serving = endpoints::serve(listener, self.ledger.clone(), Arc::clone(&health));
         let _serving = AbortOnDropHandle::new(tokio::spawn(serving));
-        while let Some(lease) = stop.run_until_cancelled(self.campaign(&health)).await {
+        let auditing = audit::run(self.ledger.clone(), Arc::clone(&health));
+        let _auditing = AbortOnDropHandle::new(tokio::spawn(auditing));
+        // Where no other can share its ledger, it leads without a Lease.
+        let shared = self
+            .clusters
+            .first()
+            .filter(|_| self.ledger.own().is_shared());
+        let election =
+            shared.map(|it| Election::new(it, self.namespace.as_deref(), &self.name, &health));
+        let campaign = || OptionFuture::from(election.as_ref().map(Election::win));
+        while let Some(lease) = stop.run_until_cancelled(campaign()).await {
             tracing::info!(ledger = self.ledger.own().location(), "leading");
-            health.lead(self.clusters.iter().map(Cluster::name));
+            health.record(self.clusters.iter().map(Cluster::name));
             let term = stop.child_token();
             // On a task of its own, the recording does not wait for a pass that is busy judging.
             let recording = recorder::record(
@@ -71,9 +78,10 @@ impl Service {
                 term.cancel();
                 ended
             };
-            let (ended, (), ()) =
-                tokio::join!(recording, duty(&term), end_with(lease.as_ref(), &term));
+            let leading = lead(election.as_ref().zip(lease), &health, &term, &duty);
+            let (ended, lease) = tokio::join!(recording, leading);
             health.take_up(Role::Candidate);
+            health.record([]);
             if let Some(lease) = lease {
                 lease.release().await;
             }
@@ -82,33 +90,41 @@ impl Service {
             }
         }
     }
-
-    /// Waits until this process leads. Where no other can share its ledger, that takes no Lease.
-    async fn campaign(&self, health: &Health) -> Option<LeaseGuard> {
-        let cluster = self
-            .clusters
-            .first()
-            .filter(|_| self.ledger.own().is_shared())?;
-        let of_context = || cluster.client().default_namespace().to_owned();
-        let namespace = self.namespace.clone().unwrap_or_else(of_context);
-        loop {
-            match Lease::acquire(cluster, &namespace, LEASE, &self.name).await {
-                Ok(Some(lease)) => return Some(lease),
-                Ok(None) => health.take_up(Role::Standby),
-                Err(error) => {
-                    health.take_up(Role::Candidate);
-                    tracing::warn!(%error, "cannot tell who leads");
-                }
-            }
-            sleep(CAMPAIGN_PAUSE).await;
-        }
-    }
 }
 
-/// Ends the term if the Lease is lost.
-async fn end_with(lease: Option<&LeaseGuard>, term: &CancellationToken) {
-    if let Some(lease) = lease {
-        term.run_until_cancelled(lease.lost()).await;
-        term.cancel();
+/// Does the leader's duty until the term ends or another leads, and gives back the Lease if it has it.
+///
+/// A Lease that lapses, as in an outage of the API server, stops only the duty. Two that record for a
+/// moment do no harm, and one that stopped would lose what it has yet to write.
+async fn lead(
+    elected: Option<(&Election<'_>, LeaseGuard)>,
+    health: &Health,
+    term: &CancellationToken,
+    duty: &impl AsyncFn(&CancellationToken),
+) -> Option<LeaseGuard> {
+    health.take_up(Role::Leader);
+    let Some((election, mut lease)) = elected else {
+        duty(term).await;
+        return None;
+    };
+    loop {
+        let sure = term.child_token();
+        let lapse = async {
+            if sure.run_until_cancelled(lease.lost()).await.is_some() {
+                health.take_up(Role::Candidate);
+                sure.cancel();
+            }
+        };
+        tokio::join!(duty(&sure), lapse);
+        match term.run_until_cancelled(election.contend()).await {
+            Some(Some(regained)) => lease = regained,
+            Some(None) => {
+                term.cancel();
+                return None;
+            }
+            None => return Some(lease),
+        }
+        tracing::info!("leading again");
+        health.take_up(Role::Leader);
     }
 }

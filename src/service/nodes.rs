@@ -8,7 +8,7 @@ use unmoor_core::Ledger;
 use unmoor_kubernetes::Cluster;
 
 use super::retry::{identify, until_done};
-use crate::ledger::Ledgers;
+use crate::ledger::{Ledgers, despite_damage};
 
 /// Never ends. Each listing is written before the next is taken.
 pub(super) async fn record(cluster: Cluster, ledger: Ledgers) {
@@ -25,8 +25,8 @@ pub(super) async fn record(cluster: Cluster, ledger: Ledgers) {
             }
         };
         let ids = BTreeSet::from([Ledger::fleet_id(&uid)]);
-        until_done("record Nodes", || {
-            ledger.own().update_stacks(&ids, &witness)
+        until_done("record Nodes", || async {
+            despite_damage(ledger.own().update_stacks(&ids, &witness).await)
         })
         .await;
     }

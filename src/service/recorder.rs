@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::BackoffBuilder;
-use futures::StreamExt;
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
 use jiff::Timestamp;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use unmoor_core::ledger::Missing;
-use unmoor_kubernetes::Cluster;
+use unmoor_kubernetes::{Cluster, WatchEvent};
 
-use super::health::Health;
+use super::health::{Following, Health, Written};
 use super::retry::{PAUSES, identify};
 use super::sightings::{EventBatcher, PendingWrite};
 use super::{order, replays};
@@ -24,20 +25,22 @@ use crate::ledger::{Error, Ledgers, Store};
 const MAX_WAITING: u32 = 40_000;
 /// How many events that are ready together make one sighting at most.
 const MAX_EVENTS: usize = 4096;
-/// The time for a last write, well within the 30 seconds that Kubernetes gives a pod to stop.
-const LAST_WRITE: Duration = Duration::from_secs(5);
+/// The time for the last events and their write, well within the 30 seconds that Kubernetes gives
+/// a pod to stop.
+const LAST_WRITES: Duration = Duration::from_secs(10);
 
 /// A sighting that waits to be written.
 struct Waiting {
     sighting: PendingWrite,
-    /// The cluster's name, and how many owners the ledger then has of it, if this ends a batch of events.
-    census: Option<(String, Option<usize>)>,
+    traces: Written,
+    /// The cluster's name, and how far it is then followed, if this ends a batch of events.
+    following: Option<(String, Following)>,
     /// Where the owners go that a listing turns out to lack.
     replays: watch::Sender<Vec<Missing>>,
     _room: OwnedSemaphorePermit,
 }
 
-/// Follows the clusters until the term ends.
+/// Follows the clusters until the term ends, and writes what happened until then.
 pub(super) async fn record(
     clusters: Vec<Cluster>,
     ledger: Ledgers,
@@ -50,20 +53,24 @@ pub(super) async fn record(
     for cluster in clusters {
         followers.spawn(super::nodes::record(cluster.clone(), ledger.clone()));
         let (ledger, output, room) = (ledger.clone(), sender.clone(), Arc::clone(&room));
+        let repeats = health.losses().take_until(term.clone().cancelled_owned());
+        let term = term.clone();
         followers.spawn(async move {
-            let (uid, (replays, missing)) = (identify(&cluster).await, watch::channel(Vec::new()));
+            let Some(uid) = term.run_until_cancelled(identify(&cluster)).await else {
+                return;
+            };
+            let (replays, missing) = watch::channel(Vec::new());
+            let (events, batcher) = (
+                cluster.watch(repeats.boxed()),
+                EventBatcher::new(uid.clone()),
+            );
             tokio::join!(
-                follow(
-                    &cluster,
-                    EventBatcher::new(uid.clone()),
-                    output,
-                    replays,
-                    room
-                ),
+                follow((cluster.name(), events), batcher, output, replays, room),
                 replays::record(&cluster, &uid, ledger.own(), missing),
             );
         });
     }
+    drop(sender);
     let mut recorder = Recorder {
         store: ledger.own(),
         health: &health,
@@ -72,22 +79,23 @@ pub(super) async fn record(
     };
     tokio::select! {
         () = term.cancelled() => {}
-        () = recorder.run() => {}
+        // With no cluster there is nothing to write, and the term goes on.
+        () = recorder.run().then(|()| term.cancelled()) => {}
         Some(Err(crash)) = followers.join_next() => std::panic::resume_unwind(crash.into_panic()),
     }
-    if !matches!(timeout(LAST_WRITE, recorder.write()).await, Ok(Ok(()))) {
+    if timeout(LAST_WRITES, recorder.run()).await.is_err() {
         tracing::warn!("stopped with owners unrecorded; the next run replays what it can");
     }
 }
 
 async fn follow(
-    cluster: &Cluster,
+    (cluster, events): (&str, BoxStream<'static, WatchEvent>),
     mut batcher: EventBatcher,
     output: mpsc::UnboundedSender<Waiting>,
     replays: watch::Sender<Vec<Missing>>,
     room: Arc<Semaphore>,
 ) {
-    let mut events = cluster.watch().ready_chunks(MAX_EVENTS);
+    let mut events = events.ready_chunks(MAX_EVENTS);
     while let Some(events) = events.next().await {
         let mut sightings = batcher
             .sight(events, Timestamp::now())
@@ -99,11 +107,12 @@ async fn follow(
                 return;
             };
             let is_last = sightings.peek().is_none();
-            let census = is_last.then(|| (cluster.name().to_owned(), batcher.owners()));
+            let following = is_last.then(|| (cluster.to_owned(), batcher.following()));
             // The receiver goes only together with this task.
             _ = output.send(Waiting {
+                traces: sighting.traces(),
                 sighting,
-                census,
+                following,
                 replays: replays.clone(),
                 _room,
             });
@@ -119,14 +128,18 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    /// Ends once the watches have, and all that they told is written.
     async fn run(&mut self) {
-        while let Some(first) = self.inbox.recv().await {
-            self.batch.push(first);
+        loop {
             let mut pauses = PAUSES.build();
             while let Err(error) = self.write().await {
                 tracing::warn!(%error, "cannot record owners; trying again");
                 self.health.standing().is_unwritten = true;
                 sleep(pauses.next().unwrap_or_default()).await;
+            }
+            match self.inbox.recv().await {
+                Some(next) => self.batch.push(next),
+                None => return,
             }
         }
     }
@@ -144,7 +157,10 @@ impl Recorder<'_> {
             let mut standing = self.health.standing();
             standing.is_unwritten = false;
             for done in self.batch.drain(..written) {
-                standing.owners.extend(done.census);
+                standing.clusters.extend(done.following);
+                let mut traces = self.health.written();
+                traces.stacks.extend(done.traces.stacks);
+                traces.listings.extend(done.traces.listings);
                 if let PendingWrite::Listing(listing_writer) = done.sighting {
                     done.replays.send_replace(listing_writer.into_missing());
                 }

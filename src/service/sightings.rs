@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use unmoor_core::ledger::Versions;
-use unmoor_core::{ClusterUid, Completeness, GapImpact, Ledger, Owner, OwnerListing, StackId, Uid};
+use unmoor_core::{ClusterUid, Completeness, Ledger, Owner, OwnerListing, StackId, Uid};
 use unmoor_kubernetes::WatchEvent;
 
+use super::health::{Following, Written};
 use super::slices::ListingWriter;
-use crate::ledger::{Error, Store};
+use crate::ledger::{Error, Store, despite_damage};
 
 /// What was seen of one cluster at one time, as far as the ledger still lacks it.
 pub(super) enum PendingWrite {
@@ -27,6 +28,20 @@ impl PendingWrite {
         match self {
             Self::Listing(listing_writer) => listing_writer.listing().owners.len(),
             Self::Changes(changes) => changes.news.iter().map(size).sum(),
+        }
+    }
+
+    /// What the ledger has once this is written.
+    pub fn traces(&self) -> Written {
+        match self {
+            Self::Listing(listing_writer) => Written {
+                stacks: listing_writer.homes().values().cloned().collect(),
+                listings: [listing_writer.listing().cluster.clone()].into(),
+            },
+            Self::Changes(changes) => Written {
+                stacks: changes.stacks.clone(),
+                listings: BTreeSet::new(),
+            },
         }
     }
 }
@@ -67,7 +82,7 @@ impl Changes {
         let stacks: BTreeSet<_> = all.iter().flat_map(|it| &it.stacks).cloned().collect();
         if all.iter().any(|it| !it.news.is_empty()) {
             let change = |ledger: &mut Ledger| all.iter().for_each(|it| it.apply(ledger));
-            store.update_stacks(&stacks, &change).await?;
+            despite_damage(store.update_stacks(&stacks, &change).await)?;
         }
         for written in all {
             written.stacks.clear();
@@ -83,8 +98,7 @@ pub(super) struct EventBatcher {
     /// The stack of each owner that exists. One that moves must be taken out of its old record.
     homes: HashMap<Uid, StackId>,
     is_listed: bool,
-    /// Whether the watch holds its news back, because a brake cannot be read.
-    is_stalled: bool,
+    unfollowed: BTreeSet<String>,
 }
 
 impl EventBatcher {
@@ -93,20 +107,22 @@ impl EventBatcher {
             cluster,
             homes: HashMap::new(),
             is_listed: false,
-            is_stalled: false,
+            unfollowed: BTreeSet::new(),
         }
     }
 
-    /// How many owners exist, if that is known.
-    pub fn owners(&self) -> Option<usize> {
-        (self.is_listed && !self.is_stalled).then_some(self.homes.len())
+    /// How far the cluster is followed, once all sightings so far are written.
+    pub fn following(&self) -> Following {
+        Following {
+            owners: self.is_listed.then_some(self.homes.len()),
+            unfollowed: self.unfollowed.clone(),
+        }
     }
 
     /// There is always at least one sighting, which may be empty.
     pub fn sight(&mut self, events: Vec<WatchEvent>, at: Timestamp) -> Vec<PendingWrite> {
         let (mut sightings, mut changes) = (Vec::new(), self.no_changes(at));
         for event in events {
-            self.is_stalled &= matches!(event, WatchEvent::Trouble(_));
             match event {
                 WatchEvent::Listed(listing) => {
                     let listing_writer = self.relist(*listing);
@@ -136,11 +152,10 @@ impl EventBatcher {
                     let earlier = std::mem::replace(&mut changes, self.no_changes(at));
                     sightings.extend([earlier, checkpoint].map(PendingWrite::Changes));
                 }
-                WatchEvent::Unlisted => self.is_listed = false,
                 WatchEvent::Trouble(gap) => {
                     tracing::warn!("cannot follow {}: {}", gap.source, gap.message);
-                    self.is_stalled |= gap.impact == GapImpact::Everything;
                 }
+                WatchEvent::Unfollowed(kinds) => self.unfollowed = kinds,
             }
         }
         sightings.push(PendingWrite::Changes(changes));

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use unmoor_core::ledger::Missing;
 use unmoor_core::{Completeness, Ledger, OwnerListing, StackId, Uid};
 
-use crate::ledger::{Error, Store};
+use crate::ledger::{Error, Store, despite_damage};
 
 /// Enough to keep every connection to the API server busy.
 const STACKS_A_SLICE: usize = 16;
@@ -77,8 +77,9 @@ impl ListingWriter {
     pub async fn write_next(&mut self, store: &dyn Store) -> Result<bool, Error> {
         if !self.has_begun {
             let Some(stored) = store.separate_stacks().await? else {
-                let ledger = store.update(&|it| it.witness(&self.listing)).await?;
-                self.missing = ledger.missing(&self.listing.cluster);
+                self.missing = self
+                    .write_whole(store, |it| it.witness(&self.listing))
+                    .await?;
                 return Ok(true);
             };
             (self.unrevised, self.has_begun) = (stored, true);
@@ -106,9 +107,8 @@ impl ListingWriter {
             && let Some(slice) = slice_of(ids, |id| self.unwritten.contains_key(id))
         {
             let part = self.part(Completeness::Partial, self.places(&slice));
-            store
-                .update_stacks(&slice, &|ledger| ledger.witness(&part))
-                .await?;
+            let change = |ledger: &mut Ledger| ledger.witness(&part);
+            despite_damage(store.update_stacks(&slice, &change).await)?;
             self.unwritten.retain(|id, _| !slice.contains(id));
         }
         Ok(())
@@ -120,7 +120,7 @@ impl ListingWriter {
         let change = |ledger: &mut Ledger| {
             *outcome.lock().unwrap_or_else(PoisonError::into_inner) = self.revise_in(ledger, ids);
         };
-        store.update_stacks(ids, &change).await?;
+        despite_damage(store.update_stacks(ids, &change).await)?;
         let Some((lacking, missing)) = outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
         else {
             return self.write_rest(store).await;
@@ -168,18 +168,32 @@ impl ListingWriter {
         let rest = self.unrevised.iter().chain(self.unwritten.keys());
         let rest: BTreeSet<_> = rest.cloned().collect();
         let part = self.part(Completeness::Whole, self.places(&rest));
-        let ledger = store
-            .update(&|it| _ = witness_within(it, &rest, &part))
-            .await?;
-        self.missing = ledger.missing(&self.listing.cluster);
+        let change = |ledger: &mut Ledger| _ = witness_within(ledger, &rest, &part);
+        self.missing = self.write_whole(store, change).await?;
         self.unrevised.clear();
         self.unwritten.clear();
         Ok(())
     }
 
+    /// Applies a change to the whole ledger, and gives the owners that are then missing.
+    async fn write_whole(
+        &self,
+        store: &dyn Store,
+        change: impl Fn(&mut Ledger) + Send + Sync,
+    ) -> Result<Vec<Missing>, Error> {
+        let missing = Mutex::new(Vec::new());
+        let change = |ledger: &mut Ledger| {
+            change(ledger);
+            let found = ledger.missing(&self.listing.cluster);
+            *missing.lock().unwrap_or_else(PoisonError::into_inner) = found;
+        };
+        despite_damage(store.update(&change).await)?;
+        Ok(missing.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
     async fn date(&self, store: &dyn Store) -> Result<(), Error> {
         let date = |ledger: &mut Ledger| ledger.witness_whole(&self.listing);
-        store.update_stacks(&BTreeSet::new(), &date).await.map(drop)
+        despite_damage(store.update_stacks(&BTreeSet::new(), &date).await)
     }
 
     fn places(&self, ids: &BTreeSet<StackId>) -> Vec<usize> {

@@ -1,5 +1,6 @@
 //! `unmoor watch`, its metrics, and notifications.
 
+mod faults;
 mod metrics;
 mod notifications;
 

@@ -51,6 +51,7 @@ impl Ledger {
             },
         );
         join(&mut self.stacks, other.stacks, StackRecord::merge);
+        self.damaged.extend(other.damaged);
     }
 }
 

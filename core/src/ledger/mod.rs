@@ -42,6 +42,10 @@ pub struct Ledger {
     pub header: Header,
     /// One record for each stack, and one for the Nodes of each cluster.
     pub stacks: BTreeMap<StackId, StackRecord>,
+    /// The stored records that it lacks because they cannot be read, each with the cause and the
+    /// next step. The header may be among them.
+    #[serde(skip)]
+    pub damaged: BTreeMap<StackId, String>,
 }
 
 impl Ledger {

@@ -14,6 +14,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The leading watcher cannot read owners or write the ledger. Read its log.
+      - alert: UnmoorLedgerDamaged
+        expr: max(unmoor_damaged_records) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A Stack object is corrupt, so nothing is deleted. `unmoor doctor` names it.
       - alert: UnmoorNoPassYet
         expr: max(unmoor_leader) == 1 unless on () max(unmoor_gaps)
         for: 3h

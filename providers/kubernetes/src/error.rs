@@ -72,6 +72,10 @@ pub enum Error {
         /// What is wrong, and the next step.
         cause: String,
     },
+    /// A record of the ledger that was needed cannot be read, and was left as it is. A write has
+    /// stored all its other records.
+    #[error("{0}")]
+    Damaged(String),
     /// The ledger in the cluster cannot be used. It was left as it is.
     #[error("cannot use the ledger in {location}: {cause}")]
     Ledger {

@@ -23,8 +23,8 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 /// Bounds the wait for a Lease that someone gave a longer duration.
 const MAX_DURATION: Duration = Duration::from_secs(60);
 
-/// A Kubernetes Lease.
-#[derive(Debug)]
+/// One process's bid for a Kubernetes Lease.
+#[derive(Clone, Debug)]
 pub struct Lease {
     cluster: Cluster,
     collection: String,
@@ -44,25 +44,29 @@ pub struct LeaseGuard {
 }
 
 impl Lease {
-    /// Takes the Lease, or gives `None` if a live process holds it.
-    ///
-    /// Telling that a holder is alive takes up to 2 seconds, and that it is dead, 15.
-    pub async fn acquire(
-        cluster: &Cluster,
-        namespace: &str,
-        name: &str,
-        holder: &str,
-    ) -> Result<Option<LeaseGuard>, Error> {
-        let lease = Self {
+    /// A bid that no other is taken for, whatever its holder's name.
+    pub fn new(cluster: &Cluster, namespace: &str, name: &str, holder: &str) -> Self {
+        Self {
             cluster: cluster.clone(),
             collection: format!("/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases"),
             name: name.to_owned(),
             holder: holder.to_owned(),
             acquired: now(),
-        };
-        let (first, since) = (lease.get().await?, Instant::now());
+        }
+    }
+
+    /// Takes the Lease, or gives `None` if another live process holds it.
+    ///
+    /// Telling that a holder is alive takes up to 2 seconds, and that it is dead, 15. If this bid
+    /// held it last, it takes it back at once.
+    pub async fn acquire(&self) -> Result<Option<LeaseGuard>, Error> {
+        let (first, since) = (self.get().await?, Instant::now());
         let mut current = first.clone();
-        while let Some(duration) = current.as_ref().and_then(held_for) {
+        while let Some(duration) = current
+            .as_ref()
+            .filter(|it| !self.is_own(it))
+            .and_then(held_for)
+        {
             if current != first {
                 return Ok(None);
             }
@@ -70,14 +74,14 @@ impl Lease {
                 break;
             }
             sleep(LOOK_INTERVAL).await;
-            current = lease.get().await?;
+            current = self.get().await?;
         }
         let asked = Instant::now();
-        match lease.put(current.as_ref(), holder).await {
+        match self.put(current.as_ref(), &self.holder).await {
             Err(error) if !error.is_conflict() => Err(error),
             // The conflict may be with this very write, if its first reply was lost.
-            Err(_) if lease.get_own().await?.is_none() => Ok(None),
-            Ok(()) | Err(_) => Ok(Some(lease.guard(asked + RENEW_DEADLINE))),
+            Err(_) if self.get_own().await?.is_none() => Ok(None),
+            Ok(()) | Err(_) => Ok(Some(self.clone().guard(asked + RENEW_DEADLINE))),
         }
     }
 
@@ -128,10 +132,12 @@ impl Lease {
     }
 
     async fn get_own(&self) -> Result<Option<Value>, Error> {
-        Ok(self.get().await?.filter(|lease| {
-            let spec = &lease["spec"];
-            spec["holderIdentity"] == self.holder && spec["acquireTime"] == self.acquired
-        }))
+        Ok(self.get().await?.filter(|lease| self.is_own(lease)))
+    }
+
+    fn is_own(&self, lease: &Value) -> bool {
+        let spec = &lease["spec"];
+        spec["holderIdentity"] == self.holder && spec["acquireTime"] == self.acquired
     }
 
     async fn get(&self) -> Result<Option<Value>, Error> {

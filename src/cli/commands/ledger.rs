@@ -70,6 +70,10 @@ impl Export {
                     store.location()
                 ))
             })?;
+        // A copy would pass for whole.
+        if let Some(damage) = ledger.damaged.values().next() {
+            return Err(Failure::new(damage));
+        }
         output::emit(|out| out.write_all(&document::encode(&ledger)))
     }
 }

@@ -117,7 +117,8 @@ async fn a_lease_has_one_holder_whatever_the_clocks_say() {
     let server = ApiServer::start().await;
     let cluster = cluster(&server, ADMIN).await;
     let acquire = async |holder| {
-        Lease::acquire(&cluster, "default", "lock", holder)
+        Lease::new(&cluster, "default", "lock", holder)
+            .acquire()
             .await
             .unwrap()
     };
@@ -149,5 +150,9 @@ async fn a_lease_has_one_holder_whatever_the_clocks_say() {
         .await;
     second.lost().await;
     assert!(!second.is_held());
-    assert!(acquire("d").await.unwrap().is_held());
+    let bid = Lease::new(&cluster, "default", "lock", "d");
+    let third = bid.acquire().await.unwrap().unwrap();
+    assert!(third.is_held());
+    let again = bid.acquire().await.unwrap();
+    assert!(again.is_some(), "a bid does not wait for itself");
 }

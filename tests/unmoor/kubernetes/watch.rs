@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream};
 use unmoor_core::OwnerBrake;
 use unmoor_kubernetes::WatchEvent::{self, Changed, Listed, Removed};
 
@@ -31,7 +31,9 @@ async fn expect(
 #[tokio::test]
 async fn a_watch_outlives_a_late_crd_and_a_restart_and_sees_a_short_life() {
     let mut server = ApiServer::start().await;
-    let events = &mut cluster(&server, ADMIN).await.watch();
+    let events = &mut cluster(&server, ADMIN)
+        .await
+        .watch(stream::pending().boxed());
     expect(
         events,
         |it| matches!(it, Listed(all) if all.owners.is_empty()),

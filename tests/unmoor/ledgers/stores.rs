@@ -149,14 +149,21 @@ async fn objects_in_a_cluster_are_shared_safely_and_left_alone_if_they_cannot_be
 
     let object =
         json!({"apiVersion": "unmoor.dev/v1alpha1", "kind": "Stack", "metadata": {"name": "s-1"}});
-    for (spec, words) in [
-        (json!({"record": "{"}), "is corrupt"),
-        (json!({"format": 3}), "upgrade unmoor"),
-    ] {
-        let damaged = server.patch(&object, &json!({"spec": spec})).await;
-        assert_refused(&store, words).await;
-        assert_eq!(server.get(&object).await, Some(damaged));
-    }
+    let corrupt = server
+        .patch(&object, &json!({"spec": {"record": "{"}}))
+        .await;
+    let id = StackId::from("s-1");
+    let both = |ledger: &mut Ledger| [&id, &huge].into_iter().for_each(|it| mark(ledger, it, 99));
+    let error = store.update(&both).await.unwrap_err().to_string();
+    assert!(error.contains("Stack s-1 is corrupt"), "{error}");
+    let ledger = server.ledger().await;
+    assert!(ledger.damaged.contains_key(&id) && !ledger.stacks.contains_key(&id));
+    assert_eq!(ledger.stacks[&huge].notified.len(), 3);
+    assert_eq!(server.get(&object).await, Some(corrupt));
+
+    let newer = server.patch(&object, &json!({"spec": {"format": 3}})).await;
+    assert_refused(&store, "upgrade unmoor").await;
+    assert_eq!(server.get(&object).await, Some(newer));
 }
 
 #[tokio::test]
@@ -174,13 +181,13 @@ async fn thousands_of_nodes_make_no_write_in_a_cluster_read_the_other_stacks() {
     };
     store.update(&add_nodes).await.unwrap();
     // Any read of this one would fail.
-    let corrupt = json!({
+    let newer = json!({
         "apiVersion": "unmoor.dev/v1alpha1",
         "kind": "Stack",
         "metadata": {"name": "s-2"},
-        "spec": {"format": 2, "name": "corrupt", "record": "{"},
+        "spec": {"format": 99, "name": "newer", "record": "{}"},
     });
-    server.create(&corrupt).await;
+    server.create(&newer).await;
 
     let only = [id.clone()].into();
     store

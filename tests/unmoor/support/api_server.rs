@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config};
@@ -56,7 +57,13 @@ impl ApiServer {
 
     /// Kills the server and starts it again, with the same address and objects.
     pub async fn restart(&mut self) {
+        self.restart_after(Duration::ZERO).await;
+    }
+
+    /// The same, with an outage of at least this long.
+    pub async fn restart_after(&mut self, outage: Duration) {
         self.server.kill();
+        tokio::time::sleep(outage).await;
         let log = self.directory.path().join("apiserver.log");
         self.server = Process::spawn(&mut self.command, &log);
         self.client = connect(&mut self.server, self.directory.path(), &self.url).await;

@@ -1,33 +1,32 @@
 //! The ledger as `Stack` custom resources.
 
+mod changed;
 mod definition;
 mod keeps;
 mod stored;
 mod write;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
-use unmoor_core::ledger::Revisions;
+use unmoor_core::ledger::Header;
 use unmoor_core::{Ledger, StackId};
 
 use self::definition::API_VERSION;
 pub use self::keeps::ClusterKeeps;
-use self::stored::{Assembly, Contents, HEADER, Head, is_object_name};
+use self::stored::{Assembly, Contents, HEADER, is_object_name};
 use crate::cluster::{CONCURRENT_REQUESTS, Collection};
 use crate::discovery::CRDS;
 use crate::event::Event;
-use crate::fingerprint::fingerprint;
 use crate::object::Object;
 use crate::{Cluster, Error};
 
 /// A record can be half a megabyte.
 const PAGE_SIZE: u32 = 50;
-const NAMES_A_PAGE: u32 = 500;
 /// What the name of a piece has after that of its record.
 const PIECE_INFIX: &str = "-piece-";
 
@@ -110,62 +109,24 @@ impl ClusterLedger {
             });
         }
         *self.found.lock().unwrap_or_else(PoisonError::into_inner) = namespaces.pop_first();
-        let contents = flaw.map_or_else(|| assembly.finish(), Err);
+        if let Some(newer) = flaw {
+            return Err(self.unusable(newer));
+        }
+        let namespace = self.namespace();
         Ok(Some(Snapshot {
-            namespace: self.namespace(),
-            contents: contents.map_err(|cause| self.unusable(cause))?,
+            contents: assembly.finish(&namespace),
+            namespace,
         }))
     }
 
-    /// The ids of the stacks that have a record, without reading those.
-    pub async fn stack_ids(&self) -> Result<BTreeSet<StackId>, Error> {
-        Ok(self.heads().await?.into_keys().collect())
-    }
-
-    async fn heads(&self) -> Result<BTreeMap<StackId, Head>, Error> {
-        let namespace = self.known_namespace();
-        let mut stacks =
-            Collection::new(definition::NAME, path(namespace.as_deref()), NAMES_A_PAGE);
-        stacks.metadata_only = true;
-        let mut heads = BTreeMap::new();
-        let listing = self.cluster.list(&stacks, |Object { metadata, .. }| {
-            let name = metadata.name.as_str();
-            if name != HEADER && !name.contains(PIECE_INFIX) {
-                heads.insert(name.into(), Head::new(&metadata, Vec::new()));
-            }
-        });
-        listing.await?;
-        Ok(heads)
-    }
-
-    /// Reads at least the header, these stacks, and those whose revision is not the known one, which
-    /// is then updated. The keeps on all the objects are in the header.
-    pub async fn read_changed(
-        &self,
-        ids: &BTreeSet<StackId>,
-        known: &mut Revisions,
-    ) -> Result<Option<Ledger>, Error> {
-        let heads = match self.heads().await {
-            Ok(heads) => heads,
-            Err(error) => return self.unless_undefined(error).await,
+    /// Reads the header alone.
+    pub async fn read_header(&self) -> Result<Option<Header>, Error> {
+        let snapshot = self.read_stacks(&BTreeSet::new()).await?;
+        let header = |mut ledger: Ledger| match ledger.damaged.remove(HEADER) {
+            Some(damage) => Err(Error::Damaged(damage)),
+            None => Ok(ledger.header),
         };
-        let revision = |(id, head): (&StackId, &Head)| (id.clone(), fingerprint(&head.version));
-        let revisions: Revisions = heads.iter().map(revision).collect();
-        let is_wanted = |id: &&StackId| ids.contains(*id) || known.get(*id) != revisions.get(*id);
-        let wanted: BTreeSet<_> = heads.keys().filter(is_wanted).cloned().collect();
-        let snapshot = match wanted.len() > PAGE_SIZE as usize {
-            true => self.read().await?,
-            false => self.read_stacks(&wanted).await?,
-        };
-        *known = revisions;
-        Ok(snapshot.map(|snapshot| {
-            let mut ledger = snapshot.into_ledger();
-            let keeps = heads
-                .iter()
-                .filter_map(|(id, it)| Some((id.to_string(), it.keep()?)));
-            ledger.header.keeps.extend(keeps);
-            ledger
-        }))
+        snapshot.map(|it| header(it.into_ledger())).transpose()
     }
 
     /// Reads at least the header and these stacks, at a cost that does not grow with the others.
@@ -189,7 +150,7 @@ impl ClusterLedger {
         if !assembly.missing_pieces().is_empty() {
             return self.read().await;
         }
-        let contents = assembly.finish().map_err(|cause| self.unusable(cause))?;
+        let contents = assembly.finish(&namespace);
         // The migration writes records that were not asked for.
         if !contents.ledger.header.unmigrated_nodes.is_empty() {
             return self.read().await;

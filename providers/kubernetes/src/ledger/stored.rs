@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 use unmoor_core::ledger::{Signoff, StackRecord, UnknownFormat};
 use unmoor_core::{KEEP, Ledger, Verdict};
 
+use super::PIECE_INFIX;
+use super::definition::NAME;
 use crate::object::{Metadata, Object};
 
 /// The object that holds the header. No stack id looks like this.
@@ -145,31 +147,48 @@ pub(super) struct Contents {
     pub litter: Vec<String>,
 }
 
-/// Builds the contents from the objects of one consistent list.
+/// Builds the contents from the objects of one consistent list. A record that cannot be read is
+/// noted as damaged, and costs no other.
 #[derive(Default)]
 pub(super) struct Assembly {
     contents: Contents,
     pieces: BTreeMap<String, Piece>,
+    /// What is wrong with each damaged record.
+    causes: BTreeMap<String, String>,
 }
 
 impl Assembly {
-    pub fn add(&mut self, object: &Object) -> Result<(), Flaw> {
+    pub fn add(&mut self, object: &Object) -> Result<(), NewerFormat> {
         let (name, spec) = (&object.metadata.name, object.spec().value);
-        if let Some(format) = spec["format"].as_u64() {
-            Ledger::check_format(format).map_err(|cause| Flaw::Format(name.clone(), cause))?;
-        }
-        let spec = Spec::deserialize(spec).map_err(|cause| corrupt(name, cause))?;
-        if let Some(piece) = spec.piece {
-            self.pieces.insert(name.clone(), piece);
-            return Ok(());
-        }
-        if spec.pieces.is_empty() {
-            let record = spec
-                .record
-                .ok_or_else(|| corrupt(name, "it has no record"))?;
-            load(&mut self.contents.ledger, name, record.as_bytes())?;
-        }
-        let head = Head::new(&object.metadata, spec.pieces);
+        let format = spec["format"].as_u64().map_or(Ok(()), Ledger::check_format);
+        let spec = match format {
+            Err(cause @ UnknownFormat::Newer(_)) => return Err(NewerFormat(name.clone(), cause)),
+            Err(UnknownFormat::Invalid) => Err("no release writes format 0".to_owned()),
+            Ok(()) => Spec::deserialize(spec).map_err(|cause| cause.to_string()),
+        };
+        let mut head = Head::new(&object.metadata, Vec::new());
+        let loaded = match spec {
+            Ok(Spec {
+                piece: Some(piece), ..
+            }) => {
+                self.pieces.insert(name.clone(), piece);
+                return Ok(());
+            }
+            // The record that names it will lack it.
+            _ if name.contains(PIECE_INFIX) => return Ok(()),
+            Ok(spec) if !spec.pieces.is_empty() => {
+                head.pieces = spec.pieces;
+                Ok(())
+            }
+            Ok(Spec {
+                record: Some(record),
+                ..
+            }) => load(&mut self.contents.ledger, name, record.as_bytes()),
+            Ok(_) => Err("it has no record".to_owned()),
+            Err(cause) => Err(cause),
+        };
+        self.causes
+            .extend(loaded.err().map(|cause| (name.clone(), cause)));
         self.contents.heads.insert(name.clone(), head);
         Ok(())
     }
@@ -181,26 +200,34 @@ impl Assembly {
         missing.cloned().collect()
     }
 
-    pub fn finish(mut self) -> Result<Contents, Flaw> {
+    pub fn finish(mut self, namespace: &str) -> Contents {
         let Contents {
             ledger,
             heads,
             litter,
         } = &mut self.contents;
         for (name, head) in heads.iter().filter(|(_, head)| !head.pieces.is_empty()) {
-            let record = join(&head.pieces, &mut self.pieces).map_err(|it| corrupt(name, it))?;
-            load(ledger, name, &record)?;
+            let record = join(&head.pieces, &mut self.pieces).map_err(|it| it.to_string());
+            if let Err(cause) = record.and_then(|it| load(ledger, name, &it)) {
+                self.causes.insert(name.clone(), cause);
+            }
+        }
+        for (name, cause) in &self.causes {
+            let message = damage(namespace, name, cause);
+            ledger.damaged.insert(name.as_str().into(), message);
         }
         // While the version that a piece was to replace still stands, its writer may yet finish.
+        // Whoever mends a damaged record needs its pieces.
         let is_outrun = |piece: &Piece| {
             heads.get(&piece.of).map(|head| &head.version) != piece.replaces.as_ref()
+                && !self.causes.contains_key(&piece.of)
         };
         let outrun = self
             .pieces
             .into_iter()
             .filter(|(_, piece)| is_outrun(piece));
         litter.extend(outrun.map(|(name, _)| name));
-        Ok(self.contents)
+        self.contents
     }
 }
 
@@ -220,8 +247,8 @@ fn join(names: &[String], pieces: &mut BTreeMap<String, Piece>) -> io::Result<Ve
     Ok(record)
 }
 
-fn load(ledger: &mut Ledger, name: &str, record: &[u8]) -> Result<(), Flaw> {
-    let corrupt = |cause| corrupt(name, cause);
+fn load(ledger: &mut Ledger, name: &str, record: &[u8]) -> Result<(), String> {
+    let corrupt = |cause: serde_json::Error| cause.to_string();
     if name == HEADER {
         ledger.header = serde_json::from_slice(record).map_err(corrupt)?;
     } else {
@@ -231,21 +258,21 @@ fn load(ledger: &mut Ledger, name: &str, record: &[u8]) -> Result<(), Flaw> {
     Ok(())
 }
 
-/// Why the object of this name cannot be opened.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Flaw {
-    #[error("Stack {0} {1}")]
-    Format(String, #[source] UnknownFormat),
-    #[error(
-        "Stack {0} is corrupt: {1}. Restore it from a backup, or delete it to forget its proofs and \
-         retentions"
-    )]
-    Corrupt(String, #[source] Box<dyn std::error::Error + Send + Sync>),
+fn damage(namespace: &str, name: &str, cause: &str) -> String {
+    let loss = match name {
+        HEADER => "hold and keeps",
+        _ => "proofs, retentions and journal",
+    };
+    format!(
+        "Stack {name} is corrupt: {cause}. Restore it from a backup, or forget its {loss} with \
+         `kubectl --namespace {namespace} delete {NAME} {name}`"
+    )
 }
 
-fn corrupt(name: &str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Flaw {
-    Flaw::Corrupt(name.to_owned(), cause.into())
-}
+/// A later release has written the object of this name, so the whole ledger is that release's.
+#[derive(Debug, thiserror::Error)]
+#[error("Stack {0} {1}")]
+pub(super) struct NewerFormat(String, #[source] UnknownFormat);
 
 #[cfg(test)]
 mod tests {
@@ -253,13 +280,13 @@ mod tests {
 
     use super::*;
 
-    fn assemble(objects: &[(&str, Value)]) -> Result<Contents, Flaw> {
+    fn assemble(objects: &[(&str, Value)]) -> Contents {
         let mut assembly = Assembly::default();
         for (name, spec) in objects {
             let object = json!({"metadata": {"name": name, "resourceVersion": "7"}, "spec": spec});
-            assembly.add(&Object::deserialize(object).unwrap())?;
+            assembly.add(&Object::deserialize(object).unwrap()).unwrap();
         }
-        assembly.finish()
+        assembly.finish("ops")
     }
 
     fn piece(replaces: &str, name: &str) -> Value {
@@ -274,22 +301,26 @@ mod tests {
             ("current", piece("5", "old")),
             ("in-flight", piece("7", "new")),
             ("outrun", piece("5", "lost")),
-        ])
-        .unwrap();
+        ]);
         assert_eq!(contents.ledger.stacks["s-1"].name, "old");
         assert_eq!(contents.litter, ["outrun"]);
     }
 
     #[test]
-    fn a_record_that_cannot_be_read_whole_is_refused() {
+    fn a_record_that_cannot_be_read_whole_is_damaged_and_keeps_its_pieces() {
         for spec in [
             json!({"format": 1}),
+            json!({"format": 0, "record": "{}"}),
             json!({"record": "{}"}),
             json!({"format": 1, "record": "{\"name\": \"sho"}),
             json!({"format": 1, "pieces": ["missing"]}),
         ] {
-            let error = assemble(&[("s-1", spec)]).unwrap_err().to_string();
-            assert!(error.contains("Stack s-1 is corrupt"), "{error}");
+            let sound = json!({"format": 1, "record": "{}"});
+            let objects = [("s-1", spec), ("s-2", sound), ("rest", piece("5", "old"))];
+            let Contents { ledger, litter, .. } = assemble(&objects);
+            assert!(ledger.damaged["s-1"].starts_with("Stack s-1 is corrupt"));
+            assert_eq!(Vec::from_iter(ledger.stacks.into_keys()), ["s-2".into()]);
+            assert!(litter.is_empty());
         }
     }
 }

@@ -21,7 +21,8 @@ impl ClusterLedger {
     /// Applies a change to the snapshot, stores the records that it altered, and returns the result.
     ///
     /// Each record is written whole or not at all, but others may have been written before an
-    /// error. After [`Error::is_conflict`], read again and redo the change.
+    /// error. After [`Error::is_conflict`], read again and redo the change. A damaged record
+    /// is never written: a change that reaches one ends in [`Error::Damaged`], after all the rest.
     pub async fn write(
         &self,
         mut base: Snapshot,
@@ -37,6 +38,9 @@ impl ClusterLedger {
             let head = base.contents.heads.get(id.as_str());
             base.ledger().stacks.contains_key(id) || head.and_then(Head::keep).is_none()
         });
+        let damaged = &base.contents.ledger.damaged;
+        let mut refusal = altered.iter().find_map(|id| damaged.get(id)).cloned();
+        altered.retain(|id| !damaged.contains_key(id));
         if let Some(id) = altered.iter().find(|id| !is_object_name(id.as_str())) {
             let cause = format!("{id} is not a stack's id. Check where that record came from");
             return Err(self.unusable(cause));
@@ -53,7 +57,9 @@ impl ClusterLedger {
         let mut written: Vec<_> = writes.try_collect().await?;
         // The header goes last, since it says that the records are up to date. It is written even
         // if empty, so that others can find the ledger's namespace.
-        if header != ledger.header || !base.contents.heads.contains_key(HEADER) {
+        if let Some(damage) = damaged.get(HEADER) {
+            refusal = refusal.or_else(|| (header != ledger.header).then(|| damage.clone()));
+        } else if header != ledger.header || !base.contents.heads.contains_key(HEADER) {
             let columns = Columns::named("(holds, keeps and passes)");
             let head = writer.put(HEADER, columns, &ledger.header).await?;
             written.push((HEADER, Some(head)));
@@ -71,7 +77,7 @@ impl ClusterLedger {
             }
         }
         (base.contents.heads, base.contents.litter) = (heads, Vec::new());
-        Ok(base)
+        refusal.map_or(Ok(base), |damage| Err(Error::Damaged(damage)))
     }
 }
 

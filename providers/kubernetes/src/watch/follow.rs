@@ -30,6 +30,8 @@ const PAUSES: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(MIN_PAUSE)
     .with_max_delay(Duration::from_secs(16))
     .without_max_times();
+/// An attempt costs a server that is down nothing, and what it deletes before the next goes unseen.
+const OUTAGE_PAUSE: Duration = Duration::from_millis(500);
 
 /// News of a collection. Each object comes with its UID.
 pub(crate) enum Change<T> {
@@ -66,12 +68,23 @@ impl<O: Followed, T, M> Follower<O, T, M> {
         let mut pauses = PAUSES.build();
         loop {
             let Err(error) = self.list_and_watch(&mut pauses).await;
+            let pause = match error {
+                Error::Unreachable { .. } if self.is_server_down().await => OUTAGE_PAUSE,
+                _ => pauses.next().unwrap_or(MIN_PAUSE),
+            };
             self.send(Change::Lost(
                 Some(error).filter(|it| it.code() != Some(410)),
             ))
             .await;
-            sleep(pauses.next().unwrap_or(MIN_PAUSE)).await;
+            sleep(pause).await;
         }
+    }
+
+    /// A list can also be too slow or too large for a server that is up, and must then back off.
+    async fn is_server_down(&self) -> bool {
+        let client = self.cluster.client();
+        let answer = timeout(OUTAGE_PAUSE, client.apiserver_version()).await;
+        matches!(answer, Ok(Err(error)) if !matches!(error, kube::Error::Api(_)))
     }
 
     /// Watches from the version of a list that was made elsewhere, so many seconds at a time. It ends

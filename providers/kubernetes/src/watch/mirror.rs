@@ -1,6 +1,6 @@
 //! The owners of a cluster as the watches have told them, and what is new about them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
 use jiff::{SignedDuration, Timestamp};
@@ -82,6 +82,13 @@ impl MirroredKind {
         }
     }
 
+    /// Whether a deletion would go untold now, for a cause that will not pass by itself in a moment.
+    fn is_unfollowed(&self) -> bool {
+        let matters = self.source.feeds_ledger() || self.source.impact() == GapImpact::Everything;
+        let is_malformed = |entry: &Entry| entry.object.is_err();
+        matters && (self.standing == Standing::Failed || self.entries.values().any(is_malformed))
+    }
+
     /// Stores an object, and says whether that changed a fact.
     fn put(&mut self, origin: &str, uid: String, mut object: Reduced) -> bool {
         let old = self.entries.remove(&uid);
@@ -147,6 +154,24 @@ impl Mirror {
         self.owes_listing = true;
     }
 
+    /// Has the next report tell every owner again, in a listing if there can be one.
+    pub fn repeat(&mut self) {
+        self.owes_listing = true;
+        for entry in self
+            .kinds
+            .values_mut()
+            .flat_map(|it| it.entries.values_mut())
+        {
+            (entry.reported, entry.is_touched) = (None, true);
+        }
+    }
+
+    /// The kinds of owners and of brakes that cannot be read, or that have a malformed object.
+    pub fn unfollowed(&self) -> BTreeSet<String> {
+        let kinds = self.kinds.values().filter(|it| it.is_unfollowed());
+        kinds.map(|it| it.source.api.resource()).collect()
+    }
+
     pub fn apply(&mut self, id: u64, change: Change<Reduced>) {
         let Some(kind) = self.kinds.get_mut(&id) else {
             return;
@@ -181,6 +206,7 @@ impl Mirror {
                 kind.untold += 1;
             }
             Change::Resumed => kind.standing = Standing::Current,
+            Change::Lost(None) if kind.standing == Standing::Failed => {}
             Change::Lost(None) => kind.standing = Standing::Awaited,
             Change::Lost(Some(error)) => {
                 kind.standing = Standing::Failed;
@@ -188,12 +214,6 @@ impl Mirror {
                 kind.trouble.push(gap(&self.origin, &what, error, impact));
             }
         }
-    }
-
-    /// Whether a kind of owner could not be listed at the last try.
-    pub fn lacks_owners(&self) -> bool {
-        let mut kinds = self.kinds.values();
-        kinds.any(|it| it.source.feeds_ledger() && it.standing == Standing::Failed)
     }
 
     pub fn take_trouble(&mut self) -> Vec<Gap> {

@@ -5,11 +5,12 @@ mod mirror;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, stream};
+use futures::stream::BoxStream;
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::{AbortHandle, JoinSet};
@@ -27,6 +28,8 @@ use crate::systems::{KindReader, with_surroundings};
 
 /// Each kind has its own connection. This lets a brake arrive that was set just before a deletion.
 const SETTLE: Duration = Duration::from_millis(200);
+/// How long a watch goes on once it is to end, so that what happened just before still arrives.
+const LINGER: Duration = Duration::from_secs(1);
 /// When this many messages wait, the watches wait too, and the API server keeps what follows.
 const QUEUE_LENGTH: usize = 2048;
 /// Fewer than a single read makes, since a service has less memory and more time.
@@ -47,25 +50,32 @@ pub enum WatchEvent {
     Reached(Versions),
     /// A read that failed, and is being tried again. A listing follows once all are mended.
     Trouble(Gap),
-    /// A kind of owner cannot be listed, so its deletions go unseen until the next listing.
-    Unlisted,
+    /// The kinds whose trouble leaves deletions untold from now on. Empty once all are mended.
+    Unfollowed(BTreeSet<String>),
 }
 
 impl Cluster {
-    /// Follows every kind that the ledger records, as CRDs come and go. The stream never ends.
+    /// Follows every kind that the ledger records, as CRDs come and go.
     ///
-    /// While anything that a brake depends on cannot be read, it holds back all but `Trouble`.
-    pub fn watch(&self) -> impl Stream<Item = WatchEvent> + Send + Unpin + use<> {
-        let step = |(cluster, watcher): (Self, Option<Watcher>)| async move {
-            let Some(mut watcher) = watcher else {
-                return Some(match Watcher::start(&cluster).await {
-                    Ok(watcher) => (Vec::new(), (cluster, Some(watcher))),
-                    Err(gap) => (vec![WatchEvent::Trouble(gap)], (cluster, None)),
-                });
+    /// Each item of `repeats` has every owner told again, and its end ends the watch a second later.
+    /// While anything that a brake depends on cannot be read, no owner is told.
+    pub fn watch(&self, repeats: BoxStream<'static, ()>) -> BoxStream<'static, WatchEvent> {
+        type State = (Cluster, BoxStream<'static, ()>, Option<Watcher>);
+        let step = |(cluster, mut repeats, mut watcher): State| async move {
+            let events = match &mut watcher {
+                Some(watcher) => watcher.next(&mut repeats).await?,
+                None => match Watcher::start(&cluster).await {
+                    Ok(started) => {
+                        watcher = Some(started);
+                        Vec::new()
+                    }
+                    Err(gap) => vec![WatchEvent::Trouble(gap)],
+                },
             };
-            Some((watcher.next().await, (cluster, Some(watcher))))
+            Some((events, (cluster, repeats, watcher)))
         };
-        Box::pin(stream::unfold((self.clone(), None), step).flat_map(stream::iter))
+        let batches = stream::unfold((self.clone(), repeats, None), step);
+        batches.flat_map(stream::iter).boxed()
     }
 }
 
@@ -93,6 +103,7 @@ struct Watcher {
     /// The kinds to follow, by their CRD's UID.
     definitions: BTreeMap<String, KindReader>,
     are_definitions_current: bool,
+    have_definitions_failed: bool,
     /// The id and task of each follower, by the path that it follows.
     followers: BTreeMap<String, (u64, AbortHandle)>,
     last_id: u64,
@@ -101,6 +112,9 @@ struct Watcher {
     sender: mpsc::Sender<Message>,
     inbox: mpsc::Receiver<Message>,
     trouble: Vec<Gap>,
+    /// As it was last told.
+    unfollowed: BTreeSet<String>,
+    ends_at: Option<Instant>,
 }
 
 impl Watcher {
@@ -133,6 +147,7 @@ impl Watcher {
             mirror: Mirror::new(cluster.name(), uid),
             definitions: BTreeMap::new(),
             are_definitions_current: false,
+            have_definitions_failed: false,
             followers: BTreeMap::new(),
             last_id: 0,
             tasks,
@@ -140,12 +155,27 @@ impl Watcher {
             sender,
             inbox,
             trouble: Vec::new(),
+            unfollowed: BTreeSet::new(),
+            ends_at: None,
         })
     }
 
     /// Waits for a change, takes in all that follow it closely, and tells what they amount to.
-    async fn next(&mut self) -> Vec<WatchEvent> {
-        let mut message = self.inbox.recv().await;
+    async fn next(&mut self, repeats: &mut BoxStream<'static, ()>) -> Option<Vec<WatchEvent>> {
+        let mut message = match self.ends_at {
+            Some(end) if Instant::now() >= end => return None,
+            Some(end) => timeout_at(end, self.inbox.recv()).await.ok().flatten(),
+            None => tokio::select! {
+                message = self.inbox.recv() => message,
+                repeat = repeats.next() => {
+                    match repeat {
+                        Some(()) => self.mirror.repeat(),
+                        None => self.ends_at = Some(Instant::now() + LINGER),
+                    }
+                    None
+                }
+            },
+        };
         let until = Instant::now() + SETTLE;
         while let Some(news) = message.take() {
             match news {
@@ -158,13 +188,19 @@ impl Watcher {
         }
         self.trouble.extend(self.mirror.take_trouble());
         let mut events: Vec<_> = self.trouble.drain(..).map(WatchEvent::Trouble).collect();
-        if !events.is_empty() && self.mirror.lacks_owners() {
-            events.push(WatchEvent::Unlisted);
-        }
         if self.are_definitions_current {
             events.extend(self.mirror.report(Timestamp::now()));
         }
-        events
+        let mut unfollowed = self.mirror.unfollowed();
+        self.have_definitions_failed &= !self.are_definitions_current;
+        if self.have_definitions_failed {
+            unfollowed.insert(Definition::collection().name);
+        }
+        if unfollowed != self.unfollowed {
+            self.unfollowed.clone_from(&unfollowed);
+            events.push(WatchEvent::Unfollowed(unfollowed));
+        }
+        Some(events)
     }
 
     fn redefine(&mut self, change: Change<Option<KindReader>>) {
@@ -188,6 +224,7 @@ impl Watcher {
             }
             Change::Lost(error) => {
                 self.are_definitions_current = false;
+                self.have_definitions_failed |= error.is_some();
                 let (origin, what) = (self.cluster.name(), Definition::collection().name);
                 self.trouble
                     .extend(error.map(|it| gap(origin, &what, it, GapImpact::Everything)));

@@ -198,3 +198,27 @@ fn a_version_is_told_after_many_changes_but_not_ahead_of_a_listing() {
     let events = world.list(VPCS, &[]);
     assert!(matches!(&events[..], [WatchEvent::Listed(it)] if it.versions.values().eq([&99])));
 }
+
+#[test]
+fn a_kind_is_unfollowed_for_just_as_long_as_an_object_is_malformed() {
+    let mut broken = vpc();
+    broken["spec"]["managementPolicies"] = json!("Observe");
+    let mut world = World::new();
+    world.apply(VPCS, &broken);
+    assert_eq!(world.mirror.unfollowed().len(), 1);
+    assert!(world.apply(VPCS, &vpc()).is_empty());
+    assert!(world.mirror.unfollowed().is_empty());
+}
+
+#[test]
+fn a_repeat_tells_the_owners_even_where_no_listing_can_be_whole() {
+    let mut world = World::new();
+    world.mirror.repeat();
+    assert!(matches!(
+        world.mirror.report(NOW)[..],
+        [WatchEvent::Listed(_)]
+    ));
+    world.mirror.repeat();
+    let events = world.tell(VPCS, Change::Lost(None));
+    assert!(matches!(&events[..], [WatchEvent::Changed(all)] if all.len() == 1));
+}
