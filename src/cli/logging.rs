@@ -84,6 +84,9 @@ pub fn warn_of(report: &Report) {
     for refusal in &report.refusals {
         tracing::warn!("refused: {}", refusal.sentence());
     }
+    if report.timed_out {
+        tracing::warn!("--timeout ran out; the next run goes on from here");
+    }
     for keep in &report.unmatched_keeps {
         tracing::warn!("the keep of {} fits nothing that this run read", keep.id);
     }

@@ -1,5 +1,8 @@
 //! Sends the notices of a command's pass.
 
+use std::time::Duration;
+
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::Status;
@@ -7,6 +10,9 @@ use super::flags::NotifyFlags;
 use crate::notify::Notifier;
 use crate::pass::Pass;
 use crate::report::Report;
+
+/// Several times as long as the most notices of one pass take. They are sent past `--timeout` too.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 impl NotifyFlags {
     /// The sender of a pass's notices.
@@ -22,9 +28,13 @@ impl NotifyFlags {
 
 /// Sends a report's notices. A failure changes the status, and leaves the report to be printed.
 pub async fn send(notifier: &Notifier<'_>, report: &Report, stop: &CancellationToken) -> Status {
-    let Some(Err(error)) = stop.run_until_cancelled(notifier.tell(report)).await else {
-        return Status::Done;
-    };
-    tracing::error!("{error}");
+    let telling = timeout(PATIENCE, notifier.tell(report));
+    match stop.run_until_cancelled(telling).await {
+        None | Some(Ok(Ok(()))) => return Status::Done,
+        Some(Ok(Err(error))) => tracing::error!("{error}"),
+        Some(Err(_)) => {
+            tracing::error!("cannot notify within {PATIENCE:?}; the next pass tries again");
+        }
+    }
     Status::Failed
 }

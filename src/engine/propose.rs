@@ -29,6 +29,8 @@ pub(crate) struct Planned {
     pub approvals: BTreeMap<StackId, Approval>,
     /// Whether it is a saved plan, to which no later pass adds new debris.
     pub is_reviewed: bool,
+    /// Why what was seen is not in the ledger, if it is not. Such a plan is only shown.
+    pub unrecorded: Option<Error>,
     made: Signoff,
 }
 
@@ -49,7 +51,7 @@ impl Engine {
     pub(crate) async fn plan(&self, request: Request) -> Result<Planned, Error> {
         let mut assessment = self.assess(self.observe().await, &request.names).await?;
         // This comes before the approvals, so that a plan which the operator declines stores none.
-        self.record_sighting(&assessment).await?;
+        let unrecorded = self.record_sighting(&assessment).await.err();
 
         let is_reviewed = request.saved.is_some();
         let (approvals, plan_scope) = match request.saved {
@@ -90,6 +92,7 @@ impl Engine {
             plan,
             approvals,
             is_reviewed,
+            unrecorded,
             made: self.signoff(),
         })
     }

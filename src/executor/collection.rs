@@ -1,21 +1,17 @@
 //! What lasts from one pass of a collection to the next: its locks, its deadline and its scope.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use tokio::time::Instant;
+use futures::FutureExt;
 use unmoor_check::CheckedPlan;
 use unmoor_core::{AccountId, Action, Ledger, Observation, Outcome, Step, Supervision};
 use unmoor_judge::PlanScope;
 
 use super::execution::Execution;
 use super::locks::Locks;
-use super::{Halt, Run, StepEntry};
+use super::{Cutoff, Halt, Run, StepEntry};
 use crate::engine::{Assessment, Engine, Planned};
-use crate::ledger::Error;
-
-/// A timeout so long that it would overflow the clock is cut to this.
-const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+use crate::ledger::{Error, Store};
 
 /// The same for a step in every plan.
 type StepKey = (Action, AccountId, String);
@@ -24,7 +20,7 @@ type StepKey = (Action, AccountId, String);
 pub(crate) struct Collection<'a> {
     engine: &'a Engine,
     run: Run,
-    deadline: Instant,
+    cutoff: &'a Cutoff,
     scope: PlanScope,
     locks: Locks,
     tried: BTreeSet<StepKey>,
@@ -38,10 +34,12 @@ impl<'a> Collection<'a> {
     /// another collector stays at work, whose steps it takes out of the plan.
     pub async fn begin(
         engine: &'a Engine,
-        run: Run,
+        (run, cutoff): (Run, &'a Cutoff),
         planned: &mut Planned,
     ) -> Result<(Self, Vec<AccountId>), Error> {
-        let (locks, busy) = Locks::acquire(engine, &planned.plan, &run.stop).await?;
+        let store = engine.ledger.own();
+        let acquire = Locks::acquire(engine, &planned.plan, &run.stop);
+        let (locks, busy) = cutoff.wind_down(store, acquire).await?;
         busy.iter().for_each(|it| planned.plan.drop_account(it));
         let (steps, approvals) = (&planned.plan.steps, &planned.approvals);
         let approve =
@@ -49,9 +47,11 @@ impl<'a> Collection<'a> {
         let approved = approvals.keys().cloned().collect();
         if !steps.is_empty()
             && !approvals.is_empty()
-            && let Err(error) = engine.ledger.own().update_stacks(&approved, &approve).await
+            && let Err(error) = cutoff
+                .wind_down(store, store.update_stacks(&approved, &approve))
+                .await
         {
-            locks.release().await;
+            release(locks, store, cutoff).await;
             return Err(error);
         }
         let share = |step: &Step| Some((step.stack.clone()?, step.target.scope.account.clone()));
@@ -61,7 +61,7 @@ impl<'a> Collection<'a> {
             .filter_map(share);
         let collection = Self {
             engine,
-            deadline: Instant::now() + run.timeout.min(MAX_TIMEOUT),
+            cutoff,
             run,
             scope: PlanScope::of(steps, open.collect()),
             locks,
@@ -79,7 +79,7 @@ impl<'a> Collection<'a> {
         plan: &CheckedPlan,
     ) -> (Vec<StepEntry>, Result<Observation, Halt>) {
         let execution = Execution::new(self.engine, &self.run, &mut self.locks, assessment, plan);
-        let (entries, left) = execution.run(self.deadline).await;
+        let (entries, left) = execution.run(self.cutoff).await;
         self.has_moved = false;
         for (step, entry) in plan.steps.iter().zip(&entries) {
             self.tried.insert(key(step));
@@ -101,7 +101,13 @@ impl<'a> Collection<'a> {
 
     /// Frees the accounts.
     pub async fn end(self) {
-        self.locks.release().await;
+        release(self.locks, self.engine.ledger.own(), self.cutoff).await;
+    }
+}
+
+async fn release(locks: Locks, store: &dyn Store, cutoff: &Cutoff) {
+    if let Err(error) = cutoff.wind_down(store, locks.release().map(Ok)).await {
+        tracing::warn!(%error, "the locks are left to expire");
     }
 }
 

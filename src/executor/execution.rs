@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 use unmoor_check::CheckedPlan;
-use unmoor_core::Observation;
+use unmoor_core::{Ledger, Observation};
 use unmoor_judge::SliceIndex;
 
 use super::calls::Calls;
@@ -12,7 +12,7 @@ use super::journal::Journal;
 use super::locks::Locks;
 use super::recheck::Recheck;
 use super::scheduler::Scheduler;
-use super::{Halt, Run, StepEntry, polling, refresh};
+use super::{Cutoff, Halt, Run, StepEntry, polling, refresh};
 use crate::engine::{Assessment, Engine};
 use crate::ledger::KnownRevisions;
 
@@ -26,7 +26,6 @@ const DRAIN_WAIT: Duration = Duration::from_secs(5);
 /// One plan being run.
 pub(super) struct Execution<'a> {
     engine: &'a Engine,
-    run: &'a Run,
     locks: &'a mut Locks,
     /// The world as it is believed to be now.
     world: SliceIndex,
@@ -48,7 +47,6 @@ impl<'a> Execution<'a> {
         drop((assessment.view, assessment.judgement));
         Self {
             engine,
-            run,
             locks,
             world: SliceIndex::new(assessment.observation),
             revisions: KnownRevisions::default(),
@@ -59,8 +57,8 @@ impl<'a> Execution<'a> {
     }
 
     /// Returns how each step ended, and what is left of the observation.
-    pub async fn run(mut self, deadline: Instant) -> (Vec<StepEntry>, Result<Observation, Halt>) {
-        let mut ended = self.work(deadline).await;
+    pub async fn run(mut self, cutoff: &Cutoff) -> (Vec<StepEntry>, Result<Observation, Halt>) {
+        let mut ended = self.work(cutoff).await;
         if let Err(halt) = &ended {
             self.calls
                 .take_replies(DRAIN_WAIT, &mut self.scheduler)
@@ -70,8 +68,9 @@ impl<'a> Execution<'a> {
         }
         self.journal.note_outcomes(&self.scheduler);
         let (store, stacks) = (self.engine.ledger.own(), self.journal.unwritten_stacks());
-        if let Err(error) = store
-            .update_stacks(&stacks, &|it| self.journal.write(it))
+        let write = |ledger: &mut Ledger| self.journal.write(ledger);
+        if let Err(error) = cutoff
+            .wind_down(store, store.update_stacks(&stacks, &write))
             .await
         {
             ended = Err(error.into());
@@ -80,8 +79,7 @@ impl<'a> Execution<'a> {
         (self.scheduler.entries, left)
     }
 
-    async fn work(&mut self, deadline: Instant) -> Result<(), Halt> {
-        let stop = &self.run.stop;
+    async fn work(&mut self, cutoff: &Cutoff) -> Result<(), Halt> {
         while !self.scheduler.is_finished() {
             let turn = async {
                 self.start_ready().await?;
@@ -89,12 +87,7 @@ impl<'a> Execution<'a> {
                 self.rest().await;
                 Ok::<(), Halt>(())
             };
-            tokio::select! {
-                biased;
-                () = stop.cancelled() => return Err(Halt::Stopped),
-                () = sleep_until(deadline) => return Err(Halt::Deadline),
-                turn = turn => turn?,
-            }
+            cutoff.within(turn).await??;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod collection;
+mod cutoff;
 mod execution;
 mod journal;
 mod lanes;
@@ -24,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use unmoor_core::ledger::Signoff;
 
 pub(crate) use collection::Collection;
+pub(crate) use cutoff::Cutoff;
 pub use progress::{StepEntry, StepEvent};
 
 use crate::ledger;
@@ -31,7 +33,7 @@ use crate::ledger;
 /// How a collection is to run.
 #[derive(Clone)]
 pub struct Run {
-    /// When to stop starting and awaiting deletions.
+    /// When to stop reading, starting and awaiting.
     pub timeout: Duration,
     /// Cancelled to stop cleanly before that.
     pub stop: CancellationToken,

@@ -154,6 +154,11 @@ pub enum Error {
     /// Others kept writing it.
     #[error("the ledger {0} is too busy to write; try again, or stop the other runs that use it")]
     Busy(String),
+    /// The run had to end first.
+    #[error(
+        "the ledger {0} was silent or locked until the run had to end; `unmoor doctor` checks it"
+    )]
+    Late(String),
     /// `--ledger cluster` was given without a cluster.
     #[error("--ledger cluster needs a cluster; give a kubeconfig, or choose a file with --ledger")]
     NoCluster,

@@ -92,7 +92,8 @@ impl NodePass {
             witness(ledger, &found.seen, found.now);
             ledger.remember_nodes(&found.seen.cluster, &found.assessment.findings, found.now);
         };
-        self.ledger.own().update(&record).await?;
+        let unrecorded = self.ledger.own().update(&record).await.err();
+        gaps.extend(unrecorded.iter().map(|it| observe::gap("the ledger", it)));
         gaps.extend(found.unread_ledgers.iter().cloned());
         gaps.extend(found.plan.fault().map(fault_gap));
         let planned = |step| StepResult::planned(step, &found.assessment);
@@ -103,7 +104,7 @@ impl NodePass {
             refusals: found.assessment.refusals.clone(),
             ..self.unseen(gaps)
         };
-        Ok((run, Some(found)))
+        Ok((run, unrecorded.is_none().then_some(found)))
     }
 
     async fn judge(&self, seen: Observation) -> Result<Found, Error> {

@@ -16,6 +16,8 @@ pub(super) enum Topic {
     /// A cap refused the run.
     Refused,
     Blocked,
+    /// A run's time ran out before its steps for the stack were done.
+    TimedOut,
     Collected,
     /// There is proof for a stack that this pass may not collect.
     Found,
@@ -29,6 +31,7 @@ impl Topic {
             Self::Due => "Due",
             Self::Refused => "Refused",
             Self::Blocked => "Blocked",
+            Self::TimedOut => "TimedOut",
             Self::Collected => "Collected",
             Self::Found => "Found",
             Self::Suspect => "Suspect",

@@ -28,6 +28,8 @@ pub(super) struct Occasion<'a> {
     remaining: BTreeMap<&'a StackId, Vec<&'a ResourceEntry>>,
     /// Why each resource's step failed.
     failures: BTreeMap<&'a ResourceId, &'a str>,
+    /// The resources whose steps a run that timed out did not finish.
+    abandoned: BTreeSet<&'a ResourceId>,
 }
 
 impl<'a> Occasion<'a> {
@@ -57,7 +59,9 @@ impl<'a> Occasion<'a> {
                 )
             })
             .collect();
+        let abandoned = report.unfinished_steps().filter(|_| report.timed_out);
         Self {
+            abandoned: abandoned.map(|step| &step.resource).collect(),
             pass,
             report,
             ledger,
@@ -75,6 +79,7 @@ impl<'a> Occasion<'a> {
                 self.found(stack, channel),
                 self.suspect(stack),
                 self.blocked(stack),
+                self.timed_out(stack),
             ]
         });
         let collections = self
@@ -203,6 +208,21 @@ impl<'a> Occasion<'a> {
         );
         Some(Notice::new(
             Topic::Blocked,
+            vec![stack.id.clone()],
+            None,
+            &text,
+        ))
+    }
+
+    fn timed_out(&self, stack: &StackEntry) -> Option<Notice> {
+        let mut orphans = self.left(&stack.id, |verdict| verdict == Verdict::Orphaned);
+        orphans.retain(|orphan| self.abandoned.contains(&orphan.id));
+        let text = format!(
+            "{} is not yet collected, because --timeout ran out. The next run goes on from there.",
+            describe(stack, &orphans)?
+        );
+        Some(Notice::new(
+            Topic::TimedOut,
             vec![stack.id.clone()],
             None,
             &text,

@@ -1,12 +1,14 @@
 //! Runs a plan, and passes again until nothing is left, nothing moves or the deadline comes.
 
-use unmoor_check::CheckedPlan;
-use unmoor_core::{Gap, GapImpact, Refusal};
+use std::collections::BTreeSet;
 
-use super::{Pass, Proposal, Run};
-use crate::engine::Assessment;
-use crate::executor::{Collection, Halt};
-use crate::ledger::Error;
+use unmoor_check::CheckedPlan;
+use unmoor_core::{Gap, GapImpact, Ledger, Refusal};
+
+use super::{Pass, Proposal, Run, summaries, unrecorded};
+use crate::engine::{Assessment, Focus};
+use crate::executor::{Collection, Cutoff, Halt};
+use crate::ledger::{Error, despite_damage};
 use crate::report::{Draft, Report};
 
 /// Each pass clears one layer of debris that the last one uncovered. Real teardowns need three.
@@ -21,75 +23,100 @@ impl Pass {
         if let Some(hold) = hold {
             plan.refuse(Refusal::Hold(hold));
         }
-        if plan.refusals.iter().any(|it| it.account().is_none()) {
+        if planned.unrecorded.is_some() || plan.refusals.iter().any(|it| it.account().is_none()) {
             plan.drop_all();
         }
         let mut draft = self.draft(&planned.assessment, Some(plan));
-        let (mut collection, busy) = Collection::begin(&self.engine, run, &mut planned).await?;
+        let cutoff = Cutoff::new(run.timeout, &run.stop);
+        let begin = Collection::begin(&self.engine, (run, &cutoff), &mut planned);
+        let (mut collection, busy) = begin.await?;
         busy.into_iter().for_each(|account| draft.add_busy(account));
         let (assessment, plan) = (planned.assessment, planned.plan);
-        if plan.steps.is_empty() {
-            let report = draft.finish();
-            self.record(assessment, &report).await?;
-            return Ok(report);
-        }
-
-        let last = self
-            .passes(&mut collection, &mut draft, assessment, plan)
-            .await;
-        collection.end().await;
-        let recorded = match last {
-            Ok(Some(assessment)) => self.record(assessment, &draft.clone().finish()).await,
-            other => other.map(drop),
+        let focus = assessment.focus.clone();
+        let last = match plan.steps.is_empty() {
+            true => Some(assessment),
+            false => {
+                let passes = self.passes((&mut collection, &cutoff), &mut draft, assessment, plan);
+                passes.await
+            }
         };
-        if let Err(error) = recorded {
-            draft.add_gap(&Gap {
-                source: "the run".into(),
-                message: error.to_string(),
-                account: None,
-                impact: GapImpact::Nothing,
-            });
-        }
-        Ok(draft.finish())
+        collection.end().await;
+
+        let mut report = draft.finish();
+        let record = async {
+            match last {
+                Some(assessment) => self.record(assessment, &report).await,
+                None => self.record_figures(&focus, &report).await,
+            }
+        };
+        let recorded = cutoff.wind_down(self.engine.ledger.own(), record).await;
+        let failure = planned.unrecorded.or(recorded.err());
+        report.gaps.extend(failure.as_ref().map(unrecorded));
+        Ok(report)
+    }
+
+    /// Records that a collection ran out of time before it had read enough to plan.
+    pub(crate) async fn record_unread(&self, cutoff: &Cutoff) -> Result<(), Error> {
+        let (store, none) = (self.engine.ledger.own(), BTreeSet::new());
+        let change = |ledger: &mut Ledger| summaries::add_unread(&self.engine, ledger);
+        let written = cutoff.wind_down(store, store.update_stacks(&none, &change));
+        despite_damage(written.await)
+    }
+
+    /// Records a run that was cut short. What it saw went into the ledger before its first step.
+    async fn record_figures(&self, focus: &Focus, report: &Report) -> Result<(), Error> {
+        let change = |ledger: &mut Ledger| summaries::add(&self.engine, focus, report, ledger);
+        despite_damage(self.engine.ledger.own().update(&change).await)
     }
 
     /// Returns the last whole assessment, unless the run was cut short.
     async fn passes(
         &self,
-        collection: &mut Collection<'_>,
+        (collection, cutoff): (&mut Collection<'_>, &Cutoff),
         draft: &mut Draft<'_>,
         mut assessment: Assessment,
         mut plan: CheckedPlan,
-    ) -> Result<Option<Assessment>, Error> {
+    ) -> Option<Assessment> {
         let engine = &self.engine;
         for _ in 0..MAX_PASSES {
             let focus = assessment.focus.clone();
             let (steps, left) = collection.execute(assessment, &plan).await;
             draft.add_steps(steps);
-            let observation = match left {
-                Ok(observation) => observation,
-                Err(Halt::Failed(error)) => return Err(error),
-                Err(halt) => {
-                    draft.add_halt(&halt);
-                    return Ok(None);
-                }
-            };
+            let observation = left.map_err(|halt| draft.add_halt(&halt)).ok()?;
 
             let scopes = plan
                 .steps
                 .iter()
                 .map(|it| it.target.scope.clone())
                 .collect();
-            let observation = engine.observe_again(observation, &scopes).await;
-            assessment = engine.reassess(observation, focus).await?;
-            engine.inspect(&mut assessment).await;
-            plan = collection.plan_rest(&assessment);
-            draft.update(&assessment, Some(&plan));
+            let look_again = async {
+                let observation = engine.observe_again(observation, &scopes).await;
+                let mut assessment = engine.reassess(observation, focus).await?;
+                engine.inspect(&mut assessment).await;
+                let plan = collection.plan_rest(&assessment);
+                draft.update(&assessment, Some(&plan));
+                if collection.could_advance(&plan) {
+                    engine.record_sighting(&assessment).await?;
+                }
+                Ok::<_, Halt>((assessment, plan))
+            };
+            let looked = cutoff.within(look_again).await.flatten();
+            (assessment, plan) = looked.map_err(|halt| add_unread(draft, &halt)).ok()?;
             if !collection.could_advance(&plan) {
                 break;
             }
-            engine.record_sighting(&assessment).await?;
         }
-        Ok(Some(assessment))
+        Some(assessment)
     }
+}
+
+/// With every step done, the report would otherwise say that nothing is left.
+fn add_unread(draft: &mut Draft<'_>, halt: &Halt) {
+    draft.add_halt(halt);
+    draft.add_gap(&Gap {
+        source: "what the last steps left".into(),
+        message: format!("{halt}; run again to see whether anything remains"),
+        account: None,
+        impact: GapImpact::Nothing,
+    });
 }

@@ -18,7 +18,7 @@ use crate::cost::Prices;
 use crate::engine::{Assessment, Engine, Planned, Request, SavedPlan};
 pub use crate::executor::{Run, StepEvent};
 use crate::ledger::Error;
-use crate::report::{Advice, Draft, Report};
+use crate::report::{Advice, Draft, GapEntry, Report};
 
 /// Everything that a pass is given.
 pub struct Pass {
@@ -48,7 +48,8 @@ pub struct Approved {
 }
 
 impl Pass {
-    /// Reports on everything or, with names, on those stacks. It writes only its ledger.
+    /// Reports on everything or, with names, on those stacks. It writes only its ledger, and
+    /// reports even if it cannot.
     pub async fn scan(&self, names: &[Name]) -> Result<Report, Error> {
         let engine = &self.engine;
         let observation = engine.observe().await;
@@ -61,8 +62,9 @@ impl Pass {
             names.is_empty() || names.iter().any(fits)
         });
         draft.add_unconfirmed(unconfirmed, &gaps);
-        let report = draft.finish();
-        self.record(assessment, &report).await?;
+        let mut report = draft.finish();
+        let recorded = self.record(assessment, &report).await;
+        report.gaps.extend(recorded.err().as_ref().map(unrecorded));
         Ok(report)
     }
 
@@ -71,7 +73,10 @@ impl Pass {
         let planned = self.engine.plan(request).await?;
         let mut draft = self.draft(&planned.assessment, Some(&planned.plan));
         draft.add_plan(&planned.plan, &planned.assessment);
-        let report = draft.finish();
+        let mut report = draft.finish();
+        report
+            .gaps
+            .extend(planned.unrecorded.as_ref().map(unrecorded));
         Ok(Proposal { planned, report })
     }
 
@@ -105,9 +110,18 @@ impl Pass {
 
     async fn record(&self, assessment: Assessment, report: &Report) -> Result<(), Error> {
         let add_figures = |assessment: &Assessment, ledger: &mut Ledger| {
-            summaries::add(&self.engine, assessment, report, ledger);
+            summaries::add(&self.engine, &assessment.focus, report, ledger);
         };
         self.engine.record(assessment, add_figures).await
+    }
+}
+
+/// The gap of a report that the ledger did not take.
+fn unrecorded(error: &Error) -> GapEntry {
+    GapEntry {
+        source: "the ledger".into(),
+        message: error.to_string(),
+        account: None,
     }
 }
 

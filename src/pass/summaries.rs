@@ -3,19 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
-use unmoor_core::ledger::{PassRecord, Summary};
+use unmoor_core::ledger::{PassRecord, StackRecord, Summary};
 use unmoor_core::{AccountId, Ledger, Outcome, Scope, Verdict};
 
-use crate::engine::{Assessment, Engine, Focus};
+use crate::engine::{Engine, Focus};
 use crate::report::{Report, to_cents};
 
 /// An account that no pass has covered for this long was dropped on purpose, and its alerts end.
 const PASS_MEMORY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-pub(super) fn add(engine: &Engine, assessment: &Assessment, report: &Report, ledger: &mut Ledger) {
-    summarise_stacks(assessment, report, ledger);
-    if matches!(assessment.focus, Focus::Everything) {
+pub(super) fn add(engine: &Engine, focus: &Focus, report: &Report, ledger: &mut Ledger) {
+    summarise_stacks(report, ledger);
+    if matches!(focus, Focus::Everything) {
         summarise_accounts(engine, report, ledger);
+    }
+}
+
+/// Notes a pass that ended before it had verdicts. The figures of the one before still stand.
+pub(super) fn add_unread(engine: &Engine, ledger: &mut Ledger) {
+    for reader in &engine.aws.readers {
+        let pass = ledger.header.passes.entry(reader.account().clone());
+        let pass = pass.or_default();
+        (pass.at, pass.gaps) = (engine.clock.now(), pass.gaps.max(1));
     }
 }
 
@@ -91,7 +100,7 @@ fn summarise_accounts(engine: &Engine, report: &Report, ledger: &mut Ledger) {
             .passes
             .get(account)
             .and_then(|before| before.succeeded_at);
-        pass.succeeded_at = if pass.gaps == 0 && !unfinished {
+        pass.succeeded_at = if pass.gaps == 0 && !unfinished && !report.timed_out {
             Some(now)
         } else {
             before
@@ -104,7 +113,7 @@ fn summarise_accounts(engine: &Engine, report: &Report, ledger: &mut Ledger) {
         .retain(|_, pass| now.duration_since(pass.at) < PASS_MEMORY);
 }
 
-fn summarise_stacks(assessment: &Assessment, report: &Report, ledger: &mut Ledger) {
+fn summarise_stacks(report: &Report, ledger: &mut Ledger) {
     let mut summaries: BTreeMap<_, Summary> = BTreeMap::new();
     for resource in report
         .resources
@@ -137,7 +146,15 @@ fn summarise_stacks(assessment: &Assessment, report: &Report, ledger: &mut Ledge
                 monthly_cost_usd,
                 ..summary
             };
-            ledger.stack_mut(&stack.id, &assessment.judgement).summary = Some(summary);
+            let new = || StackRecord {
+                name: stack.name.clone(),
+                ..StackRecord::default()
+            };
+            ledger
+                .stacks
+                .entry(stack.id.clone())
+                .or_insert_with(new)
+                .summary = Some(summary);
         }
     }
 }

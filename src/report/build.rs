@@ -160,13 +160,26 @@ impl<'a> Draft<'a> {
         self.report.refusals.push(refusal);
     }
 
-    /// Notes why a run was cut short, if a brake did that.
+    /// Notes why a run was cut short.
     pub fn add_halt(&mut self, halt: &Halt) {
-        self.report.refusals.push(match halt {
-            Halt::Hold(word) => self.advice.refusal(&Refusal::Hold(word.clone())),
-            Halt::LockLost => RefusalEntry::new(Note::new("busy", halt.to_string()), None),
-            Halt::Stopped | Halt::Deadline | Halt::Failed(_) => return,
-        });
+        let report = &mut self.report;
+        match halt {
+            Halt::Hold(word) => {
+                let refusal = self.advice.refusal(&Refusal::Hold(word.clone()));
+                report.refusals.push(refusal);
+            }
+            Halt::LockLost => {
+                let note = Note::new("busy", halt.to_string());
+                report.refusals.push(RefusalEntry::new(note, None));
+            }
+            Halt::Failed(error) => report.gaps.push(GapEntry {
+                source: "the run".into(),
+                message: error.to_string(),
+                account: None,
+            }),
+            Halt::Deadline => report.timed_out = true,
+            Halt::Stopped => {}
+        }
     }
 
     /// Appends the steps of a plan that has not been run.

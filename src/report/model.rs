@@ -44,6 +44,9 @@ pub struct Report {
     pub gaps: Vec<GapEntry>,
     /// The brakes that refused the run, or an account's share of it.
     pub refusals: Vec<RefusalEntry>,
+    /// Whether `--timeout` ended the run. The next one goes on from there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timed_out: bool,
     /// With `scan --since`, what is new and what is resolved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<super::Changes>,

@@ -2,6 +2,7 @@
 
 mod brakes;
 mod databases;
+mod deadline;
 mod debris;
 mod full_ledger;
 mod holders;

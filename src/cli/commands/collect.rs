@@ -8,10 +8,11 @@ use clap::Args;
 use unmoor_core::Refusal;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
-use crate::cli::interrupt::unless_stopped;
+use crate::cli::interrupt::{in_time, unless_stopped};
 use crate::cli::output::{self, OutputFlags};
 use crate::cli::{Context, Failure, LogFormat, Status, input, notices, progress};
 use crate::engine::{Request, SavedPlan};
+use crate::executor::Cutoff;
 use crate::pass::{Pass, Proposal, Run};
 use crate::report::{Report, Screen, print_diagnostic};
 
@@ -61,7 +62,10 @@ pub struct Collect {
 impl Collect {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         self.check()?;
-        let (pass, proposal) = unless_stopped(&context.stop, self.propose(context)).await?;
+        let cutoff = Cutoff::new(self.run.timeout.unsigned_abs(), &context.stop);
+        let (pass, proposal) = self.propose(context, &cutoff).await?;
+        // The time that a person takes to answer does not count.
+        let timeout = cutoff.left();
         if self.only_plans() {
             return self.show_and_save(context, &pass, proposal);
         }
@@ -79,7 +83,7 @@ impl Collect {
             self.announce(context, plan)?;
         }
         let run = Run {
-            timeout: self.run.timeout.unsigned_abs(),
+            timeout,
             stop: context.stop.clone(),
             progress: progress::display(context.log_format),
         };
@@ -155,24 +159,32 @@ impl Collect {
         Err(Failure::usage(mistake))
     }
 
-    async fn propose(&self, context: &Context) -> Result<(Pass, Proposal), Failure> {
+    async fn propose(
+        &self,
+        context: &Context,
+        cutoff: &Cutoff,
+    ) -> Result<(Pass, Proposal), Failure> {
         let saved = self.plan.as_deref().map(read_plan).transpose()?;
-        let mut pass = self.pass.connect(context).await?;
+        let mut pass = in_time(cutoff, None, self.pass.connect(context)).await?;
         pass.engine.policy.release_finalizers = self.run.release_finalizers;
         let deletes_unattended = self.is_unattended() && !self.only_plans();
-        self.notify
-            .notifier(&pass, deletes_unattended)
-            .await_warnings()
-            .await?;
-        if !self.only_plans() {
-            pass.engine.sources.keep_current().await;
-        }
         let request = Request {
             names: self.stacks.names(),
             attended: !self.is_unattended(),
             saved,
         };
-        let proposal = progress::reading(pass.propose(request)).await?;
+        let is_whole_pass =
+            !self.only_plans() && request.names.is_empty() && request.saved.is_none();
+        let propose = async {
+            let notifier = self.notify.notifier(&pass, deletes_unattended);
+            notifier.await_warnings().await?;
+            if !self.only_plans() {
+                pass.engine.sources.keep_current().await;
+            }
+            Ok(pass.propose(request).await?)
+        };
+        let recorded = is_whole_pass.then_some(&pass);
+        let proposal = progress::reading(in_time(cutoff, recorded, propose)).await?;
         Ok((pass, proposal))
     }
 

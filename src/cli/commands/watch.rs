@@ -9,9 +9,10 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags};
-use crate::cli::interrupt::unless_stopped;
+use crate::cli::interrupt::{in_time, unless_stopped};
 use crate::cli::{Context, Failure, Status, logging, notices, operator, progress, values};
 use crate::engine::Request;
+use crate::executor::Cutoff;
 use crate::ledger::Location;
 use crate::pass::Run;
 use crate::report::Report;
@@ -104,7 +105,8 @@ impl Watch {
         context: &Context,
         term: &CancellationToken,
     ) -> Result<Report, Failure> {
-        let mut pass = unless_stopped(term, self.pass.connect(context)).await?;
+        let cutoff = Cutoff::new(self.run.timeout.unsigned_abs(), term);
+        let mut pass = in_time(&cutoff, None, self.pass.connect(context)).await?;
         pass.engine.policy.release_finalizers = self.run.release_finalizers;
         let collects = !self.pass.account.is_empty();
         let notifier = self.notify.notifier(&pass, collects);
@@ -114,15 +116,15 @@ impl Watch {
                 pass.engine.sources.keep_current().await;
                 Ok(pass.propose(Request::default()).await?)
             };
-            let proposal = unless_stopped(term, propose).await?;
+            let proposal = in_time(&cutoff, Some(&pass), propose).await?;
             let run = Run {
-                timeout: self.run.timeout.unsigned_abs(),
+                timeout: cutoff.left(),
                 stop: term.clone(),
                 progress: progress::display(context.log_format),
             };
             pass.collect(proposal, run).await?
         } else {
-            unless_stopped(term, async { Ok(pass.scan(&[]).await?) }).await?
+            in_time(&cutoff, Some(&pass), async { Ok(pass.scan(&[]).await?) }).await?
         };
         notices::send(&notifier, &report, term).await;
         Ok(report)

@@ -1,8 +1,11 @@
 //! `collect`, a person's word, and the history.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use serde_json::json;
 use unmoor_simulator::{DEFAULT_ACCOUNT, Fault, FaultEffect};
 
 use super::{Desk, Ran};
@@ -215,4 +218,50 @@ fn a_signal_stops_the_run_and_it_says_what_remains() {
             .prints("Still orphaned");
         assert!(desk.aws.exists(&vpc));
     }
+}
+
+#[test]
+fn the_timeout_covers_signing_in_and_the_first_read() {
+    let desk = Desk::new();
+    desk.orphan(&desk.suspect("shop"));
+    let time_out = |flags: &str| {
+        let started = Instant::now();
+        desk.run(&format!("collect --yes --account ACCOUNT {flags}"), 1)
+            .logs("--timeout ran out before all was read");
+        assert!(started.elapsed() < Duration::from_secs(25));
+    };
+    desk.aws.set_latency(Duration::from_secs(3600));
+    time_out("--no-kubernetes --timeout 2s");
+
+    desk.aws.set_latency(Duration::ZERO);
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let server = format!("http://{}", silent.local_addr().unwrap());
+    let kubeconfig = json!({
+        "clusters": [{"name": "silent", "cluster": {"server": server}}],
+        "contexts": [{"name": "silent", "context": {"cluster": "silent"}}],
+        "current-context": "silent",
+    });
+    desk.write("kubeconfig", &kubeconfig.to_string());
+    time_out("--kubeconfig kubeconfig --timeout 8s");
+    let ledger = desk.run("ledger export", 0).json();
+    assert_eq!(ledger["header"]["passes"][DEFAULT_ACCOUNT]["gaps"], 1);
+    assert_eq!(desk.aws.mutations(), []);
+}
+
+#[test]
+fn a_ledger_that_cannot_be_written_costs_no_report_and_stops_every_deletion() {
+    let desk = Desk::new();
+    let orphan = desk.orphan(&desk.suspect("shop"));
+    // A folder in the draft's place stops even root.
+    std::fs::create_dir(desk.path("ledger.json.new")).unwrap();
+    for line in [
+        "scan --no-kubernetes --grace 0s",
+        "collect --no-kubernetes --grace 0s --dry-run",
+        UNATTENDED,
+    ] {
+        let ran = desk.run(&format!("{line} --ledger ledger.json -o json"), 1);
+        let ran = ran.prints("cannot write the ledger");
+        assert_eq!(ran.verdict_of(&orphan), "orphaned");
+    }
+    assert_eq!(desk.aws.mutations(), []);
 }

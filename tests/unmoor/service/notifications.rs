@@ -184,3 +184,12 @@ fn a_webhook_that_is_not_there_fails_the_run_without_showing_its_url_or_losing_t
     assert!(!ran.stderr.contains(SECRET));
     assert_eq!(ran.verdict_of(&shop.cluster), "suspect");
 }
+
+#[test]
+fn a_run_that_times_out_is_told() {
+    let desk = Desk::new();
+    desk.aws.set_time_scale(1.0);
+    desk.suspect("shop");
+    let collect = format!("{COLLECT} --claim shop --timeout 20s");
+    Slack::new(&desk).hears(&collect, 3, &["will be collected", "--timeout ran out"]);
+}
