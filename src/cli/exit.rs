@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use unmoor_core::{Outcome, Policy, Verdict};
+use unmoor_core::{Outcome, Policy};
 
 use crate::report::Report;
 
@@ -12,7 +12,7 @@ use crate::report::Report;
 pub enum Status {
     /// 0: all is done.
     Done,
-    /// 3: orphans remain after `collect`, or `--fail-on` matched.
+    /// 3: orphans remain after `collect` and do not merely wait out `--notice`, or `--fail-on` matched.
     Findings,
     /// 1: the command, a read or a step failed.
     Failed,
@@ -51,10 +51,8 @@ impl Status {
     /// The status of a run that was to leave no orphan in the accounts that it may change.
     pub fn of_collection(report: &Report, policy: &Policy) -> Self {
         let changeable = |account| policy.accounts.is_empty() || policy.accounts.contains(account);
-        let mut remaining = report.remaining();
-        Self::of(report).or_findings(
-            remaining.any(|r| r.verdict == Verdict::Orphaned && changeable(&r.account)),
-        )
+        let mut overdue = report.overdue_orphans();
+        Self::of(report).or_findings(overdue.any(|it| changeable(&it.account)))
     }
 
     /// This status, raised to [`Status::Findings`] if there are any.

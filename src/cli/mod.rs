@@ -44,7 +44,7 @@ Exit status:
   0  done
   1  the command, a read or a step failed
   2  the flags or the settings are wrong
-  3  orphans remain after collect, or --fail-on matched
+  3  orphans past --notice remain after collect, or --fail-on matched
   4  a brake refused the run
   Where several apply, the order is 2, 4, 1, 3.";
 

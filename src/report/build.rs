@@ -45,6 +45,7 @@ impl<'a> Draft<'a> {
             observed_at: assessment.now,
             coverage: entries::coverage(engine, prices, assessment),
             refusals: refusals.map(|it| advice.refusal(it)).collect(),
+            postponed: plan.map(|it| it.postponed.clone()).unwrap_or_default(),
             ..Report::default()
         };
         let mut draft = Self {

@@ -105,6 +105,26 @@ impl Report {
         has(Verdict::Orphaned) || self.hanging().next().is_some() || (suspects && is_unsure)
     }
 
+    /// The orphans that remain for another cause than a notice period, their own or their blockers'.
+    pub fn overdue_orphans(&self) -> impl Iterator<Item = &ResourceEntry> {
+        let orphans = || {
+            self.remaining()
+                .filter(|it| it.verdict == Verdict::Orphaned)
+        };
+        let planned: BTreeSet<_> = self.steps.iter().map(|step| &step.resource).collect();
+        let is_postponed = |it: &&ResourceEntry| {
+            let stack = it.stack_id.as_ref();
+            stack.is_some_and(|id| self.postponed.contains_key(id)) && !planned.contains(&it.id)
+        };
+        let postponed = orphans().filter(is_postponed);
+        let waiting: BTreeSet<_> = postponed.map(|it| it.id.as_str()).collect();
+        orphans().filter(move |it| {
+            let mut blockers = it.blocked_by.iter();
+            let is_behind = blockers.len() > 0 && blockers.all(|id| waiting.contains(id.as_str()));
+            !is_behind && !waiting.contains(it.id.as_str())
+        })
+    }
+
     /// The steps that are not done, unless a later pass made up for them.
     pub fn unfinished_steps(&self) -> impl Iterator<Item = &StepEntry> {
         let collected = self.resources.iter().filter(|r| r.collected);

@@ -44,6 +44,9 @@ pub struct Report {
     pub gaps: Vec<GapEntry>,
     /// The brakes that refused the run, or an account's share of it.
     pub refusals: Vec<RefusalEntry>,
+    /// The stacks that an unattended run left to wait out `--notice`, each with its end.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub postponed: BTreeMap<StackId, Timestamp>,
     /// Whether `--timeout` ended the run. The next one goes on from there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub timed_out: bool,

@@ -265,3 +265,13 @@ fn a_ledger_that_cannot_be_written_costs_no_report_and_stops_every_deletion() {
     }
     assert_eq!(desk.aws.mutations(), []);
 }
+
+#[test]
+fn a_run_that_only_waits_out_the_notice_exits_with_0() {
+    let desk = Desk::new();
+    let orphan = desk.orphan(&desk.suspect("shop"));
+    let ran = desk.run(&format!("{UNATTENDED} --notice 1h -o json"), 0);
+    assert_eq!(ran.verdict_of(&orphan), "orphaned");
+    assert_eq!(ran.json()["postponed"].as_object().unwrap().len(), 1);
+    assert_eq!(desk.aws.mutations(), []);
+}

@@ -137,10 +137,10 @@ fn the_notice_period_counts_from_a_warning_that_arrived() {
     slack.hears(&collect, 1, &[]);
     let_time_pass(&desk);
     let warning = slack
-        .hears(&collect, 3, &["It will be collected after"])
+        .hears(&collect, 0, &["It will be collected after"])
         .remove(0);
     assert!(warning.contains("To keep it: `unmoor keep s-"));
-    slack.hears(&collect, 3, &[]);
+    slack.hears(&collect, 0, &[]);
     slack.hears(SCAN, 0, &[]);
     assert!(desk.aws.exists(&leak));
 
