@@ -168,6 +168,8 @@ impl hashbrown::Equivalent<ResourceKey> for (&AccountId, &str) {
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Scope {
     /// The account.
     pub account: AccountId,

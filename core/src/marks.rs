@@ -37,7 +37,7 @@ const MANAGER_TAGS: [(&str, &str); 6] = [
 
 /// What a tag, name or description says about a resource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Mark {
     /// A Crossplane managed resource made it. The tags hold no namespace and no UID.
     Crossplane {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// A reason, with a code for scripts and a sentence for people.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Note {
     /// A stable code, such as `deletion-witnessed`.
     pub code: String,

@@ -259,6 +259,7 @@ pub enum GapImpact {
 ///
 /// Dry runs, denied calls and unmoor's own calls never become one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct TrailEvent {
     /// CloudTrail's id for the event.
     pub id: String,
@@ -280,7 +281,7 @@ pub struct TrailEvent {
 
 /// What AWS answered to a request for deletion.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum TrailOutcome {
     /// It began to delete a cluster, which is proof for the cluster's debris too.
     ClusterDeleted {

@@ -14,6 +14,7 @@ use crate::{
 
 /// One object, reduced to what the judge needs. It holds nothing that changes on a mere resync.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Owner {
     /// Its UID.
     pub uid: Uid,
@@ -112,6 +113,7 @@ pub enum Role {
 
 /// The group, kind and name of a Kubernetes object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ObjectName {
     /// The API group, without a version.
     pub group: String,
@@ -135,6 +137,7 @@ impl fmt::Display for ObjectName {
 
 /// The object that an owner hangs from, which may be gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Parent {
     /// Its kind and name.
     pub object: ObjectName,
@@ -145,6 +148,7 @@ pub struct Parent {
 
 /// The stack of an owner, told from that object alone so that it holds when the root is gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StackName {
     /// The same for every object under one root, and for no other in its management cluster.
     pub key: String,
@@ -161,6 +165,7 @@ impl StackName {
 
 /// Something that an owner names, and how far that counts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Claim {
     /// What it names.
     pub target: Target,
@@ -170,7 +175,7 @@ pub struct Claim {
 
 /// How an owner names a resource.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Target {
     /// By its EC2 id or ARN.
     Id {
@@ -344,6 +349,7 @@ impl fmt::Display for OwnerBrake {
 
 /// The Kubernetes cluster that an owner runs, whose debris follows that owner.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct OwnedCluster {
     /// Its name and issuer.
     pub facts: ClusterFacts,

@@ -11,6 +11,7 @@ use crate::Kind;
 
 /// Keys of one sort of part: those that an owner manages, or all that a resource has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PartKeys {
     /// The sort of part, such as `ec2:route`.
     pub kind: Kind,

@@ -189,6 +189,7 @@ impl Resource {
 
 /// Enough to ask AWS about one resource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Locator {
     /// Where it is.
     pub scope: Scope,
@@ -303,6 +304,7 @@ impl Origin {
 
 /// What links a Kubernetes cluster to its debris and to the clients that talk to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ClusterFacts {
     /// The name that its controllers put in their marks.
     pub name: String,

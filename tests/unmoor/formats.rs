@@ -150,3 +150,60 @@ fn the_history_and_the_hold_in_a_ledger_of_format_1_still_count() {
     desk.run(collect, 4);
     assert_eq!(desk.aws.mutations(), []);
 }
+
+/// A pointer to each JSON object in a value.
+fn objects_in(value: &Value, pointer: &str) -> Vec<String> {
+    let inside = |key: &str, value| {
+        let key = key.replace('~', "~0").replace('/', "~1");
+        objects_in(value, &format!("{pointer}/{key}"))
+    };
+    match value {
+        Value::Object(fields) => {
+            let inner = fields.iter().flat_map(|(key, it)| inside(key, it));
+            inner.chain([pointer.to_owned()]).collect()
+        }
+        Value::Array(items) => {
+            let items = items.iter().enumerate();
+            items
+                .flat_map(|(at, it)| inside(&at.to_string(), it))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn an_unknown_key_is_refused_at_every_depth() {
+    for ledger in [LEDGER_1, LEDGER].map(json) {
+        let is_taken = |pointer: &String| {
+            let mut ledger = ledger.clone();
+            // No map of ids or kinds takes such a value either.
+            ledger.pointer_mut(pointer).unwrap()["unknown"] = json!(true);
+            document::decode(ledger.to_string().as_bytes()).is_ok()
+        };
+        let lax: Vec<_> = objects_in(&ledger, "")
+            .into_iter()
+            .filter(is_taken)
+            .collect();
+        assert!(lax.is_empty(), "{lax:#?}");
+    }
+}
+
+#[test]
+fn a_ledger_with_a_misspelt_hold_is_refused_and_left_as_it_is() {
+    let desk = Desk::new();
+    desk.orphan(&desk.suspect("shop"));
+    let misspelt = LEDGER.replace("\"hold\"", "\"hodl\"");
+    desk.write("ledger.json", &misspelt);
+    for line in [
+        "collect --no-kubernetes --grace 0s --yes --account ACCOUNT",
+        "scan --no-kubernetes",
+        "keep vpc-0a1b2c3d",
+    ] {
+        desk.run(&format!("{line} --ledger ledger.json"), 1)
+            .logs("unknown field `hodl`");
+    }
+    let stored = std::fs::read_to_string(desk.path("ledger.json")).unwrap();
+    assert_eq!(stored, misspelt);
+    assert_eq!(desk.aws.mutations(), []);
+}

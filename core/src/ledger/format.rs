@@ -18,6 +18,7 @@ pub enum UnknownFormat {
 
 /// The Nodes of one cluster as format 1 has them, in the header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FormerFleet {
     #[serde(flatten)]
     fleet: Fleet,

@@ -1,7 +1,8 @@
 //! The memory of owners seen, their resources, and the deletions witnessed.
 //!
 //! These types are the stored format. Any change that an older release would misread needs a new
-//! [`Ledger::FORMAT`] and a migration.
+//! [`Ledger::FORMAT`] and a migration. Each refuses a key that it does not know, which may be a
+//! misspelt brake, and which the next write would drop.
 
 mod advance;
 mod approvals;
@@ -37,6 +38,7 @@ use crate::{
 
 /// Everything that unmoor remembers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Ledger {
     /// What concerns no single stack.
     pub header: Header,
@@ -60,7 +62,7 @@ pub type Revisions = BTreeMap<StackId, u64>;
 
 /// The part of the ledger that concerns no single stack.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Header {
     /// Set while nothing may be changed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,6 +93,8 @@ pub struct Header {
 
 /// Who said something, and when.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Signoff {
     /// The person, as far as the machine knows them.
     pub by: String,
@@ -100,7 +104,7 @@ pub struct Signoff {
 
 /// What is remembered of one stack.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct StackRecord {
     /// The stack's name.
     pub name: String,
@@ -141,6 +145,7 @@ pub struct StackRecord {
 
 /// An owner in the last state that was seen, and what its history adds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct OwnerRecord {
     /// The last state. A finalizer that it had until it was deleted or gone is still shown.
     pub owner: Arc<Owner>,
@@ -183,6 +188,7 @@ pub type Identities = BTreeMap<ResourceId, Option<String>>;
 
 /// What is remembered of one resource.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ResourceRecord {
     /// Its kind.
     pub kind: Kind,
@@ -226,6 +232,7 @@ impl ResourceRecord {
 
 /// What is needed to recognise a cluster's debris once the cluster is gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ClusterRecord {
     /// Its name and issuer.
     pub facts: ClusterFacts,
@@ -241,6 +248,7 @@ pub struct ClusterRecord {
 
 /// A person's consent that some suspects go. It binds to those alone, and expires.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Approval {
     /// Who gave it, and when.
     #[serde(rename = "word")]
@@ -254,6 +262,7 @@ pub struct Approval {
 
 /// How a stack stood at the last pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Summary {
     /// Its most pressing verdict.
     pub verdict: Verdict,
@@ -279,6 +288,8 @@ impl Approval {
 
 /// One change that unmoor made or tried.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct JournalEntry {
     /// When it began.
     pub at: Timestamp,
@@ -303,7 +314,7 @@ pub struct JournalEntry {
 
 /// The figures of one account's last pass.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct PassRecord {
     /// When it ended.
     pub at: Timestamp,

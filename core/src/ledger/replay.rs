@@ -30,7 +30,7 @@ pub fn qualified_kind(group: &str, kind: &str) -> String {
 
 /// What is known of the state in which an owner was removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct LastState {
     /// Whether the API server reported the removal, so that the record holds that state.
     #[serde(skip_serializing_if = "std::ops::Not::not")]

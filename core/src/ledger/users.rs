@@ -18,6 +18,7 @@ const LONGEST_DELETION: SignedDuration = SignedDuration::from_hours(2);
 
 /// The things in one region that needed a role while they were being collected.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct UsersRecord {
     /// When they were first seen, or last seen while a deletion was under way in their region.
     pub seen_at: Timestamp,

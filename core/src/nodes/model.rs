@@ -22,6 +22,7 @@ pub struct Observation {
 
 /// The facts about a Node by which its machine is found, also once the Node is gone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Profile {
     /// Its name.
     pub name: String,
@@ -105,6 +106,7 @@ pub struct Machines {
 
 /// Enough to ask AWS about one machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct MachineRef {
     /// Its instance id.
     pub id: ResourceId,
@@ -151,6 +153,7 @@ pub enum Power {
 
 /// unmoor's stop of a machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stop {
     /// When it began.
     pub at: Timestamp,

@@ -23,7 +23,7 @@ const MAX_JOURNAL: usize = 1_000;
 
 /// What is remembered of one cluster's Nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Fleet {
     /// Its Nodes, and the gone ones whose machines may still run.
     pub nodes: BTreeMap<Uid, NodeRecord>,
@@ -34,6 +34,7 @@ pub struct Fleet {
 
 /// What is remembered of one Node.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct NodeRecord {
     /// What leads to its machine.
     #[serde(flatten)]
@@ -51,6 +52,7 @@ pub struct NodeRecord {
 
 /// How many Nodes had each condition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Census {
     /// When.
     pub at: Timestamp,
