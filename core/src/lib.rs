@@ -6,6 +6,7 @@ mod finding;
 mod graph;
 mod ids;
 mod index;
+pub mod inert;
 mod judgement;
 pub mod ledger;
 mod marks;

@@ -62,6 +62,10 @@ impl LogFlags {
 
 /// Says why a command ended early, and gives its status.
 pub fn fail(format: LogFormat, Failure { status, message }: Failure) -> Status {
+    let message = match status {
+        Status::Usage => without_urls(&message),
+        _ => message,
+    };
     match format {
         LogFormat::Json => tracing::error!("{message}"),
         LogFormat::Text => {
@@ -74,6 +78,24 @@ pub fn fail(format: LogFormat, Failure { status, message }: Failure) -> Status {
         }
     }
     status
+}
+
+/// The text with each web address cut to its scheme. A usage error repeats what was misplaced, and
+/// that may be the webhook's URL, which is a credential.
+pub fn without_urls(text: &str) -> String {
+    let mut pieces = text.split("://");
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let scheme = kept.to_ascii_lowercase();
+        let is_web = ["http", "https", "…"].iter().any(|it| scheme.ends_with(it));
+        let is_end = |c: char| c.is_whitespace() || matches!(c, '\'' | '"' | '`');
+        let end = piece.find(is_end).unwrap_or(piece.len());
+        kept += &match is_web && end > 0 {
+            true => format!("://…{}", &piece[end..]),
+            false => format!("://{piece}"),
+        };
+    }
+    kept
 }
 
 /// Logs a report's failed reads, its refusals, and the keeps that fit nothing.

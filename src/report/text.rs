@@ -1,43 +1,11 @@
 //! Words and figures as every view writes them, and text from outside made harmless.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use jiff::{SignedDuration, Timestamp};
+pub(super) use unmoor_core::inert::escape;
+pub use unmoor_core::inert::{inert, inert_lines};
 use unmoor_core::{Arn, Moment};
-
-/// Whether a terminal or an editor would act on this character, or hide it, instead of showing it.
-fn is_active(c: char) -> bool {
-    let reorders = matches!(
-        c,
-        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}'
-    );
-    let breaks_or_overrides = matches!(c, '\u{2028}'..='\u{202e}');
-    let invisible = matches!(c, '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    c.is_control() || reorders || breaks_or_overrides || invisible
-}
-
-/// Spells out the chosen characters as `\u001b`, which JSON and YAML read back.
-pub(super) fn escape(text: &str, chosen: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&chosen) {
-        return text.into();
-    }
-    let spell = |c: char| match chosen(c) {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    text.chars().map(spell).collect()
-}
-
-/// The text on one line, with control characters and direction overrides spelled out.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    escape(text, is_active)
-}
-
-/// Like [`inert`], but line feeds stay.
-pub fn inert_lines(text: &str) -> Cow<'_, str> {
-    escape(text, |c| c != '\n' && is_active(c))
-}
 
 /// Applies [`inert_lines`] to what a serializer writes, which is always whole characters.
 pub(super) struct InertWriter<W>(pub W);

@@ -4,6 +4,7 @@ use http::Method;
 use jiff::Timestamp;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
+use unmoor_core::inert::inert;
 
 use crate::{Cluster, Error};
 
@@ -24,7 +25,7 @@ pub(crate) struct Event<'a> {
 
 impl Cluster {
     pub(crate) async fn record(&self, action: &str, event: Event<'_>) -> Result<(), Error> {
-        let (now, message) = (Timestamp::now(), event.message);
+        let (now, message) = (Timestamp::now(), inert(event.message));
         let body = json!({
             "metadata": {"name": event.name},
             "involvedObject": event.about,

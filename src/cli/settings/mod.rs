@@ -21,7 +21,10 @@ use self::catalog::Catalog;
 use self::file::ConfigFile;
 pub use self::schema::config_schema;
 use self::setting::{Mistake, Setting};
+use super::logging::without_urls;
 use super::{Failure, Status};
+use crate::report::print_diagnostic;
+use crate::report::text::inert_lines;
 
 /// Why there is nothing to run.
 #[derive(Debug)]
@@ -36,6 +39,10 @@ impl Error {
     /// Prints it, and gives the status to end with.
     pub fn report(self) -> Status {
         match self {
+            Self::Flags(error) if error.use_stderr() && error.to_string().contains("://") => {
+                print_diagnostic(&inert_lines(&without_urls(&error.to_string())));
+                Status::Usage
+            }
             Self::Flags(error) => {
                 // This is help or a usage error: with the stream closed, the status says it all.
                 let _ = error.print();

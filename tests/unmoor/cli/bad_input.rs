@@ -116,3 +116,39 @@ fn the_demo_needs_nothing_and_leaves_nothing_but_the_page_asked_for() {
     assert_eq!(made, ["report.html"]);
     assert_eq!(desk.aws.calls(), []);
 }
+
+#[test]
+fn no_usage_or_config_error_repeats_a_misplaced_webhook() {
+    const URL: &str = "https://hooks.example/services/hush?back=http://hush";
+    let desk = Desk::new();
+    let refuse = |line: &str| {
+        let ran = desk.run(&line.replace("URL", URL), 2);
+        assert!(
+            !ran.stderr.is_empty() && !ran.stderr.contains("hush"),
+            "{}",
+            ran.stderr
+        );
+    };
+    for line in [
+        "URL",
+        "scan URL",
+        "scan --webhok URL",
+        "scan --webhook= URL",
+        "scan --grace URL",
+        "scan --config URL",
+        "scan --no-kubernetes=URL",
+        "hold --webhook=URL",
+    ] {
+        refuse(line);
+    }
+    for config in [
+        "region: us-west-2\nwebhook=URL: x",
+        "{webhook URL}",
+        "grace: 1h\n  URL",
+        "no-kubernetes: URL",
+        "accounts: URL",
+    ] {
+        desk.write("config.yaml", &config.replace("URL", URL));
+        refuse("scan --config config.yaml");
+    }
+}

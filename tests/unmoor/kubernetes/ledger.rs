@@ -156,3 +156,22 @@ async fn a_lease_has_one_holder_whatever_the_clocks_say() {
     let again = bid.acquire().await.unwrap();
     assert!(again.is_some(), "a bid does not wait for itself");
 }
+
+#[tokio::test]
+async fn a_name_from_a_tag_stays_text_in_the_columns_and_the_events() {
+    let server = ApiServer::start().await;
+    server.define_ledger().await;
+    let store = ClusterLedger::new(&cluster(&server, ADMIN).await, None);
+    let (id, name) = (StackId::from("s-1"), "shop\x1b[2J\n\u{202e}");
+    let add = |ledger: &mut Ledger| _ = ledger.stacks.insert(id.clone(), record(name.into()));
+    let empty = store.read().await.unwrap().unwrap();
+    store.write(empty, add).await.unwrap();
+    store.event(&id, "Found", name, true).await.unwrap();
+
+    let spelled = r"shop\u001b[2J\u000a\u202e";
+    let stacks = server.list("unmoor.dev/v1alpha1", "Stack").await;
+    assert_eq!(stacks[1]["spec"]["name"], spelled);
+    let events = server.list("v1", "Event").await;
+    assert!(events.iter().any(|it| it["message"] == spelled));
+    assert_eq!(server.ledger().await.stacks[&id].name, name);
+}

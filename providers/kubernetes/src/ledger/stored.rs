@@ -13,6 +13,7 @@ use flate2::Compression;
 use flate2::read::{GzDecoder, GzEncoder};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use unmoor_core::inert::inert;
 use unmoor_core::ledger::{Signoff, StackRecord, UnknownFormat};
 use unmoor_core::{KEEP, Ledger, Verdict};
 
@@ -82,7 +83,7 @@ impl Columns {
     pub fn of(record: &StackRecord) -> Self {
         let summary = record.summary.as_ref();
         Self {
-            name: record.name.clone(),
+            name: inert(&record.name).into_owned(),
             verdict: summary.map(|it| it.verdict),
             resources: summary.map(|it| it.resources),
             monthly_cost: summary.map(|it| format!("${:.2}/month", it.monthly_cost_usd)),

@@ -17,6 +17,7 @@ const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 const MAX_DEPTH: usize = 100;
 /// kubectl writes no aliases, and people write a few.
 const MAX_VALUES_FROM_ALIASES: usize = 1_000_000;
+const MAX_BYTES_FROM_ALIASES: usize = 16 << 20;
 
 const DUMP_AGAIN: &str = "Dump it again with `kubectl get -o yaml`";
 
@@ -28,7 +29,7 @@ enum ParseError {
     #[error("it is cut short or is not valid JSON: {0}")]
     Json(#[source] serde_json::Error),
     #[error("it is cut short, past a limit or not valid YAML: {0}")]
-    Yaml(#[source] Box<serde_saphyr::Error>),
+    Yaml(String),
     #[error("document {0} {1}")]
     Document(usize, #[source] Flaw),
 }
@@ -109,30 +110,44 @@ fn parse(text: &str) -> Result<Vec<Packed>, ParseError> {
 fn documents(text: &str) -> Result<Vec<Option<Contents>>, ParseError> {
     let json = serde_json::Deserializer::from_str(text).into_iter();
     json.collect::<Result<_, _>>().or_else(|json_error| {
-        serde_saphyr::from_multiple_with_options(text, yaml_options()).map_err(|yaml_error| {
-            match text.trim_start().starts_with(['{', '[']) {
+        serde_saphyr::from_multiple_with_options(text, yaml_options(text.len())).map_err(
+            |yaml_error| match text.trim_start().starts_with(['{', '[']) {
                 true => ParseError::Json(json_error),
-                false => ParseError::Yaml(Box::new(yaml_error)),
-            }
-        })
+                false => ParseError::Yaml(without_quotes(&yaml_error)),
+            },
+        )
     })
 }
 
-fn yaml_options() -> serde_saphyr::Options {
+/// The parser's own messages quote keys, tags and values, and a dump may hold Secrets.
+fn without_quotes(error: &serde_saphyr::Error) -> String {
+    use serde_saphyr::Error::{AliasReplayLimitExceeded, Budget, DuplicateMappingKey};
+    let what = match error.original_error() {
+        AliasReplayLimitExceeded { .. } | Budget { .. } => "too much nesting or too many aliases",
+        DuplicateMappingKey { .. } => "a key that is given twice",
+        _ => "a mistake",
+    };
+    let place = error.location();
+    let place = place.map(|it| format!(" at line {}, column {}", it.line(), it.column()));
+    format!("{what}{}", place.unwrap_or_default())
+}
+
+fn yaml_options(length: usize) -> serde_saphyr::Options {
     let mut options = serde_saphyr::options! {
-        // The size of the file already bounds these counts.
+        // These count for the whole file, with what its aliases repeat. Without those, it has at most
+        // about a value for each byte.
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
             max_documents: MAX_BYTES,
-            max_events: MAX_BYTES,
-            max_nodes: MAX_BYTES,
-            max_total_scalar_bytes: MAX_BYTES,
+            max_events: 2 * MAX_BYTES,
+            max_nodes: length + MAX_VALUES_FROM_ALIASES,
+            max_total_scalar_bytes: length + MAX_BYTES_FROM_ALIASES,
             enforce_alias_anchor_ratio: false,
         },
         strict_booleans: true,
-        // A dump may hold Secrets, so an error quotes nothing.
         with_snippet: false,
     };
+    // This counts for each document.
     options.alias_limits.max_total_replayed_events = MAX_VALUES_FROM_ALIASES;
     options
 }

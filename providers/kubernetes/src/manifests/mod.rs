@@ -27,7 +27,8 @@ const ORIGIN: &str = "manifests";
 /// as its oldest file.
 ///
 /// A dump that is cut short, empty or without an owner is refused, and so is a file of over
-/// 256 MiB, over 100 levels of nesting, or aliases that expand to over a million values.
+/// 256 MiB, over 100 levels of nesting, or aliases that expand it to over a million values more
+/// than it has bytes.
 pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Owners, Error> {
     let (mut objects, mut saved_at) = (Vec::new(), now);
     for path in paths {

@@ -17,7 +17,7 @@ use crate::systems::is_fixed_group;
 pub(super) enum Flaw {
     #[error("lacks a kind or apiVersion: it is cut short, or not from Kubernetes")]
     NotAnObject,
-    #[error("has the kind {0:?}, which is misspelt")]
+    #[error("has a misspelt kind, which starts with {0:?}")]
     MisspeltKind(String),
     #[error("is only one page of a longer list")]
     OnePage,
@@ -66,7 +66,9 @@ impl Contents {
         if (is_fixed_group(group) && !kind.starts_with(|c: char| c.is_ascii_uppercase()))
             || !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
         {
-            return Err(Flaw::MisspeltKind(kind.to_owned()));
+            // One wrong indent makes the next lines, which may be a Secret's, part of the kind.
+            let word = kind.chars().take_while(char::is_ascii_alphanumeric);
+            return Err(Flaw::MisspeltKind(word.collect()));
         }
         if has("/metadata/continue") {
             return Err(Flaw::OnePage);

@@ -144,3 +144,36 @@ fn a_users_own_kind_may_be_in_lower_case() {
                  spec: {compositeDeletePolicy: Background}}";
     assert_eq!(read_one(claim).unwrap()[0].object.kind, "smallSite");
 }
+
+#[test]
+fn no_refusal_quotes_a_malformed_secret() {
+    let head = "apiVersion: v1\nmetadata: {name: db}\nkind: Secret\n";
+    for rest in [
+        "  hunter2\n",
+        "data:\n  hunter2: a\n  hunter2: b\n",
+        "data:\n  password: !!int hunter2\n",
+        "data:\n  password: !hunter2 a\n",
+        "data:\n  password: *hunter2\n",
+        "data:\n  password: \"hunter2\n",
+        "data:\n  password: hunter2\n user: a\n",
+        "data:\n  [hunter2]: a\n",
+    ] {
+        let error = read_one(format!("{head}{rest}")).unwrap_err().to_string();
+        assert!(!error.contains("hunter2"), "{error}");
+    }
+}
+
+#[test]
+fn the_limit_on_aliases_counts_for_the_whole_file() {
+    let text = "x".repeat(1 << 16);
+    let document = format!("{LIST}a: &a {text}\nb: [{}]\n---\n", "*a,".repeat(100));
+    assert!(read_one(&document).is_ok());
+    let error = read_one(document.repeat(4)).unwrap_err().to_string();
+    assert!(error.contains("too many aliases"), "{error}");
+
+    let level = |n| format!("k{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
+    let levels: String = (1..6).map(level).collect();
+    let document = format!("{LIST}k0: &a0 x\n{levels}---\n");
+    assert!(read_one(&document).is_ok());
+    assert!(read_one(document.repeat(16)).is_err());
+}
