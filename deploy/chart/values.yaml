@@ -53,6 +53,8 @@ watcher:
   replicas: 2
   # Run a pass at this interval in place of the CronJob (set collector.enabled to false).
   every: ""
+  # A role of its own for IRSA. It needs one only with `every` or a ledger in S3; empty then means aws.roleArn.
+  roleArn: ""
   extraArgs: []
   resources:
     requests: {cpu: 20m, memory: 64Mi}
@@ -77,6 +79,16 @@ nodes:
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}
+
+networkPolicy:
+  # Let nothing in but requests to the watcher's port.
+  enabled: true
+  # The peers that may make those, as in a NetworkPolicy's `from`. Empty means all.
+  metricsFrom: []
+  # Let nothing out but DNS, ports 443 and 6443, and requests for AWS credentials.
+  restrictEgress: false
+  # Further egress rules, such as one for a proxy.
+  extraEgress: []
 
 monitoring:
   serviceMonitor: false

@@ -29,6 +29,11 @@ fn acting() -> Value {
             "act": true, "accounts": [ACCOUNT], "fence": true, "stopZombies": true,
             "finalizers": ["example.org/drain"],
         },
+        "networkPolicy": {
+            "metricsFrom": [{"namespaceSelector": {"matchLabels": {"team": "monitoring"}}}],
+            "restrictEgress": true,
+            "extraEgress": [{"ports": [{"port": 3128}]}],
+        },
         "monitoring": {"dashboard": true},
         "image": {"pullSecrets": ["registry"]},
         "env": [{"name": "HTTPS_PROXY", "value": "http://proxy.example.org"}],
@@ -153,6 +158,30 @@ fn the_watcher_gets_the_aws_role_only_when_it_needs_one() {
     assert_eq!(role("collector", "cluster"), ROLE);
     assert_eq!(role("watcher", "cluster"), Value::Null);
     assert_eq!(role("watcher", "s3://bucket/ledger.json"), ROLE);
+    let own = format!("{ROLE}-watcher");
+    let chart = Rendered::new(&json!({"aws": {"roleArn": ROLE}, "watcher": {"roleArn": own}}));
+    let annotations = &chart.object("ServiceAccount", "watcher")["metadata"]["annotations"];
+    assert_eq!(annotations["eks.amazonaws.com/role-arn"], own);
+}
+
+#[test]
+fn only_the_watcher_can_be_reached_and_egress_is_closed_when_asked() {
+    let (open, closed) = (Rendered::new(&json!({})), Rendered::new(&acting()));
+    for component in ["collector", "nodes", "watcher"] {
+        let policy = &open.object("NetworkPolicy", component)["spec"];
+        assert_eq!(policy["policyTypes"], json!(["Ingress"]));
+        assert_eq!(policy["ingress"].is_null(), component != "watcher");
+        let labels = &open.pod(component)["metadata"]["labels"];
+        let selector = policy["podSelector"]["matchLabels"].as_object().unwrap();
+        assert!(selector.iter().all(|(key, value)| labels[key] == *value));
+
+        let policy = &closed.object("NetworkPolicy", component)["spec"];
+        assert_eq!(policy["policyTypes"], json!(["Ingress", "Egress"]));
+        assert_eq!(policy["egress"][3]["ports"][0]["port"], 3128);
+        assert_eq!(policy["egress"][2]["to"].as_array().unwrap().len(), 2);
+    }
+    let ingress = &closed.object("NetworkPolicy", "watcher")["spec"]["ingress"];
+    assert_eq!(ingress[0]["from"], acting()["networkPolicy"]["metricsFrom"]);
 }
 
 #[test]

@@ -1,10 +1,23 @@
 {{- $everyone := list "collector" "watcher" "nodes" }}
 {{- $ownerReaders := list "collector" "watcher" }}
+{{- $passRunner := list (include "unmoor.passRunner" .) }}
 {{ include "unmoor.grant" (dict "root" . "name" "ledger" "to" $everyone "namespace" .Release.Namespace) }}
 rules:
   - apiGroups: [unmoor.dev]
     resources: [stacks]
     verbs: [get, list, create, update, delete]
+{{ include "unmoor.grant" (dict "root" . "name" "lead" "to" (list "watcher") "namespace" .Release.Namespace) }}
+rules:
+  # RBAC cannot limit a create to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [unmoor-watch]
+    verbs: [get, update]
+{{ include "unmoor.grant" (dict "root" . "name" "lock-and-notify" "to" (append $passRunner "nodes") "namespace" .Release.Namespace) }}
+rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
@@ -35,10 +48,6 @@ rules:
       {{- include "unmoor.contextGroups" . | trim | nindent 6 }}
     resources: ["*"]
     verbs: [get, list, watch]
-  # A controller's Event can prove a deletion.
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [list]
   # A controller that is scaled to zero is a brake.
   - apiGroups: [apps]
     resources: [deployments]
@@ -47,6 +56,12 @@ rules:
   - apiGroups: [apiextensions.crossplane.io]
     resources: [compositeresourcedefinitions]
     verbs: [list, watch]
+{{ include "unmoor.grant" (dict "root" . "name" "read-evidence" "to" $passRunner) }}
+rules:
+  # A controller's Event can prove a deletion.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
   # A Usage is named when it has refused a deletion.
   - apiGroups: [apiextensions.crossplane.io, protection.crossplane.io]
     resources: [usages, clusterusages]
@@ -66,7 +81,7 @@ rules:
 {{- end }}
 
 {{- if and .Values.accounts .Values.releaseFinalizers }}
-{{ include "unmoor.grant" (dict "root" . "name" "release-owners" "to" (list (include "unmoor.passRunner" .))) }}
+{{ include "unmoor.grant" (dict "root" . "name" "release-owners" "to" $passRunner) }}
 rules:
   - apiGroups:
       {{- include "unmoor.ownerGroups" . | trim | nindent 6 }}

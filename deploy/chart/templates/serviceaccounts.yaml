@@ -1,6 +1,6 @@
 {{- $aws := .Values.aws.roleArn }}
 {{- $watcherUsesAws := or (not (empty .Values.watcher.every)) (ne .Values.ledger "cluster") }}
-{{- $roles := dict "collector" $aws "watcher" (ternary $aws "" $watcherUsesAws) "nodes" (.Values.nodes.roleArn | default $aws) }}
+{{- $roles := dict "collector" $aws "watcher" (.Values.watcher.roleArn | default (ternary $aws "" $watcherUsesAws)) "nodes" (.Values.nodes.roleArn | default $aws) }}
 {{- range $component, $role := $roles }}
 {{- if (get $.Values $component).enabled }}
 ---

@@ -68,6 +68,11 @@ async fn records_of_any_size_are_written_by_compare_and_swap() {
     let columns = ["name", "verdict", "monthlyCost"].map(|key| &before[1]["spec"][key]);
     assert_eq!(columns, ["team/web", "orphaned", "$73.50/month"]);
 
+    for object in before.iter().chain([&ClusterLedger::definition()]) {
+        let annotations = &object["metadata"]["annotations"];
+        assert_eq!(annotations["kustomize.toolkit.fluxcd.io/prune"], "disabled");
+    }
+
     let finder = ClusterLedger::new(&cluster, None);
     assert!(*finder.read().await.unwrap().unwrap().ledger() == ledger);
     assert_eq!(finder.location(), "namespace ops of cluster test");

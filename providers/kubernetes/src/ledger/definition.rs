@@ -1,9 +1,21 @@
 //! The CRD of the `Stack` objects.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 pub(super) const NAME: &str = "stacks.unmoor.dev";
 pub(super) const API_VERSION: &str = "unmoor.dev/v1alpha1";
+
+/// The annotations that keep Helm, Argo CD and Flux from deleting an object that has left Git.
+pub(super) const NO_PRUNE: [(&str, &str); 3] = [
+    ("helm.sh/resource-policy", "keep"),
+    (
+        "argocd.argoproj.io/sync-options",
+        "Prune=false,Delete=false",
+    ),
+    ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
+];
 
 /// Each field of the spec: its name, type, the column that shows it, and its description.
 #[rustfmt::skip]
@@ -34,7 +46,7 @@ pub(super) fn definition() -> Value {
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": NAME},
+        "metadata": {"name": NAME, "annotations": BTreeMap::from(NO_PRUNE)},
         "spec": {
             "group": "unmoor.dev",
             "scope": "Namespaced",

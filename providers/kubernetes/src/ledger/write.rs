@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use unmoor_core::{Ledger, StackId};
 
-use super::definition::API_VERSION;
+use super::definition::{API_VERSION, NO_PRUNE};
 use super::stored::{Columns, HEADER, Head, MAX_OBJECT_BYTES, Piece, Spec, is_object_name, split};
 use super::{ClusterLedger, PIECE_INFIX, Snapshot, path};
 use crate::Error;
@@ -174,9 +174,15 @@ impl Writer<'_> {
         &self,
         method: Method,
         suffix: &str,
-        metadata: Value,
+        mut metadata: Value,
         spec: &Spec,
     ) -> Result<Object, Error> {
+        for (key, value) in NO_PRUNE {
+            let annotation = &mut metadata["annotations"][key];
+            if annotation.is_null() {
+                *annotation = value.into();
+            }
+        }
         let body =
             json!({"apiVersion": API_VERSION, "kind": "Stack", "metadata": metadata, "spec": spec});
         let path = path(Some(&self.base.namespace)) + suffix;
