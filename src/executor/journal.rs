@@ -52,6 +52,7 @@ impl Journal {
             outcome: Outcome::Planned,
             message: None,
             evidence,
+            repeats: None,
         };
         let stack_name = scheduler.entries[index].stack.clone();
         self.lines.entry(index).or_insert(Line {
@@ -100,14 +101,7 @@ impl Journal {
                     name: line.stack_name.clone(),
                     ..StackRecord::default()
                 });
-            let new = &line.entry;
-            let is_same = |old: &&mut JournalEntry| {
-                (old.at, old.action, &old.resource) == (new.at, new.action, &new.resource)
-            };
-            match stack.journal.iter_mut().rfind(is_same) {
-                Some(old) => old.clone_from(new),
-                None => stack.journal.push(new.clone()),
-            }
+            stack.note_attempt(&line.entry);
         }
     }
 

@@ -243,6 +243,7 @@ impl Execution<'_> {
             outcome: Outcome::Planned,
             message: None,
             evidence,
+            repeats: None,
         }
     }
 

@@ -1,11 +1,91 @@
-//! Completes the journal of a run that ended before it knew what came of its calls.
+//! Adds to a journal, and completes that of a run that ended before it knew what came of its calls.
 
 use hashbrown::HashMap;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{JournalEntry, Ledger};
+use super::{JournalEntry, Ledger, StackRecord};
 use crate::{Action, Inventory, Outcome, ResourceKey};
 
 const FOUND_GONE: &str = "the run ended before it knew the outcome; a later pass found it gone";
+
+/// How often a step was tried in vain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
+pub struct Repeats {
+    /// The number of attempts, the first included.
+    pub attempts: u32,
+    /// When the first began.
+    pub first_at: Timestamp,
+}
+
+impl JournalEntry {
+    fn is_same_step(&self, other: &Self) -> bool {
+        (self.action, &self.resource, &self.scope) == (other.action, &other.resource, &other.scope)
+    }
+
+    /// Whether it has ended without doing its job.
+    fn was_in_vain(&self) -> bool {
+        self.outcome != Outcome::Done && self.message.is_some()
+    }
+
+    fn attempts(&self) -> Repeats {
+        self.repeats.unwrap_or(Repeats {
+            attempts: 1,
+            first_at: self.at,
+        })
+    }
+}
+
+impl StackRecord {
+    /// Adds an attempt to the journal, or replaces its earlier state. One that was in vain like the
+    /// one before is only counted, so that a step which always fails does not fill the record.
+    pub fn note_attempt(&mut self, attempt: &JournalEntry) {
+        let journal = &mut self.journal;
+        let is_it = |old: &JournalEntry| old.at == attempt.at && old.is_same_step(attempt);
+        let place = journal.iter().rposition(is_it).unwrap_or_else(|| {
+            journal.push(attempt.clone());
+            journal.len() - 1
+        });
+        // A write is redone after a conflict, and has counted it already.
+        if journal[place].repeats.is_some() {
+            return;
+        }
+        journal[place].clone_from(attempt);
+        let before = journal[..place]
+            .iter_mut()
+            .rfind(|it| it.is_same_step(attempt));
+        if let Some(before) = before
+            && before.outcome == attempt.outcome
+            && before.was_in_vain()
+            && attempt.was_in_vain()
+        {
+            let mut repeats = before.attempts();
+            repeats.attempts = repeats.attempts.saturating_add(1);
+            (before.at, before.repeats) = (attempt.at, Some(repeats));
+            before.by.clone_from(&attempt.by);
+            before.message.clone_from(&attempt.message);
+            journal.remove(place);
+        }
+    }
+
+    /// Drops the entries that another counts already, as a merge with an earlier copy brings them.
+    pub(super) fn drop_counted_attempts(&mut self) {
+        let counters = self.journal.iter().filter(|it| it.repeats.is_some());
+        let counters: Vec<_> = counters.cloned().collect();
+        self.journal.retain(|entry| {
+            let own = entry.attempts();
+            !counters.iter().any(|counter| {
+                let all = counter.attempts();
+                counter.is_same_step(entry)
+                    && all.first_at == own.first_at
+                    && all.attempts > own.attempts
+            })
+        });
+    }
+}
 
 impl Ledger {
     /// Marks as done the last attempt to delete each resource that is now confirmed absent, if its
@@ -37,8 +117,6 @@ impl Ledger {
 
 #[cfg(test)]
 mod tests {
-    use jiff::Timestamp;
-
     use super::*;
     use crate::{Kind, Resource, Scope};
 
@@ -65,6 +143,7 @@ mod tests {
             outcome: Outcome::Planned,
             message: None,
             evidence: Vec::new(),
+            repeats: None,
         };
         let mut ledger = Ledger::default();
         let stack = ledger.stacks.entry("s".into()).or_default();

@@ -62,6 +62,7 @@ impl StackRecord {
         join(&mut self.resources, other.resources, ResourceRecord::merge);
         add_new(&mut self.trail, other.trail);
         add_new(&mut self.journal, other.journal);
+        self.drop_counted_attempts();
         self.journal.sort_by_key(|entry| entry.at);
         let approvals = self.approval.take().into_iter().chain(other.approval);
         self.approval = approvals.max_by_key(|approval| approval.signoff.at);

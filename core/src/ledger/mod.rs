@@ -18,6 +18,7 @@ mod users;
 mod witness;
 
 pub use format::{FormerFleet, UnknownFormat};
+pub use journal::Repeats;
 pub use owner_tree::OwnerTree;
 pub use remember::trim_for_recording;
 pub use replay::{LastState, Missing, Removal, Replay, Versions, qualified_kind};
@@ -310,6 +311,9 @@ pub struct JournalEntry {
     pub message: Option<String>,
     /// Why it was allowed.
     pub evidence: Vec<Note>,
+    /// Set if it stands for several attempts in a row that ended alike. `at` is then the last one's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
 }
 
 /// The figures of one account's last pass.

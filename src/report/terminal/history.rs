@@ -5,7 +5,7 @@ use unmoor_core::Outcome;
 use super::Screen;
 use super::page::{BAD, DIM, GOOD, NORMAL, Page};
 use crate::report::History;
-use crate::report::text::short_id;
+use crate::report::text::{short_id, time};
 
 impl Screen {
     /// Each step with its time and evidence, under the stack and the person it belongs to.
@@ -37,7 +37,14 @@ impl Screen {
                 );
                 page.item((&label, &style), &title, &NORMAL);
                 let evidence = step.evidence.first().map(|note| &note.message);
-                for detail in step.message.iter().chain(evidence) {
+                let repeats = step.repeats.map(|it| {
+                    format!(
+                        "It was tried {} times since {}.",
+                        it.attempts,
+                        time(it.first_at)
+                    )
+                });
+                for detail in step.message.iter().chain(&repeats).chain(evidence) {
                     page.paragraph(label.len(), detail, &DIM);
                 }
             }

@@ -275,3 +275,27 @@ fn a_run_that_only_waits_out_the_notice_exits_with_0() {
     assert_eq!(ran.json()["postponed"].as_object().unwrap().len(), 1);
     assert_eq!(desk.aws.mutations(), []);
 }
+
+#[test]
+fn a_deletion_that_is_always_denied_is_counted_in_one_entry() {
+    let desk = Desk::new();
+    desk.orphan(&desk.suspect("shop"));
+    desk.aws
+        .inject(Fault::new(FaultEffect::Denied).action("DeleteNetworkInterface"));
+    desk.run(UNATTENDED, 1);
+    desk.write("early.json", &desk.run("ledger export", 0).stdout);
+    for _ in 0..2 {
+        desk.run(UNATTENDED, 1);
+    }
+    desk.run("ledger import early.json", 0);
+    desk.run("history", 0).prints("tried 3 times");
+    desk.aws.clear_faults();
+    desk.run(UNATTENDED, 0);
+
+    let history = desk.run("history -o json", 0).json();
+    let [failed, done] = &history["steps"].as_array().unwrap()[..] else {
+        panic!("{history}");
+    };
+    assert_eq!([&failed["outcome"], &done["outcome"]], ["failed", "done"]);
+    assert_eq!(failed["repeats"]["attempts"], 3);
+}
