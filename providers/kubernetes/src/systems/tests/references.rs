@@ -23,10 +23,10 @@ fn a_live_owner_of_any_kind_refers_to_what_it_names_and_leaves_no_claim_to_recor
     let composite = with(spec.clone(), json!({"resourceRefs": []}));
     for object in [
         with_spec("lambda.aws.m.upbound.io/v1beta1", "Function", spec.clone()),
-        with_spec("rds.aws.crossplane.io/v1beta1", "DBCluster", spec.clone()),
+        with_spec("mq.aws.crossplane.io/v1alpha1", "Broker", spec.clone()),
         with_spec(
-            "rds.services.k8s.aws/v1alpha1",
-            "DBSubnetGroup",
+            "memorydb.services.k8s.aws/v1alpha1",
+            "SubnetGroup",
             spec.clone(),
         ),
         with_spec("helm.m.crossplane.io/v1beta1", "Release", spec.clone()),
