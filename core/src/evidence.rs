@@ -54,6 +54,8 @@ pub enum Brake {
     NeededByKept(ResourceId),
     /// It holds data, and `--delete-data` does not cover this kind.
     Data(crate::Kind),
+    /// It is a bucket or repository that is not empty, and no owner said that it may be emptied.
+    NotEmpty,
     /// unmoor itself stands on it.
     OwnInfrastructure,
 }
@@ -63,7 +65,10 @@ impl Brake {
     pub fn voids_proof(&self) -> bool {
         match self {
             Self::Owner(_, brake) => brake.voids_proof(),
-            _ => !matches!(self, Self::Data(_) | Self::OwnInfrastructure),
+            _ => !matches!(
+                self,
+                Self::Data(_) | Self::NotEmpty | Self::OwnInfrastructure
+            ),
         }
     }
 }
@@ -172,6 +177,7 @@ impl Evidence {
             Self::Brake(Brake::Owner(..)) => "owner-on-hold",
             Self::Brake(Brake::NeededByKept(_)) => "needed-by-kept",
             Self::Brake(Brake::Data(_)) => "data",
+            Self::Brake(Brake::NotEmpty) => "not-empty",
             Self::Brake(Brake::OwnInfrastructure) => "own-cluster",
             Self::Doubt(Doubt::MarkOnly(_)) => "mark-only",
             Self::Doubt(Doubt::Vanished(_)) => "owner-vanished",
@@ -241,6 +247,10 @@ impl fmt::Display for Brake {
             Self::Data(kind) => write!(
                 f,
                 "it holds data, which goes only with --delete-data={kind}"
+            ),
+            Self::NotEmpty => f.write_str(
+                "it is not empty, and its owner did not say that it may be emptied: empty it \
+                 yourself, or set forceDestroy or forceDelete on an owner that has them",
             ),
             Self::OwnInfrastructure => {
                 f.write_str("unmoor, or the cluster that it reads, depends on it")

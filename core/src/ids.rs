@@ -83,9 +83,9 @@ impl ResourceId {
         self.0.starts_with("arn:")
     }
 
-    /// The account in an ARN. AWS's own policies have `aws` there.
+    /// The account in an ARN. AWS's own policies have `aws` there, and a bucket has none.
     pub fn account(&self) -> Option<&str> {
-        Arn::parse(&self.0).map(|arn| arn.account)
+        Some(Arn::parse(&self.0)?.account).filter(|it| !it.is_empty())
     }
 }
 

@@ -207,7 +207,7 @@ pub struct OwnInfrastructure {
     pub endpoints: BTreeSet<String>,
     /// Their OIDC issuers, without `https://`.
     pub issuers: BTreeSet<String>,
-    /// The machines of their Nodes, and the roles that unmoor acts as.
+    /// The machines of their Nodes, the roles that unmoor acts as, and its ledger's bucket.
     pub resources: BTreeSet<ResourceId>,
 }
 

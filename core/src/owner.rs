@@ -66,6 +66,9 @@ pub struct Owner {
     /// Whether it is being deleted without its dependents (`--cascade=orphan`).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spares_dependents: bool,
+    /// Whether it says that its bucket or repository may be emptied, as `forceDestroy` does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allows_emptying: bool,
 }
 
 impl Owner {
@@ -90,6 +93,7 @@ impl Owner {
             parent: None,
             points_at: Vec::new(),
             spares_dependents: false,
+            allows_emptying: false,
         }
     }
 

@@ -277,6 +277,9 @@ pub enum Content {
     /// Data, of which a snapshot is taken first: a volume, or the disks of a machine that is
     /// stopped or has a data disk.
     Copyable,
+    /// The objects in a bucket or the images in a repository. They go only if its owner also said
+    /// that it may be emptied.
+    Objects,
 }
 
 /// Who may have made a resource, which decides what a cluster's mark on it means.

@@ -20,3 +20,8 @@ pub(crate) fn brake(policy: &Policy, resource: &Resource, content: Content) -> O
     let is_held = content != Content::Configuration && !covered.contains(&resource.kind);
     is_held.then(|| Brake::Data(resource.kind.clone()))
 }
+
+/// What holds a full bucket or repository whatever the flags, and whoever approves.
+pub(crate) fn unless_emptied(resource: &Resource, may_be_emptied: bool) -> Option<Brake> {
+    (resource.content == Content::Objects && !may_be_emptied).then_some(Brake::NotEmpty)
+}

@@ -23,6 +23,8 @@ pub(crate) struct Facts {
     pub last_claimed: Option<Timestamp>,
     /// The brake that one of its own owners puts on it.
     pub brake: Option<Brake>,
+    /// Whether the owners that could give proof all said that it may be emptied.
+    pub may_be_emptied: bool,
     pub stack: Option<StackId>,
     pub maker: Option<Maker>,
     pub made_for: Option<ResourceIndex>,
@@ -41,6 +43,7 @@ impl Default for Facts {
             disputes: Vec::new(),
             last_claimed: None,
             brake: None,
+            may_be_emptied: false,
             stack: None,
             maker: None,
             made_for: None,

@@ -42,6 +42,7 @@ pub(crate) fn gather(
         }
     } else if let Some(mark) = foreign_mark(inputs, resource, matches) {
         facts.voided_proofs = std::mem::take(&mut facts.proofs);
+        facts.may_be_emptied = false;
         facts.suspect(Doubt::TakenOver(mark.clone()));
         facts.stack = facts.stack.map(|former| stacks.taken_over(&former));
     }
@@ -121,6 +122,8 @@ fn from_ended_owners(inputs: &Inputs, resource: &Resource, ended: &[OwnerMatch])
     };
     if ended.iter().any(|it| it.proves) {
         add_deletion_proof(inputs, ended, &mut facts);
+        let mut proving = ended.iter().filter(|it| it.proves);
+        facts.may_be_emptied = proving.all(|it| inputs.owner(it).owner().allows_emptying);
     } else if let Some(known) = owners.find(|known| bears_mark(resource, known.owner())) {
         facts.stack = Some(known.stack.clone());
         let doubt = known.deletion.clone().and_then(Result::err);

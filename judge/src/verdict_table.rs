@@ -147,6 +147,7 @@ impl<'a> VerdictTable<'a> {
             return None;
         }
         let data = data::brake(self.inputs.policy, resource, resource.content);
+        let data = data::unless_emptied(resource, facts.may_be_emptied).or(data);
         let brakes = facts
             .brake
             .iter()

@@ -6,6 +6,7 @@
 mod code;
 mod data;
 mod owners;
+mod partition;
 pub mod parts;
 mod row;
 mod signatures;
@@ -18,6 +19,7 @@ use unmoor_core::{Arn, Kind, Target};
 pub use code::Code;
 pub use data::{BASIC_DATA, data_kinds, data_words};
 pub use owners::{Family, Manages, OwnerKinds, USERS};
+pub use partition::partition_of;
 pub use row::{AwsKind, Id, Listed, Naming, PRICES_AS_OF, names_in_cluster};
 pub use table::*;
 
@@ -26,12 +28,14 @@ pub fn find(kind: &Kind) -> Option<&'static AwsKind> {
     ALL.iter().copied().find(|row| *kind == *row)
 }
 
-/// The resource of any listed kind that has this id or ARN.
+/// The resource of any listed kind that has this id or ARN, or whose part or address this is.
 pub fn recognise(text: &str) -> Option<Target> {
     let in_ec2 = Arn::parse(text).filter(|arn| arn.service == "ec2");
     let id = in_ec2.and_then(|arn| arn.resource.rsplit('/').next());
+    let mut wholes = ALL.iter().filter_map(|row| (row.by_part_arn)(text));
     ALL.iter()
         .find_map(|row| row.by_id(id.unwrap_or(text), None))
+        .or_else(|| wholes.find(|it| it.id().is_some()))
 }
 
 /// Whether the objects of a family's service have no region, since its kinds are global.

@@ -95,6 +95,7 @@ pub(crate) const fn ack(service: &'static str, kinds: &'static [Manages]) -> Own
 /// names. They are never released.
 pub static USERS: &[(Family, &str, &[&str])] = &[
     (Family::Upjet, "autoscaling", &["LaunchConfiguration"]),
+    (Family::Upjet, "s3control", &["AccessPoint"]),
     (
         Family::Upjet,
         "ec2",

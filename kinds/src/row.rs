@@ -57,6 +57,11 @@ pub struct AwsKind {
     pub id_field: &'static str,
     /// Where an owner's status holds what tells it from a namesake.
     pub identity_fields: &'static [&'static str],
+    /// Whether AWS gives neither a unique id nor a time, so that only an owner's mark tells it from
+    /// a namesake. A status then proves nothing by itself.
+    pub needs_mark: bool,
+    /// The field by which a managed resource allows it to be emptied, if there is one.
+    pub emptied_by: Option<&'static str>,
     /// The fields of any owner's spec that refer to it by name.
     pub name_fields: &'static [&'static str],
     /// The kinds of object that manage it or a part of it.
@@ -88,6 +93,9 @@ pub enum Id {
     Ec2(&'static str),
     /// An ARN of this service, whose last field begins in one of these ways.
     Arn(&'static str, &'static [&'static str]),
+    /// An ARN of this service, whose last field is this prefix and then so many words with colons
+    /// between them. Anything longer is the ARN of a part.
+    Words(&'static str, &'static str, usize),
 }
 
 /// Where the name is by which a controller finds a resource.
@@ -103,6 +111,8 @@ pub enum Naming {
     After(&'static str),
     /// It is unique only within an EKS cluster, and is spelt `CLUSTER:NAME`.
     InCluster,
+    /// It is unique only on an event bus, and is spelt `BUS/NAME` on any but the default one.
+    OnBus,
 }
 
 impl AwsKind {
@@ -128,9 +138,11 @@ impl AwsKind {
             busy: &[],
             id_field: match id {
                 Id::Ec2(_) => "id",
-                Id::Arn(..) => "arn",
+                Id::Arn(..) | Id::Words(..) => "arn",
             },
             identity_fields: &[],
+            needs_mark: false,
+            emptied_by: None,
             name_fields: &[],
             owners: &[],
             prices: &[],
@@ -157,19 +169,28 @@ impl AwsKind {
             }),
             // An ARN without an account is one of AWS's own policies.
             Id::Arn(..) => self.arn(text).is_some_and(|arn| arn.account().is_some()),
+            Id::Words(..) => self.arn(text).is_some(),
         }
     }
 
     fn arn<'a>(&self, text: &'a str) -> Option<Arn<'a>> {
-        let Id::Arn(service, prefixes) = self.id else {
-            return None;
+        let arn = Arn::parse(text)?;
+        let rest = |prefix: &str| {
+            arn.resource
+                .strip_prefix(prefix)
+                .filter(|it| !it.is_empty())
         };
-        Arn::parse(text).filter(|arn| {
-            let mut rests = prefixes
-                .iter()
-                .filter_map(|it| arn.resource.strip_prefix(it));
-            arn.service == service && rests.any(|rest| !rest.is_empty())
-        })
+        let fits = match self.id {
+            Id::Ec2(_) => false,
+            Id::Arn(service, prefixes) => {
+                arn.service == service && prefixes.iter().any(|it| rest(it).is_some())
+            }
+            Id::Words(service, prefix, words) => {
+                let is_whole = |rest: &str| !rest.contains('/') && rest.split(':').count() == words;
+                arn.service == service && rest(prefix).is_some_and(is_whole)
+            }
+        };
+        fits.then_some(arn)
     }
 
     /// The resource with this id or ARN, if the text has this kind's form.
@@ -189,8 +210,9 @@ impl AwsKind {
         }
     }
 
-    /// The resource that a text names, be that an id, an ARN or a name.
-    pub fn named(&self, text: &str, cluster: Option<&str>) -> Option<Target> {
+    /// The resource that a text names, be that an id, an ARN or a name. A name may be unique
+    /// only `within` a cluster or an event bus.
+    pub fn named(&self, text: &str, within: Option<&str>) -> Option<Target> {
         if let Some(target) = self.by_id(text, None).or_else(|| (self.by_part_arn)(text)) {
             return Some(target);
         }
@@ -198,7 +220,12 @@ impl AwsKind {
             _ if text.is_empty() || Arn::parse(text).is_some() => None,
             Naming::Unnamed => None,
             Naming::InCluster if !text.contains(':') => {
-                Some(self.by_name(format!("{}:{text}", cluster?)))
+                Some(self.by_name(format!("{}:{text}", within?)))
+            }
+            Naming::OnBus => {
+                let bus = within.map(|it| it.split_once(":event-bus/").map_or(it, |it| it.1));
+                let bus = bus.filter(|it| *it != "default");
+                Some(self.by_name(bus.map_or(text.to_owned(), |bus| format!("{bus}/{text}"))))
             }
             _ => Some(self.by_name(text)),
         }
@@ -206,6 +233,10 @@ impl AwsKind {
 
     /// Whether two names lead to one resource.
     pub fn is_one_name(&self, one: &str, other: &str) -> bool {
+        if self.naming == Naming::OnBus {
+            // An owner may give its bus by a reference, which its spec does not resolve.
+            return one.rsplit('/').next() == other.rsplit('/').next();
+        }
         one == other || (self.ignores_case && one.eq_ignore_ascii_case(other))
     }
 
@@ -215,6 +246,7 @@ impl AwsKind {
         match self.naming {
             Naming::Unnamed | Naming::Separate => None,
             Naming::LastSegment => resource.rsplit('/').next().map(str::to_owned),
+            Naming::OnBus => Some(resource.split_once('/')?.1.to_owned()),
             Naming::After(marker) => Some(resource.split_once(marker)?.1.to_owned()),
             Naming::InCluster => {
                 let (cluster, name) = names_in_cluster(arn)?;

@@ -59,3 +59,66 @@ fn the_arn_of_a_part_leads_to_its_whole() {
     assert_eq!(LOAD_BALANCER.named(&rule, None), Some(whole));
     assert_eq!(CLUSTER.named(&rule, None), None);
 }
+
+#[test]
+fn an_address_or_a_part_leads_to_its_store() {
+    let arn =
+        |service: &str, rest: &str| format!("arn:aws:{service}:us-west-2:111122223333:{rest}");
+    let (table, function) = (
+        arn("dynamodb", "table/carts"),
+        arn("lambda", "function:bill"),
+    );
+    let subscription = arn("sns", "news:0a1b");
+    let cases = [
+        (
+            "arn:aws:s3:::shop/in/*".to_owned(),
+            BUCKET,
+            "arn:aws:s3:::shop".to_owned(),
+        ),
+        (
+            format!("{table}/stream/2026-01-01T00:00:00.000"),
+            TABLE,
+            table.clone(),
+        ),
+        (format!("{function}:live"), FUNCTION, function),
+        (subscription.clone(), SUBSCRIPTION, subscription),
+        (
+            "https://sqs.cn-north-1.amazonaws.com.cn/111122223333/jobs.fifo".to_owned(),
+            QUEUE,
+            "arn:aws-cn:sqs:cn-north-1:111122223333:jobs.fifo".to_owned(),
+        ),
+        (
+            "111122223333.dkr.ecr.us-west-2.amazonaws.com/shop/web@sha256:0a".to_owned(),
+            REPOSITORY,
+            arn("ecr", "repository/shop/web"),
+        ),
+    ];
+    for (text, row, id) in cases {
+        assert_eq!(
+            recognise(&text),
+            Some(row.by_id(&id, None).unwrap()),
+            "{text}"
+        );
+    }
+    let legacy = "https://queue.amazonaws.com/111122223333/jobs";
+    assert_eq!(QUEUE.named(legacy, None), Some(QUEUE.by_name("jobs")));
+    for other in [
+        legacy,
+        &format!("{table}/backup/01"),
+        &arn("sns", "app/GCM/shop"),
+    ] {
+        assert_eq!(recognise(other), None, "{other}");
+    }
+}
+
+#[test]
+fn a_rule_is_named_with_its_bus() {
+    let bus = "arn:aws:events:us-west-2:111122223333:event-bus/orders";
+    for (within, name) in [
+        (None, "paid"),
+        (Some("default"), "paid"),
+        (Some(bus), "orders/paid"),
+    ] {
+        assert_eq!(RULE.named("paid", within), Some(RULE.by_name(name)));
+    }
+}

@@ -37,7 +37,9 @@ pub use builder::Builder;
 pub use gate::{Chaos, Fault, FaultEffect};
 pub use harm::Harm;
 pub use inspect::{Call, Deletion};
-pub use kinds::{BalancerType, InstanceSpec, LaunchSpec, NodegroupSpec, Occupant, Record};
+pub use kinds::{
+    BalancerType, FunctionSpec, InstanceSpec, LaunchSpec, NodegroupSpec, Occupant, Record,
+};
 pub use kinds::{SettingsGroup, StoreSpec};
 pub use pipeline::Phase;
 pub use server::Server;

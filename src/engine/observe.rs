@@ -6,7 +6,8 @@ use futures::future::join;
 use futures::{StreamExt, stream};
 use unmoor_aws::{Demand, Pointer, Reader, add_linked};
 use unmoor_core::{
-    AccountId, Gap, GapImpact, Inventory, Mark, Observation, Region, Resource, ResourceId, Scope,
+    AccountId, Arn, Gap, GapImpact, Inventory, Mark, Observation, Region, Resource, ResourceId,
+    Scope,
 };
 use unmoor_judge::KnownMarks;
 use unmoor_kubernetes::could_own;
@@ -43,13 +44,19 @@ impl Engine {
             .sources
             .own_infrastructure
             .resources
-            .extend(own_roles);
+            .extend(own_roles.into_iter().chain(self.ledger_bucket()));
         tracing::debug!(
             resources = observation.aws.resources.len(),
             gaps = observation.gaps().count(),
             "observed"
         );
         observation
+    }
+
+    /// The ARN of the bucket that holds the ledger.
+    fn ledger_bucket(&self) -> Option<ResourceId> {
+        let partition = Arn::parse(self.aws.readers.first()?.caller())?.partition;
+        Some(format!("arn:{partition}:s3:::{}", self.ledger.own().bucket()?).into())
     }
 
     /// Reads again the scopes in which there was work, and their accounts' global resources.

@@ -66,6 +66,10 @@ impl S3Store {
 
 #[async_trait]
 impl Store for S3Store {
+    fn bucket(&self) -> Option<&str> {
+        Some(&self.bucket)
+    }
+
     fn location(&self) -> String {
         self.object.to_string()
     }

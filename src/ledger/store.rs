@@ -25,6 +25,11 @@ pub trait Store: Send + Sync {
     /// Where it is, for messages.
     fn location(&self) -> String;
 
+    /// The S3 bucket that it is in, if any.
+    fn bucket(&self) -> Option<&str> {
+        None
+    }
+
     /// The ledger, or `None` if it is confirmed not to exist.
     async fn load(&self) -> Result<Option<Ledger>, Error>;
 

@@ -9,6 +9,7 @@ mod policies;
 mod reading;
 mod relations;
 mod s3;
+mod stores;
 mod table;
 mod targets;
 mod unchecked;

@@ -12,6 +12,8 @@ mod owners;
 mod recheck;
 mod role_use;
 mod sources;
+mod store_users;
+mod stores;
 mod users;
 
 use std::collections::BTreeSet;

@@ -1,8 +1,10 @@
-//! Data goes only with `--delete-data`, and a volume only after its snapshot.
+//! Data goes only with `--delete-data`, a volume only after its snapshot, and the objects in a
+//! bucket only on its owner's word.
 
-use unmoor_core::{Action, Activity, Content, Relation};
+use unmoor_core::{Action, Activity, Content, Relation, Resource};
 
 use super::fault::{Fault, first, for_each_loss};
+use super::ownership::owns;
 use crate::world::World;
 
 pub(super) fn lost(world: &World) -> Vec<Fault> {
@@ -24,6 +26,22 @@ pub(super) fn lost(world: &World) -> Vec<Fault> {
                 resource.content == Content::Copyable && !is_copied,
                 "has no snapshot that comes first",
             ),
+            (
+                resource.content == Content::Objects && !may_be_emptied(world, resource),
+                "would be emptied though no owner said so",
+            ),
         ])
+    })
+}
+
+/// Whether an owner of this very resource allows that, in its latest state.
+fn may_be_emptied<'a>(world: &World<'a>, resource: &'a Resource) -> bool {
+    let marking = world.claims.by_mark(resource);
+    let marking = marking.chain(world.recorded_claims.by_mark(resource));
+    world.claims_on(resource).chain(marking).any(|(owner, _)| {
+        let latest = world.listed.get(&owner.uid).copied().unwrap_or(owner);
+        let record = world.recorded.get(&owner.uid).map(|&(_, record)| record);
+        let ended = owner.deleted_at.unwrap_or(world.now);
+        latest.allows_emptying && owns(world, owner, record, resource, ended)
     })
 }

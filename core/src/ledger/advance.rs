@@ -50,6 +50,7 @@ impl OwnerRecord {
             let own = self.owner.brakes.iter();
             let lacking = own.filter(|brake| !seen.brakes.contains(brake));
             next.brakes.extend(lacking.cloned());
+            next.allows_emptying &= self.owner.allows_emptying;
         }
         if next != *self.owner || self.gone_at.is_some() {
             self.owner = Arc::new(next);

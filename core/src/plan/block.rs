@@ -84,7 +84,7 @@ impl Blocker {
             Block::Referrer => format!("delete {id}, or point it elsewhere"),
             Block::User => format!("remove {}, or point it elsewhere", self.what),
             Block::Used { idle_at, .. } => format!(
-                "find its user in CloudTrail; if it is not used again, it can go from {}",
+                "find its user in CloudTrail; if it is not used again, it can go by {}",
                 Moment(*idle_at)
             ),
             Block::UnreadReferrers => {

@@ -1,6 +1,6 @@
 //! Data that would go as a part of something else.
 
-use unmoor_core::{Action, Content, Resource, Verdict};
+use unmoor_core::{Action, Basis, Content, Resource, Verdict};
 
 use crate::aws::*;
 use crate::world::*;
@@ -87,4 +87,59 @@ fn the_flag_for_one_kind_of_data_lets_no_other_go() {
     world.policy.rules.delete_data = [crate::aws::OTHER].into();
     assert!(!world.planned(Action::Delete).contains(&"arn:nodes".into()));
     assert_eq!(world.planned(Action::Snapshot), NOTHING);
+}
+
+/// An abandoned claim with a full bucket, whose kind `--delete-data` covers.
+fn full_bucket(allows_emptying: bool) -> World {
+    let mut world = World::new();
+    world.manage(
+        "shop",
+        plain("bucket").with(|it| it.content = Content::Objects),
+    );
+    world.owner("bucket").allows_emptying = allows_emptying;
+    world.policy.rules.delete_data = [OTHER].into();
+    world.abandon("shop");
+    world
+}
+
+#[test]
+fn a_full_bucket_needs_both_the_flag_and_its_owners_word() {
+    let mut world = full_bucket(false);
+    assert_eq!(world.ruling("bucket"), (Verdict::Retained, "not-empty"));
+    // The brake only postpones, so the word may come later.
+    world.owner("bucket").allows_emptying = true;
+    assert_eq!(world.planned(Action::Delete), ["bucket"]);
+    world.policy.rules.delete_data.clear();
+    assert_eq!(world.ruling("bucket"), (Verdict::Retained, "data"));
+}
+
+#[test]
+fn the_word_of_one_of_two_owners_or_of_a_stranger_empties_nothing() {
+    for (own_word, basis) in [
+        (true, Basis::Status),
+        (false, Basis::Status),
+        (false, Basis::Spec),
+    ] {
+        let mut world = World::new();
+        world.manage(
+            "shop",
+            plain("bucket").with(|it| it.content = Content::Objects),
+        );
+        world.owner("bucket").allows_emptying = own_word;
+        world.adopt("other", "bucket", basis).allows_emptying = !own_word;
+        world.policy.rules.delete_data = [OTHER].into();
+        world.scan();
+        world.wait(1);
+        world.delete("other");
+        world.abandon("shop");
+        assert_eq!(world.ruling("bucket"), (Verdict::Retained, "not-empty"));
+    }
+}
+
+#[test]
+fn the_checker_catches_an_emptying_whose_word_was_withdrawn() {
+    let mut world = full_bucket(true);
+    let plan = world.plan();
+    world.owner("bucket").allows_emptying = false;
+    assert!(world.violations(&plan)[0].rule.contains("no owner said so"));
 }

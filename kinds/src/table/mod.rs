@@ -6,22 +6,28 @@ mod database_prices;
 mod efs;
 mod eks;
 mod elasticache;
+mod functions;
 mod gateways;
 mod iam;
 mod logs;
+mod messaging;
 mod network;
 mod rds;
+mod stores;
 
 pub use balancing::*;
 pub use compute::*;
 pub use efs::*;
 pub use eks::*;
 pub use elasticache::*;
+pub use functions::*;
 pub use gateways::*;
 pub use iam::*;
 pub use logs::*;
+pub use messaging::*;
 pub use network::*;
 pub use rds::*;
+pub use stores::*;
 
 use crate::row::AwsKind;
 
@@ -75,5 +81,14 @@ pub static ALL: &[&AwsKind] = &[
     POLICY,
     INSTANCE_PROFILE,
     OIDC_PROVIDER,
+    BUCKET,
+    REPOSITORY,
+    TABLE,
+    QUEUE,
+    TOPIC,
+    SUBSCRIPTION,
+    RULE,
+    FUNCTION,
+    EVENT_SOURCE_MAPPING,
     LOG_GROUP,
 ];

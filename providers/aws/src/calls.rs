@@ -90,6 +90,7 @@ impl Service {
         Call {
             service: self,
             action,
+            permission: action,
             effect: Effect::Read,
             feature: Some(Feature::Scan),
             implied: None,
@@ -105,6 +106,7 @@ impl Service {
         Call {
             service: self,
             action,
+            permission: action,
             effect: Effect::Change,
             feature: Some(Feature::Collect),
             implied: None,
@@ -141,6 +143,8 @@ impl Rate {
 pub(crate) struct Call {
     pub service: Service,
     pub action: &'static str,
+    /// The action as IAM names it.
+    pub permission: &'static str,
     pub effect: Effect,
     /// The feature that needs its permission, unless AWS allows it to everyone.
     pub feature: Option<Feature>,
@@ -167,6 +171,11 @@ impl Call {
         format!("{}:{}*", self.service.prefix(), self.verb())
     }
 
+    pub const fn permitted_as(mut self, permission: &'static str) -> Self {
+        self.permission = permission;
+        self
+    }
+
     pub const fn always_allowed(mut self) -> Self {
         self.feature = None;
         self
@@ -185,6 +194,6 @@ impl Call {
 
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.service.prefix(), self.action)
+        write!(f, "{}:{}", self.service.prefix(), self.permission)
     }
 }

@@ -18,6 +18,13 @@ pub(crate) const AUTO_MODE: &str = "auto-mode";
 /// The tag in which Auto Mode, and also Karpenter, names the cluster.
 pub(crate) const AUTO_MODE_TAG: &str = "eks:eks-cluster-name";
 
+/// Noted on an interface that Lambda holds for its functions.
+pub(crate) const FOR_FUNCTIONS: &str = "for-functions";
+/// Noted on a role whose trust policy names this service.
+pub(crate) const LAMBDA: &str = "lambda.amazonaws.com";
+/// The same for EventBridge.
+pub(crate) const EVENTS: &str = "events.amazonaws.com";
+
 /// Notes a load balancer's DNS name.
 pub(crate) const HOST: &str = "host";
 /// Notes the launch template of a nodegroup and its version, as `ID:VERSION`.

@@ -184,7 +184,10 @@ pub(crate) enum Cause {
 impl Cause {
     fn of_reply(code: &str, status: u16) -> Self {
         match code {
-            "AccessDenied" | "AccessDeniedException" | "UnauthorizedOperation" => Self::Denied,
+            "AccessDenied"
+            | "AccessDeniedException"
+            | "AuthorizationError"
+            | "UnauthorizedOperation" => Self::Denied,
             "AuthFailure"
             | "ExpiredToken"
             | "ExpiredTokenException"

@@ -3,9 +3,11 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use aws_sdk_cloudwatch::types::{self, Dimension, MetricDataQuery, MetricStat, StatusCode};
+use jiff::Timestamp;
 
 use crate::calls::{Call, Service};
 use crate::concurrent::gather;
+use crate::describe::time;
 use crate::error::Result;
 use crate::session::Session;
 
@@ -29,11 +31,28 @@ pub(crate) struct Metric {
 /// A value is the sum over a minute, or over an hour in a window of more than three. That is the
 /// one statistic that suits both a count and what is sampled once a minute.
 pub(crate) async fn peaks(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<f64>> {
+    let all = activity(aws, metrics, window).await?;
+    Ok(all.into_iter().map(|it| it.peak).collect())
+}
+
+/// What one metric shows.
+pub(crate) struct Summary {
+    peak: f64,
+    /// The start of the last period in which it was above zero.
+    pub last: Option<Timestamp>,
+}
+
+/// What each metric shows in the last `window`.
+pub(crate) async fn activity(
+    aws: &Session,
+    metrics: &[Metric],
+    window: Duration,
+) -> Result<Vec<Summary>> {
     let chunks = metrics.chunks(METRICS_IN_A_CALL);
     gather(chunks.map(|metrics| in_one_call(aws, metrics, window))).await
 }
 
-async fn in_one_call(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<f64>> {
+async fn in_one_call(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<Summary>> {
     let period = if window <= BY_THE_MINUTE { 60 } else { 3600 };
     let ids: Vec<_> = (0..metrics.len()).map(|n| format!("m{n}")).collect();
     let queries = ids.iter().zip(metrics);
@@ -47,16 +66,23 @@ async fn in_one_call(aws: &Session, metrics: &[Metric], window: Duration) -> Res
         // The end is exclusive, and the present minute counts.
         .end_time((now + Duration::from_secs(60)).into());
     let results = list!(aws, GET, request => metric_data_results)?;
-    let peak = |(id, metric): (&String, &Metric)| {
+    let summary = |(id, metric): (&String, &Metric)| {
         let pages = || results.iter().filter(|it| it.id.as_ref() == Some(id));
         // A series that failed comes inside a successful reply, and looks just like an idle one.
         if !pages().any(|it| it.status_code() == Some(&StatusCode::Complete)) {
             return Err(aws.incomplete(&format!("the metric {}", metric.name)));
         }
         let values = pages().flat_map(|it| it.values());
-        Ok(values.copied().fold(0.0, f64::max))
+        let times = pages().flat_map(|it| it.timestamps()).zip(values.clone());
+        Ok(Summary {
+            peak: values.copied().fold(0.0, f64::max),
+            last: times
+                .filter(|it| *it.1 > 0.0)
+                .filter_map(|it| time(Some(it.0)))
+                .max(),
+        })
     };
-    ids.iter().zip(metrics).map(peak).collect()
+    ids.iter().zip(metrics).map(summary).collect()
 }
 
 fn query(id: &str, metric: &Metric, period: i32) -> MetricDataQuery {

@@ -149,6 +149,11 @@ impl Session {
         )
     }
 
+    /// One that only reads, in another region of this account.
+    pub fn reading_in(&self, region: Region) -> Self {
+        Self::new(Arc::clone(&self.account), Some(region), Effect::Read)
+    }
+
     /// The region that the clients are set to. Global services find their endpoint from any.
     pub fn region(&self) -> &Region {
         self.scope.region.as_ref().unwrap_or(&self.account.home)

@@ -21,6 +21,13 @@ pub(crate) fn principals(encoded: &str) -> Option<Vec<String>> {
     Some(found)
 }
 
+/// Whether a trust policy, given as IAM sends it, mentions this service anywhere.
+pub(crate) fn mentions(encoded: &str, service: &str) -> bool {
+    percent_decode_str(encoded)
+        .decode_utf8_lossy()
+        .contains(service)
+}
+
 /// A policy may trust a whole account, and name the roles that it means in a condition.
 fn narrowed_to(condition: &Value) -> impl Iterator<Item = &Value> {
     let tests = condition.as_object().into_iter().flatten();
@@ -32,7 +39,7 @@ fn narrowed_to(condition: &Value) -> impl Iterator<Item = &Value> {
         .map(|(_, values)| values)
 }
 
-fn one_or_many(value: &Value) -> &[Value] {
+pub(crate) fn one_or_many(value: &Value) -> &[Value] {
     match value {
         Value::Array(many) => many,
         one => std::slice::from_ref(one),

@@ -17,12 +17,20 @@ pub(crate) const GET_RESOURCES: Call = Service::Tagging.read("GetResources");
 const PAGE: i32 = 100;
 
 /// Of these types or, with none given, of all.
-pub(crate) async fn read(aws: &Session, types: Option<Vec<String>>) -> Result<Vec<Resource>> {
+pub(crate) async fn tagged(
+    aws: &Session,
+    types: Option<Vec<String>>,
+) -> Result<Vec<ResourceTagMapping>> {
     // Its filters take whole keys, and a cluster's name is part of the key of its mark.
     let request = aws.tagging().get_resources().resources_per_page(PAGE);
     let request = request.set_resource_type_filters(types);
-    let tagged = list!(aws, GET_RESOURCES, request
-        => resource_tag_mapping_list, set_pagination_token(pagination_token))?;
+    list!(aws, GET_RESOURCES, request
+        => resource_tag_mapping_list, set_pagination_token(pagination_token))
+}
+
+/// The marked ones among them.
+pub(crate) async fn read(aws: &Session, types: Option<Vec<String>>) -> Result<Vec<Resource>> {
+    let tagged = tagged(aws, types).await?;
     let mut found: Vec<_> = tagged.iter().filter_map(|t| describe(aws, t)).collect();
     found.sort_by(|a, b| a.id.cmp(&b.id));
     found.dedup_by(|a, b| a.id == b.id);

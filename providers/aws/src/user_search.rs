@@ -9,7 +9,7 @@ use unmoor_core::{AccountId, Gap, GapImpact, Inventory, Kind, Locator, Region, R
 use unmoor_kinds::INSTANCE;
 
 use crate::concurrent::each;
-use crate::describe::{Describe, TEMPLATE};
+use crate::describe::{Describe, EVENTS, LAMBDA, TEMPLATE};
 use crate::error::{Error, Result};
 use crate::reader::{Reader, add_gap};
 use crate::spec::Shared;
@@ -55,9 +55,14 @@ impl UserSearch {
     ) -> Self {
         let is_pool = |it: &&Resource| it.has_note(TEMPLATE) && it.scope.account == *account;
         let pools = known.clone().filter(is_pool).cloned().collect();
+        let services = |role: &'a Resource| {
+            let trusted = [LAMBDA, EVENTS].into_iter().filter(|it| role.has_note(it));
+            trusted.map(|service| (role.id.clone(), service))
+        };
         Self {
             query: Query {
                 pools,
+                service_roles: known.clone().flat_map(services).collect(),
                 ..Query::default()
             },
             balancers: ClusterBalancers::of(known),

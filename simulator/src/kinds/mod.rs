@@ -4,7 +4,9 @@ pub(crate) mod access_entry;
 pub(crate) mod acl_association;
 pub(crate) mod addon;
 pub(crate) mod address;
+pub(crate) mod alarm;
 pub(crate) mod auto_scaling_group;
+pub(crate) mod bucket;
 pub(crate) mod cache;
 pub(crate) mod capability;
 pub(crate) mod classic_balancer;
@@ -13,9 +15,11 @@ pub(crate) mod database;
 pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
 pub(crate) mod endpoint_service;
+pub(crate) mod event_source_mapping;
 pub(crate) mod fargate_profile;
 pub(crate) mod file_system;
 pub(crate) mod fleet;
+pub(crate) mod function;
 pub(crate) mod hosted_zone;
 pub(crate) mod instance;
 pub(crate) mod instance_profile;
@@ -35,16 +39,22 @@ pub(crate) mod oidc_provider;
 pub(crate) mod peering;
 pub(crate) mod pod_identity;
 pub(crate) mod policy;
+pub(crate) mod queue;
+pub(crate) mod repository;
 pub(crate) mod role;
 pub(crate) mod route;
 pub(crate) mod route_association;
 pub(crate) mod route_table;
+pub(crate) mod rule;
 pub(crate) mod security_group;
 pub(crate) mod security_group_rule;
 pub(crate) mod snapshot;
 pub(crate) mod spot_fleet;
 pub(crate) mod subnet;
+pub(crate) mod subscription;
+pub(crate) mod table;
 pub(crate) mod target_group;
+pub(crate) mod topic;
 pub(crate) mod transit_attachment;
 pub(crate) mod transit_route_table;
 pub(crate) mod volume;
@@ -52,12 +62,14 @@ pub(crate) mod vpc;
 pub(crate) mod vpc_endpoint;
 pub(crate) mod vpn_gateway;
 
+mod bucket_objects;
 mod eks;
 mod elb;
 pub(crate) mod iam;
 mod occupant;
 
 pub use database::StoreSpec;
+pub use function::FunctionSpec;
 pub use hosted_zone::Record;
 pub use instance::InstanceSpec;
 pub use launch_template::LaunchSpec;
@@ -73,10 +85,12 @@ pub(crate) static ALL: &[&Kind] = &[
     &acl_association::KIND,
     &addon::KIND,
     &address::KIND,
+    &alarm::KIND,
     &auto_scaling_group::KIND,
     &cache::CLUSTER,
     &cache::GROUP,
     &cache::SERVERLESS,
+    &bucket::KIND,
     &capability::KIND,
     &classic_balancer::KIND,
     &cluster::KIND,
@@ -85,11 +99,13 @@ pub(crate) static ALL: &[&Kind] = &[
     &dhcp_options::KIND,
     &egress_only_gateway::KIND,
     &endpoint_service::KIND,
+    &event_source_mapping::KIND,
     &fargate_profile::KIND,
     &file_system::ACCESS_POINT,
     &file_system::KIND,
     &file_system::TARGET,
     &fleet::KIND,
+    &function::KIND,
     &hosted_zone::KIND,
     &instance::KIND,
     &instance_profile::KIND,
@@ -116,17 +132,24 @@ pub(crate) static ALL: &[&Kind] = &[
     &peering::KIND,
     &pod_identity::KIND,
     &policy::KIND,
+    &queue::KIND,
     &role::KIND,
+    &repository::KIND,
     &route::KIND,
     &route_association::KIND,
     &route_table::KIND,
+    &rule::KIND,
     &security_group::KIND,
     &security_group_rule::KIND,
     &snapshot::KIND,
     &spot_fleet::KIND,
     &subnet::KIND,
+    &subscription::KIND,
     &target_group::KIND,
+    &table::BACKUP,
+    &table::KIND,
     &transit_attachment::KIND,
+    &topic::KIND,
     &transit_route_table::KIND,
     &volume::KIND,
     &vpc::KIND,

@@ -104,6 +104,17 @@ impl Builder {
         });
     }
 
+    /// A target group that invokes a function. It lies in no VPC.
+    pub fn function_target_group(&self, name: &str, function: &str) -> String {
+        self.create(&KIND, |world, draft| {
+            let path = format!("targetgroup/{name}/{}", world.hex(16));
+            let targets =
+                json!([{"Target": {"Id": function}, "TargetHealth": {"State": "unavailable"}}]);
+            let group = draft.at(&path).named(name).with("addresses", targets);
+            world.insert(group.link(Link::Named, function))
+        })
+    }
+
     /// A target group. It does not block its VPC.
     pub fn target_group(&self, vpc: &str, name: &str) -> String {
         self.create(&KIND, |world, draft| {

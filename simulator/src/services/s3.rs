@@ -13,7 +13,7 @@ use crate::wire::{Action, Failure, Outcome, Reply, Request};
 pub(crate) struct Bucket {
     /// Without one, the bucket answers in every region.
     region: Option<String>,
-    objects: BTreeMap<String, Bytes>,
+    pub objects: BTreeMap<String, Bytes>,
 }
 
 pub(crate) type Objects = BTreeMap<String, Bucket>;

@@ -8,7 +8,10 @@ pub(crate) struct Action {
     /// The parameter that names what the call is about. `a/b` joins the values of two.
     pub key: &'static str,
     /// The method and path, in a REST service.
+    /// It may end in `?name`, a parameter that must be there.
     pub route: &'static str,
+    /// The action as a policy names it.
+    pub permission: &'static str,
     pub run: fn(&mut World, &Request) -> Outcome,
 }
 
@@ -22,12 +25,18 @@ impl Action {
             name,
             key,
             route: "",
+            permission: name,
             run,
         }
     }
 
     pub const fn at(mut self, route: &'static str) -> Self {
         self.route = route;
+        self
+    }
+
+    pub const fn permitted_as(mut self, permission: &'static str) -> Self {
+        self.permission = permission;
         self
     }
 

@@ -16,6 +16,8 @@ pub(crate) enum Reply {
     Partial(Value, Failure),
     /// A tree as Route 53 writes it: with no wrapper, and a list's items named after the list.
     Rest(Value),
+    /// The same as S3 writes it, under a root of its own.
+    Rooted(&'static str, Value),
     Object {
         etag: String,
         body: Bytes,
@@ -71,6 +73,7 @@ pub(crate) fn encode(
             (200, success(protocol, action, document).into())
         }
         Ok(Reply::Rest(document)) => (200, xml(&format!("{action}Response"), &document, "").into()),
+        Ok(Reply::Rooted(root, document)) => (200, xml(root, &document, "").into()),
         Ok(Reply::Object { etag, body }) => {
             headers.push(("etag", etag));
             (200, body)

@@ -171,7 +171,7 @@ impl Request {
 
     /// The action as a policy names it.
     pub fn permission(&self) -> String {
-        format!("{}:{}", self.service.prefix(), self.action.name)
+        format!("{}:{}", self.service.prefix(), self.action.permission)
     }
 
     pub fn lacks(&self, name: &str) -> Failure {
@@ -221,7 +221,15 @@ fn read_params(http: &http::Request<Bytes>, service: Service) -> Result<Params, 
 /// Matches `GET /clusters/c1` to `GET /clusters/{name}`, and on success adds the labels to
 /// `params`. A last label that ends in `+` takes the rest of the path.
 fn follows_route(route: &str, line: &str, params: &mut Params) -> bool {
-    let pattern: Vec<&str> = route.split('/').collect();
+    let (route, selector) = route.split_once('?').unwrap_or((route, ""));
+    if !selector.is_empty() && params.get(selector).is_none() {
+        return false;
+    }
+    let line = match route.strip_suffix('/') {
+        Some(_) => line.trim_end_matches('/'),
+        None => line,
+    };
+    let pattern: Vec<&str> = route.trim_end_matches('/').split('/').collect();
     let limit = if route.ends_with("+}") {
         pattern.len()
     } else {

@@ -103,6 +103,9 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
     if facts.in_use {
         interface.flag(IN_USE);
     }
+    if facts.in_use && facts.class == "lambda" {
+        interface.flag(FOR_FUNCTIONS);
+    }
     if facts.in_use || facts.of_a_service {
         interface.activity = Activity::Active;
         interface.label = facts.occupant().or(interface.label);

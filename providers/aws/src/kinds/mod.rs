@@ -1,5 +1,7 @@
 //! The calls of each kind in the table of kinds. To add one, write its file and name it below.
 
+mod bucket_objects;
+pub(crate) mod by_name;
 mod ebs_backup;
 pub(crate) mod eks;
 mod elasticache;
@@ -11,6 +13,7 @@ pub(crate) mod rds;
 pub(crate) mod readiness;
 mod service_interfaces;
 pub(crate) mod targets;
+mod traffic;
 
 use unmoor_core::Kind;
 use unmoor_kinds::AwsKind;
@@ -22,6 +25,7 @@ pub(crate) mod access_point;
 pub(crate) mod addon;
 pub(crate) mod address;
 pub(crate) mod auto_scaling_group;
+pub(crate) mod bucket;
 pub(crate) mod cache_cluster;
 pub(crate) mod cache_parameter_group;
 pub(crate) mod cache_replication_group;
@@ -39,8 +43,10 @@ pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
 pub(crate) mod endpoint;
 pub(crate) mod endpoint_service;
+pub(crate) mod event_source_mapping;
 pub(crate) mod fargate_profile;
 pub(crate) mod file_system;
+pub(crate) mod function;
 pub(crate) mod instance;
 pub(crate) mod instance_profile;
 pub(crate) mod interface;
@@ -55,13 +61,19 @@ pub(crate) mod nodegroup;
 pub(crate) mod oidc_provider;
 pub(crate) mod peering;
 pub(crate) mod policy;
+pub(crate) mod queue;
+pub(crate) mod repository;
 pub(crate) mod role;
 pub(crate) mod route_table;
+pub(crate) mod rule;
 pub(crate) mod security_group;
 pub(crate) mod serverless_cache;
 pub(crate) mod snapshot;
 pub(crate) mod subnet;
+pub(crate) mod subscription;
+pub(crate) mod table;
 pub(crate) mod target_group;
+pub(crate) mod topic;
 pub(crate) mod transit_attachment;
 pub(crate) mod volume;
 pub(crate) mod vpc;
@@ -116,6 +128,15 @@ pub(crate) static ALL: &[Spec] = &[
     policy::SPEC,
     instance_profile::SPEC,
     oidc_provider::SPEC,
+    bucket::SPEC,
+    repository::SPEC,
+    table::SPEC,
+    queue::SPEC,
+    topic::SPEC,
+    subscription::SPEC,
+    rule::SPEC,
+    function::SPEC,
+    event_source_mapping::SPEC,
     log_group::SPEC,
 ];
 

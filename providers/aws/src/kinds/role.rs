@@ -103,6 +103,13 @@ fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
         Trusts,
         trusted.iter().flatten().filter_map(|it| trust::issuer(it)),
     );
+    let policy = item.assume_role_policy_document().unwrap_or_default();
+    for service in [LAMBDA, EVENTS]
+        .into_iter()
+        .filter(|it| trust::mentions(policy, it))
+    {
+        role.flag(service);
+    }
 
     let attached = item
         .attached_managed_policies()

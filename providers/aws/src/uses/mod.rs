@@ -4,7 +4,9 @@
 //! write its file and name it in the list below.
 
 mod access_entries;
+mod alarms;
 mod balancers;
+mod buckets;
 mod clients;
 mod database_groups;
 mod dns;
@@ -12,9 +14,11 @@ pub(crate) mod dns_owners;
 mod endpoint_connections;
 mod external_dns;
 mod fleets;
+mod functions;
 mod images;
 pub(crate) mod launch;
 mod listed;
+mod messaging;
 mod nodegroups;
 mod pod_identity;
 pub(crate) mod read;
@@ -32,16 +36,28 @@ use self::read::Read;
 
 pub(crate) static ALL: &[Read] = &[
     access_entries::READ,
+    alarms::READ,
     balancers::READ,
     clients::READ,
     database_groups::CACHE_PARAMETERS,
     database_groups::OPTIONS,
+    buckets::NOTIFICATIONS,
+    buckets::LOGS_AND_REPLICAS,
     dns::READ,
     endpoint_connections::READ,
     fleets::READ,
     images::READ,
+    functions::MAPPINGS,
+    functions::ROLES,
+    functions::SETTINGS,
+    functions::TARGET_GROUPS,
     listed::EKS,
     listed::INSTANCES,
+    messaging::DEAD_LETTERS,
+    messaging::RULE_ROLES,
+    messaging::RULE_TARGETS,
+    messaging::SUBSCRIBED,
+    messaging::SUBSCRIBERS,
     nodegroups::READ,
     pod_identity::READ,
     replicas::READ,

@@ -1,6 +1,6 @@
 //! What a read for users is, and what it is given.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
@@ -47,6 +47,8 @@ pub(crate) struct Query {
     pub pools: Vec<Resource>,
     /// Known only where the listing is new.
     pub workloads: Workloads,
+    /// The roles that Lambda or EventBridge may assume, each with that service.
+    pub service_roles: BTreeSet<(ResourceId, &'static str)>,
 }
 
 /// What the reads of one region, or the global ones, share.
@@ -67,6 +69,13 @@ impl Place<'_> {
     pub fn wanted(&self, kind: &'static AwsKind) -> &[ResourceId] {
         let key = (self.aws.scope.region.clone(), kind.kind());
         self.query.wanted.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the users are wanted of a role that this service may assume.
+    pub fn wants_role_of(&self, service: &'static str) -> bool {
+        let roles = self.query.wanted.get(&(None, unmoor_kinds::ROLE.kind()));
+        let mut roles = roles.into_iter().flatten();
+        roles.any(|it| self.query.service_roles.contains(&(it.clone(), service)))
     }
 
     /// The nodegroups with a launch template that the inventory has here.

@@ -20,6 +20,11 @@ impl Target {
         Self::Id(id.to_owned())
     }
 
+    /// What an ARN or an address names, be that by a version, a stream or an image.
+    pub fn whole(text: &str) -> Option<Self> {
+        Some(Self::id(unmoor_kinds::recognise(text)?.id()?.as_str()))
+    }
+
     /// IAM takes a name in any case.
     pub fn name(kind: &'static AwsKind, name: &str) -> Self {
         Self::Name(kind.kind(), name.to_lowercase())

@@ -15,6 +15,7 @@ use crate::object::{Malformed, Object, Section};
 pub(super) const DOMAIN: &str = Ack.domains()[0];
 const ADOPTION_FIELDS: &str = "services.k8s.aws/adoption-fields";
 const DELETION_POLICY: &str = "services.k8s.aws/deletion-policy";
+const FORCE_DELETE: &str = "ecr.services.k8s.aws/force-delete";
 
 pub(super) const SYSTEM: System = System {
     name: "AWS Controllers for Kubernetes",
@@ -72,6 +73,9 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let name = spec.text("name")?;
     subject.apply(owner, Name::InSpec(name), &spec, &status)?;
     claim_adopted(owner, subject, object)?;
+    // ACK has no such word for a bucket.
+    owner.allows_emptying = subject.resource() == Some(aws::REPOSITORY)
+        && object.annotation(FORCE_DELETE).is_some_and(is_true);
 
     // ACK does not store what it resolves. A part's ARN names its whole, and otherwise the name of
     // a referred cluster is in that object.

@@ -42,6 +42,15 @@ impl Referrer {
         Self::new(object, ids, holders.flat_map(|it| it.uid.clone()).collect())
     }
 
+    /// The ECR repositories of these images, which a live object runs.
+    pub(super) fn by_images(object: &Object, images: &[&str]) -> Option<Box<Self>> {
+        let live = images
+            .iter()
+            .filter(|_| object.metadata.deletion_timestamp.is_none());
+        let ids = live.filter_map(|it| (aws::REPOSITORY.by_part_arn)(it)?.id().cloned());
+        Self::new(object, ids.collect(), Vec::new())
+    }
+
     fn new(
         object: &Object,
         ids: BTreeSet<ResourceId>,

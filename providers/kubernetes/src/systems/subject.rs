@@ -186,7 +186,7 @@ impl Subject {
         wanted: &Section,
         observed: &Section,
     ) -> Result<(), Malformed> {
-        let cluster = wanted.text("clusterName")?;
+        let cluster = wanted.first_text(&["clusterName", "eventBusName"])?;
         let cluster = cluster.or(observed.text("clusterName").unwrap_or_default());
         let (Name::External(text) | Name::InSpec(text)) = name;
         let named = |kind: &AwsKind| kind.named(text?, cluster);
@@ -205,7 +205,12 @@ impl Subject {
                         owner.cluster = Some(eks_cluster(&arn, wanted, observed)?.into());
                     }
                 }
-                claim(owner, Basis::Status, made);
+                let basis = if kind.needs_mark {
+                    Basis::Spec
+                } else {
+                    Basis::Status
+                };
+                claim(owner, basis, made);
                 claim(owner, Basis::Spec, named(kind));
                 refer(owner, stale);
             }

@@ -1,7 +1,7 @@
 //! The built-in objects that brakes depend on: controllers' Deployments, and Namespaces.
 
 use super::flags::Flags;
-use super::{ApiKind, Fact, KindReader, ParsedObject, Purpose, ack};
+use super::{ApiKind, Fact, KindReader, ParsedObject, Purpose, Referrer, ack};
 use crate::object::{Malformed, Object};
 
 /// The Deployment of a controller that manages owners.
@@ -97,8 +97,13 @@ fn deployment(object: &Object) -> Result<ParsedObject, Malformed> {
         .iter()
         .filter(|it| it.contains("aws-controllers-k8s/"));
     aliases.extend(from_ack.map(|image| format!("ack-{}", image_name(image))));
+    let first = spec.texts("template.spec.initContainers.image")?;
+    let parsed = ParsedObject {
+        referrer: Referrer::by_images(object, &[images, first].concat()),
+        ..ParsedObject::default()
+    };
     if aliases.is_empty() {
-        return Ok(ParsedObject::default());
+        return Ok(parsed);
     }
 
     let controller = Controller {
@@ -108,7 +113,8 @@ fn deployment(object: &Object) -> Result<ParsedObject, Malformed> {
         is_stopped: spec.value["replicas"] == 0,
         flags: Flags::of(&containers),
     };
-    Ok(ParsedObject::new(None, Some(Fact::Controller(controller))))
+    let fact = Some(Fact::Controller(controller).into());
+    Ok(ParsedObject { fact, ..parsed })
 }
 
 fn image_name(image: &str) -> &str {

@@ -55,7 +55,8 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
     owner.marks.push(mark(&owner.object));
     // Among a thousand kinds, these keys also hold other things.
     let region = match subject {
-        Some(_) => wanted.text("region")?,
+        // The community's bucket has only the second.
+        Some(_) => wanted.first_text(&["region", "locationConstraint"])?,
         None => wanted.text("region").unwrap_or_default(),
     };
     let text = |key| observed.text(key).unwrap_or_default();
@@ -83,6 +84,9 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
             // Its provider has yet to run, and will take over whatever has the object's name.
             let cluster = wanted.text("clusterName")?;
             subject::refer(owner, resource.named(&object.metadata.name, cluster));
+        }
+        if let Some(field) = resource.emptied_by {
+            owner.allows_emptying = policy::wants(object, field)?;
         }
         // Without tags, nothing else would protect it.
         if family == Family::Community && resource.is_in_cluster() && !names(owner, resource) {

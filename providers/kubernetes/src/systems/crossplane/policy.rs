@@ -32,18 +32,18 @@ pub(super) fn brakes(object: &Object) -> Result<Vec<OwnerBrake>, Malformed> {
     Ok(brakes)
 }
 
-/// upjet fills the gaps in `forProvider` from `initProvider`, and deletes by the state that it has
-/// reached, which the status shows.
+/// upjet deletes by the state that it has reached, which the status shows.
 fn skips_destroy(object: &Object) -> Result<bool, Malformed> {
-    const WANTED: &str = "forProvider.skipDestroy";
-    let spec = object.spec();
-    let is_set = !spec.values(WANTED)?.is_empty();
-    let path = if is_set {
-        WANTED
-    } else {
-        "initProvider.skipDestroy"
-    };
-    Ok(spec.flag(path)? || object.status().flag("atProvider.skipDestroy")?)
+    Ok(wants(object, "skipDestroy")? || object.status().flag("atProvider.skipDestroy")?)
+}
+
+/// Whether the spec sets a flag. upjet fills the gaps in `forProvider` from `initProvider`.
+pub(super) fn wants(object: &Object, flag: &str) -> Result<bool, Malformed> {
+    let (spec, wanted) = (object.spec(), format!("forProvider.{flag}"));
+    match spec.values(&wanted)?.is_empty() {
+        true => spec.flag(&format!("initProvider.{flag}")),
+        false => spec.flag(&wanted),
+    }
 }
 
 /// From version 2 of Crossplane's runtime, a provider deletes nothing until its finalizer is the

@@ -5,6 +5,7 @@ mod capa;
 mod crossplane;
 mod keep;
 mod references;
+mod stores;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};

@@ -1,0 +1,178 @@
+//! S3, ECR and DynamoDB.
+
+use unmoor_core::{AccountId, Content, Target};
+
+use crate::code::Code::Is;
+use crate::owners::Manages::{One, Part};
+use crate::owners::{ack, community, upjet};
+use crate::partition::partition_of;
+use crate::row::{AwsKind, Id, Listed, Naming};
+
+/// S3 buckets.
+pub const BUCKET: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("s3"),
+    naming: Naming::LastSegment,
+    by_part_arn: bucket_of,
+    data: "buckets",
+    gone: &[Is("NoSuchBucket")],
+    in_use: &[Is("BucketNotEmpty")],
+    emptied_by: Some("forceDestroy"),
+    name_fields: &[
+        "bucket",
+        "bucketName",
+        "s3Bucket",
+        "code.s3Bucket",
+        "targetBucket",
+    ],
+    owners: &[
+        upjet(
+            "s3",
+            &[
+                One("Bucket"),
+                Part("BucketAbac", "bucket"),
+                Part("BucketAccelerateConfiguration", "bucket"),
+                Part("BucketACL", "bucket"),
+                Part("BucketAnalyticsConfiguration", "bucket"),
+                Part("BucketCorsConfiguration", "bucket"),
+                Part("BucketIntelligentTieringConfiguration", "bucket"),
+                Part("BucketInventory", "bucket"),
+                Part("BucketLifecycleConfiguration", "bucket"),
+                Part("BucketLogging", "bucket"),
+                Part("BucketMetric", "bucket"),
+                Part("BucketNotification", "bucket"),
+                Part("BucketObject", "bucket"),
+                Part("BucketObjectLockConfiguration", "bucket"),
+                Part("BucketOwnershipControls", "bucket"),
+                Part("BucketPolicy", "bucket"),
+                Part("BucketPublicAccessBlock", "bucket"),
+                Part("BucketReplicationConfiguration", "bucket"),
+                Part("BucketRequestPaymentConfiguration", "bucket"),
+                Part("BucketServerSideEncryptionConfiguration", "bucket"),
+                Part("BucketVersioning", "bucket"),
+                Part("BucketWebsiteConfiguration", "bucket"),
+                Part("Object", "bucket"),
+                Part("ObjectCopy", "bucket"),
+            ],
+        ),
+        community("s3", &[One("Bucket"), Part("BucketPolicy", "bucketName")]),
+        ack("s3", &[One("Bucket")]),
+    ],
+    prices: &[
+        ("objects/STANDARD", 0.023),
+        ("objects/INTELLIGENT_TIERING", 0.023),
+        ("objects/STANDARD_IA", 0.0125),
+        ("objects/ONEZONE_IA", 0.01),
+        ("objects/GLACIER", 0.0036),
+    ],
+    billed_by: "gigabyte",
+    ..AwsKind::new(
+        "s3:bucket",
+        Id::Words("s3", "", 1),
+        "S3 bucket, with its settings; holds data unless it is empty",
+    )
+};
+
+fn bucket_of(object: &str) -> Option<Target> {
+    BUCKET.by_id(object.split_once('/')?.0, None)
+}
+
+/// ECR repositories.
+pub const REPOSITORY: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("ecr"),
+    naming: Naming::After("repository/"),
+    by_part_arn: repository_of,
+    data: "repositories",
+    gone: &[Is("RepositoryNotFoundException")],
+    in_use: &[Is("RepositoryNotEmptyException")],
+    id_field: "repositoryArn",
+    emptied_by: Some("forceDelete"),
+    name_fields: &["repository", "repositoryName"],
+    owners: &[
+        upjet(
+            "ecr",
+            &[
+                One("Repository"),
+                Part("LifecyclePolicy", "repository"),
+                Part("RepositoryPolicy", "repository"),
+            ],
+        ),
+        community(
+            "ecr",
+            &[
+                One("Repository"),
+                Part("LifecyclePolicy", "repositoryName"),
+                Part("RepositoryPolicy", "repositoryName"),
+            ],
+        ),
+        ack("ecr", &[One("Repository")]),
+    ],
+    prices: &[("images", 0.10)],
+    billed_by: "gigabyte",
+    ..AwsKind::new(
+        "ecr:repository",
+        Id::Arn("ecr", &["repository/"]),
+        "ECR repository, with its policies; holds data unless it is empty",
+    )
+};
+
+/// The repository of an image, such as `ACCOUNT.dkr.ecr.REGION.amazonaws.com/shop/web:v1`.
+fn repository_of(image: &str) -> Option<Target> {
+    let (account, rest) = image.split_once(".dkr.ecr.")?;
+    let account = AccountId::parse(account.trim_start_matches("oci://"))?;
+    let (host, path) = rest.split_once('/')?;
+    let (region, name) = (host.split('.').next()?, path.split([':', '@']).next()?);
+    let partition = partition_of(region);
+    REPOSITORY.by_id(
+        &format!("arn:{partition}:ecr:{region}:{account}:repository/{name}"),
+        None,
+    )
+}
+
+/// DynamoDB tables.
+pub const TABLE: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("dynamodb"),
+    naming: Naming::LastSegment,
+    by_part_arn: table_of,
+    content: Content::Copyable,
+    data: "tables",
+    gone: &[
+        Is("ResourceNotFoundException"),
+        Is("TableNotFoundException"),
+    ],
+    busy: &[Is("ResourceInUseException"), Is("LimitExceededException")],
+    id_field: "tableARN",
+    identity_fields: &["tableID"],
+    name_fields: &["tableName"],
+    owners: &[
+        upjet(
+            "dynamodb",
+            &[
+                One("Table"),
+                Part("ContributorInsights", "tableName"),
+                Part("KinesisStreamingDestination", "tableName"),
+                Part("ResourcePolicy", "resourceArn"),
+                Part("TableItem", "tableName"),
+                Part("Tag", "resourceArn"),
+            ],
+        ),
+        community("dynamodb", &[One("Table")]),
+        ack("dynamodb", &[One("Table")]),
+    ],
+    prices: &[
+        ("table/STANDARD", 0.25),
+        ("table-reads/STANDARD", 0.0949),
+        ("table-writes/STANDARD", 0.4745),
+    ],
+    billed_by: "gigabyte, or provisioned unit",
+    ..AwsKind::new(
+        "dynamodb:table",
+        Id::Words("dynamodb", "table/", 1),
+        "DynamoDB table, with its indexes and stream; holds data, and is backed up first",
+    )
+};
+
+/// The table of a stream or an index. A backup outlives its table, and so is no part of it.
+fn table_of(part: &str) -> Option<Target> {
+    let (table, _) = part.split_once("/stream/").or(part.split_once("/index/"))?;
+    TABLE.by_id(table, None)
+}

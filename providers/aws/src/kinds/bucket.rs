@@ -1,0 +1,243 @@
+//! S3 buckets.
+
+use std::collections::HashMap;
+
+use aws_sdk_s3::types::{Bucket, ReplicationConfiguration};
+use serde_json::{Value, json};
+
+use super::bucket_objects as objects;
+use super::by_name::{self, Fill, document};
+use super::prelude::*;
+use crate::regions::global_region;
+use crate::trust::one_or_many;
+
+const KIND: &AwsKind = kind::BUCKET;
+const LIST: Call = Service::S3
+    .read("ListBuckets")
+    .permitted_as("ListAllMyBuckets");
+const TAGS: Call = Service::S3.read("GetBucketTagging");
+const POLICY: Call = Service::S3.read("GetBucketPolicy");
+const VERSIONING: Call = Service::S3.read("GetBucketVersioning");
+const LOGGING: Call = Service::S3.read("GetBucketLogging");
+const ENCRYPTION: Call = Service::S3
+    .read("GetBucketEncryption")
+    .permitted_as("GetEncryptionConfiguration");
+const LOCK: Call = Service::S3
+    .read("GetObjectLockConfiguration")
+    .permitted_as("GetBucketObjectLockConfiguration");
+const NOTIFICATIONS: Call = Service::S3
+    .read("GetBucketNotificationConfiguration")
+    .permitted_as("GetBucketNotification");
+const REPLICATION: Call = Service::S3
+    .read("GetBucketReplication")
+    .permitted_as("GetReplicationConfiguration");
+const DELETE: Call = Service::S3.change("DeleteBucket");
+const PAGE: i32 = 10_000;
+const FILL: Fill = |aws, bucket| Box::pin(fill(aws, bucket));
+
+pub const SPEC: Spec = Spec {
+    calls: &[
+        LIST,
+        TAGS,
+        POLICY,
+        VERSIONING,
+        LOGGING,
+        ENCRYPTION,
+        LOCK,
+        NOTIFICATIONS,
+        REPLICATION,
+        objects::LIST,
+        objects::DELETE,
+        DELETE,
+    ],
+    inspect: Some(|aws, bucket| Box::pin(inspect(aws, bucket))),
+    settings: Some(|aws, bucket| Box::pin(settings(aws, bucket))),
+    delete: Some(|aws, bucket| Box::pin(delete(aws, bucket))),
+    ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
+};
+
+/// Sends a request about a bucket that must be this account's, since anyone can take a free name.
+macro_rules! of_bucket {
+    ($aws:expr, $call:expr, $operation:ident, $name:expr) => {{
+        let request = $aws.s3().$operation().bucket($name);
+        send!(
+            $aws,
+            $call,
+            request.expected_bucket_owner($aws.scope.account.as_str())
+        )
+    }};
+}
+
+pub fn arn(aws: &Session, name: &str) -> String {
+    format!(
+        "arn:{}:s3:::{name}",
+        kind::partition_of(aws.region().as_str())
+    )
+}
+
+/// The account's buckets in every region, each with its region.
+pub async fn everywhere(aws: &Session, prefix: Option<&str>) -> Result<Vec<Bucket>> {
+    let request = aws.s3().list_buckets().max_buckets(PAGE);
+    let request = request.set_prefix(prefix.map(Into::into));
+    let listed = list!(aws, LIST, request => buckets, set_continuation_token(continuation_token))?;
+    match listed
+        .iter()
+        .all(|it| it.name.is_some() && it.bucket_region.is_some())
+    {
+        true => Ok(listed),
+        false => Err(aws.incomplete(KIND.name)),
+    }
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    let prefix = which.single().and_then(|id| KIND.name_in(id));
+    let mut items = everywhere(aws, prefix.as_deref()).await?;
+    items.retain(|it| it.bucket_region() == Some(aws.region().as_str()));
+    // Any other region gives the time of a bucket's last change as that of its creation.
+    let global = global_region(aws.region());
+    let originals = match items.is_empty() || global == *aws.region() {
+        true => Vec::new(),
+        false => match everywhere(&aws.reading_in(global), prefix.as_deref()).await {
+            Err(error) if error.is_denied() => Vec::new(),
+            other => other?,
+        },
+    };
+    let made: HashMap<_, _> = originals.iter().map(|it| (it.name(), it)).collect();
+    let mut listed = Vec::new();
+    for item in &items {
+        let id = item.name().map(|name| arn(aws, name));
+        let mut bucket = by_name::bare(aws, KIND, id.as_deref())?;
+        bucket.created = time(made.get(&item.name()).unwrap_or(&item).creation_date());
+        listed.push(bucket);
+    }
+    match which {
+        Which::All(_) => by_name::complete(aws, Service::S3, listed, FILL).await,
+        Which::These(ids) => by_name::among(aws, listed, ids, FILL).await,
+    }
+}
+
+async fn fill(aws: &Session, bucket: &mut Resource) -> Result<()> {
+    let name = &name_in(KIND, &bucket.id)?;
+    let tags = of_bucket!(aws, TAGS, get_bucket_tagging, name).if_found(&[Is("NoSuchTagSet")])?;
+    let tags = tags.iter().flat_map(|it| it.tag_set());
+    by_name::retag(bucket, tags.map(|it| (it.key(), it.value())));
+    objects::measure(aws, name, bucket).await?;
+    let key = key_of(aws, name).await?;
+    by_name::needs_key(aws, bucket, key.as_deref());
+    Ok(())
+}
+
+async fn inspect(aws: &Session, bucket: &mut Resource) -> Result<()> {
+    by_name::fill_once(aws, bucket, FILL).await?;
+    let name = &name_in(KIND, &bucket.id)?;
+    // Each of these would stop the deletion only once objects had been lost.
+    let is_barred = denies_deletion(&policy_of(aws, name).await?);
+    bucket.protect_if(is_barred, "its policy denies its deletion");
+    if bucket.content == Content::Objects {
+        let lock = of_bucket!(aws, LOCK, get_object_lock_configuration, name);
+        let lock = lock.if_found(&[Is("ObjectLockConfigurationNotFoundError")])?;
+        let lock = lock.and_then(|it| it.object_lock_configuration?.object_lock_enabled);
+        bucket.protect_if(lock.is_some(), "Object Lock is on");
+        let versioning = of_bucket!(aws, VERSIONING, get_bucket_versioning, name)?;
+        bucket.protect_if(
+            is_one_of(versioning.mfa_delete(), &["Enabled"]),
+            "MFA delete is on",
+        );
+    }
+    Ok(())
+}
+
+/// A denial of all actions is left out: that is how a policy bars plain HTTP.
+fn denies_deletion(policy: &Value) -> bool {
+    let statements = one_or_many(&policy["Statement"]).iter();
+    let denials = statements.filter(|it| it["Effect"] == "Deny");
+    let actions = denials.flat_map(|it| one_or_many(&it["Action"]));
+    let mut actions = actions.filter_map(Value::as_str).map(str::to_lowercase);
+    actions.any(|it| ["s3:deletebucket", "s3:deletebucket*", "s3:delete*"].contains(&it.as_str()))
+}
+
+async fn policy_of(aws: &Session, name: &str) -> Result<Value> {
+    let reply = of_bucket!(aws, POLICY, get_bucket_policy, name);
+    let reply = reply.if_found(&[Is("NoSuchBucketPolicy")])?;
+    Ok(document(reply.and_then(|it| it.policy).as_deref()))
+}
+
+async fn key_of(aws: &Session, name: &str) -> Result<Option<String>> {
+    let reply = of_bucket!(aws, ENCRYPTION, get_bucket_encryption, name);
+    let reply = reply.if_found(&[Is("ServerSideEncryptionConfigurationNotFoundError")])?;
+    let rules = reply.and_then(|it| it.server_side_encryption_configuration);
+    let mut rules = rules.into_iter().flat_map(|it| it.rules);
+    Ok(rules.find_map(|it| {
+        it.apply_server_side_encryption_by_default?
+            .kms_master_key_id
+    }))
+}
+
+/// Whether it keeps versions, as the destination of a replication must.
+pub async fn is_versioned(aws: &Session, name: &str) -> Result<bool> {
+    let reply = of_bucket!(aws, VERSIONING, get_bucket_versioning, name)?;
+    Ok(is_one_of(reply.status(), &["Enabled"]))
+}
+
+/// The queues, topics and functions that it notifies.
+pub async fn notified(aws: &Session, name: &str) -> Result<Vec<String>> {
+    let reply = of_bucket!(
+        aws,
+        NOTIFICATIONS,
+        get_bucket_notification_configuration,
+        name
+    )?;
+    let queues = reply.queue_configurations().iter().map(|it| it.queue_arn());
+    let topics = reply.topic_configurations().iter().map(|it| it.topic_arn());
+    let functions = reply.lambda_function_configurations().iter();
+    let functions = functions.map(|it| it.lambda_function_arn());
+    Ok(queues
+        .chain(topics)
+        .chain(functions)
+        .map(Into::into)
+        .collect())
+}
+
+/// The bucket that takes its access logs.
+pub async fn log_target(aws: &Session, name: &str) -> Result<Option<String>> {
+    let reply = of_bucket!(aws, LOGGING, get_bucket_logging, name)?;
+    Ok(reply
+        .logging_enabled()
+        .map(|it| arn(aws, it.target_bucket())))
+}
+
+/// The buckets that it is replicated to.
+pub async fn replicas(aws: &Session, name: &str) -> Result<Vec<String>> {
+    let reply = of_bucket!(aws, REPLICATION, get_bucket_replication, name);
+    let reply = reply.if_found(&[Is("ReplicationConfigurationNotFoundError")])?;
+    let settings = reply.and_then(|it| it.replication_configuration);
+    let rules = settings.iter().flat_map(ReplicationConfiguration::rules);
+    Ok(rules
+        .filter_map(|it| Some(it.destination()?.bucket.clone()))
+        .collect())
+}
+
+async fn settings(aws: &Session, bucket: &Resource) -> Result<Value> {
+    let name = &name_in(KIND, &bucket.id)?;
+    Ok(json!({
+        "Bucket": name,
+        "Policy": policy_of(aws, name).await?,
+        "KMSMasterKeyID": key_of(aws, name).await?,
+        "VersioningEnabled": is_versioned(aws, name).await?,
+        "NotificationTargets": notified(aws, name).await?,
+        "LoggingTargetBucket": log_target(aws, name).await?,
+        "ReplicationDestinations": replicas(aws, name).await?,
+    }))
+}
+
+/// Only one that was judged with its objects is emptied. S3 refuses any that has filled since.
+async fn delete(aws: &Session, bucket: &Resource) -> Result<Progress> {
+    let name = &name_in(KIND, &bucket.id)?;
+    if bucket.content == Content::Objects
+        && let Some(why) = objects::delete_all(aws, name).await?
+    {
+        return Ok(Progress::Refused(why));
+    }
+    of_bucket!(aws, DELETE, delete_bucket, name)?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,118 @@
+//! What a bucket holds, and how it is emptied.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_s3::operation::list_object_versions::ListObjectVersionsOutput as Page;
+use aws_sdk_s3::types::{Delete, ObjectIdentifier};
+use serde_json::json;
+
+use super::prelude::*;
+
+pub const LIST: Call = Service::S3
+    .read("ListObjectVersions")
+    .permitted_as("ListBucketVersions");
+pub const DELETE: Call = Service::S3
+    .change("DeleteObjects")
+    .permitted_as("DeleteObjectVersion")
+    .only_for(Feature::DeleteData)
+    .implying(|| {
+        json!({ "Sid": "EmptyBuckets", "Effect": "Allow", "Action": ["s3:DeleteObject"], "Resource": "*" })
+    });
+
+/// The most that S3 lists, or deletes, in one call.
+const PAGE: i32 = 1000;
+/// A minute or two of deleting, during which no recheck can stop it. A lifecycle rule empties a
+/// larger bucket for nothing.
+const MAX_PAGES: usize = 100;
+
+async fn page(aws: &Session, bucket: &str, after: Option<&Page>) -> Result<Page> {
+    let request = aws
+        .s3()
+        .list_object_versions()
+        .bucket(bucket)
+        .max_keys(PAGE);
+    let request = request
+        .expected_bucket_owner(aws.scope.account.as_str())
+        .set_key_marker(after.and_then(|it| it.next_key_marker.clone()))
+        .set_version_id_marker(after.and_then(|it| it.next_version_id_marker.clone()));
+    send!(aws, LIST, request)
+}
+
+/// Old versions and delete markers count: S3 keeps a bucket for them too.
+fn entries(page: &Page) -> impl Iterator<Item = (Option<&str>, Option<&str>)> {
+    let versions = page.versions().iter().map(|it| (it.key(), it.version_id()));
+    versions.chain(
+        page.delete_markers()
+            .iter()
+            .map(|it| (it.key(), it.version_id())),
+    )
+}
+
+/// Its first pages, up to the end or until they have so many entries.
+async fn pages(aws: &Session, bucket: &str, most: usize) -> Result<Vec<Page>> {
+    let (mut pages, mut count) = (Vec::new(), 0);
+    while !is_complete(&pages) && count < most && pages.len() < MAX_PAGES {
+        let next = page(aws, bucket, pages.last()).await?;
+        count += entries(&next).count();
+        pages.push(next);
+    }
+    Ok(pages)
+}
+
+fn is_complete(pages: &[Page]) -> bool {
+    pages
+        .last()
+        .is_some_and(|it| it.is_truncated() != Some(true))
+}
+
+/// Says whether it holds anything, and meters a page of that. The rest gets a meter with no price.
+pub async fn measure(aws: &Session, name: &str, bucket: &mut Resource) -> Result<()> {
+    let first = pages(aws, name, PAGE as usize).await?;
+    let has_more = !is_complete(&first);
+    if has_more || first.iter().flat_map(entries).next().is_some() {
+        bucket.content = Content::Objects;
+    }
+    let mut sizes = BTreeMap::<_, f64>::new();
+    for version in first.iter().flat_map(Page::versions) {
+        let class = version.storage_class().map_or("STANDARD", |it| it.as_str());
+        *sizes.entry(class).or_default() += version.size().unwrap_or_default() as f64;
+    }
+    for (class, bytes) in sizes {
+        bucket.meter(format!("objects/{class}"), bytes / BYTES_IN_GB);
+    }
+    if has_more {
+        bucket.meter("objects/uncounted", 1.0);
+    }
+    Ok(())
+}
+
+/// Deletes the versions that it holds now, or none if they are too many. Says why one was kept.
+pub async fn delete_all(aws: &Session, bucket: &str) -> Result<Option<String>> {
+    let most = MAX_PAGES * PAGE as usize;
+    let pages = pages(aws, bucket, most).await?;
+    if !is_complete(&pages) {
+        return Err(Error::Unusable(format!(
+            "the bucket {bucket} holds more than {most} object versions, and none was deleted; \
+             expire them with a lifecycle rule, and run again"
+        )));
+    }
+    for page in pages.iter().filter(|it| entries(it).next().is_some()) {
+        let objects = entries(page).map(|(key, version)| {
+            let object = ObjectIdentifier::builder().key(key?);
+            object.version_id(version.unwrap_or("null")).build().ok()
+        });
+        let batch = Delete::builder().set_objects(objects.collect()).quiet(true);
+        let batch = batch.build().map_err(|_| aws.incomplete(bucket))?;
+        let request = aws.s3().delete_objects().bucket(bucket).delete(batch);
+        let reply = send!(
+            aws,
+            DELETE,
+            request.expected_bucket_owner(aws.scope.account.as_str())
+        )?;
+        if let Some(error) = reply.errors().first() {
+            let (count, code) = (reply.errors().len(), error.code().unwrap_or("no reason"));
+            return Ok(Some(format!("S3 kept {count} of its objects: {code}")));
+        }
+    }
+    Ok(None)
+}

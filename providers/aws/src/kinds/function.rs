@@ -1,0 +1,226 @@
+//! Lambda functions. AWS sends their environments unasked: nothing here may keep or log one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aws_sdk_lambda::operation::get_function::GetFunctionOutput;
+use aws_sdk_lambda::types::{FunctionConfiguration, FunctionVersion};
+use serde_json::{Value, json};
+
+use super::by_name::{self, Fill, document};
+use super::prelude::*;
+use super::traffic::Traffic;
+use crate::metrics;
+
+const KIND: &AwsKind = kind::FUNCTION;
+const LIST: Call = Service::Lambda.read("ListFunctions");
+const GET: Call = Service::Lambda.read("GetFunction");
+pub const TAGS: Call = Service::Lambda.read("ListTags");
+const POLICY: Call = Service::Lambda.read("GetPolicy").only_for(Feature::Collect);
+const DELETE: Call = Service::Lambda.change("DeleteFunction");
+/// Notes a subnet with a set of groups, for which Lambda keeps an interface.
+const PLACEMENT: &str = "placement";
+pub const RETAG: Fill = |aws, resource| Box::pin(retag(aws, resource));
+const TRAFFIC: Traffic = Traffic("AWS/Lambda", "FunctionName", &["Invocations"]);
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, GET, TAGS, metrics::GET, POLICY, DELETE],
+    relates_to: &[
+        kind::QUEUE,
+        kind::ROLE,
+        kind::SECURITY_GROUP,
+        kind::SUBNET,
+        kind::TOPIC,
+    ],
+    hint: Some(|it| it.has_note(FOR_FUNCTIONS)),
+    inspect: Some(|aws, function| Box::pin(inspect(aws, function))),
+    link: Some(link),
+    settings: Some(|aws, function| Box::pin(settings(aws, function))),
+    delete: Some(|aws, function| Box::pin(delete(aws, function))),
+    ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
+};
+
+/// Every version of every function. An old one keeps its own role and network.
+pub async fn versions(aws: &Session) -> Result<Vec<FunctionConfiguration>> {
+    let request = aws
+        .lambda()
+        .list_functions()
+        .function_version(FunctionVersion::All);
+    list!(aws, LIST, request => functions, set_marker(next_marker))
+}
+
+/// The function of a version, which needs nothing yet.
+pub fn of_version(aws: &Session, version: &FunctionConfiguration) -> Result<Resource> {
+    let arn = version
+        .function_name()
+        .map(|it| aws.arn(Service::Lambda, &format!("function:{it}")));
+    by_name::bare(aws, KIND, arn.as_deref())
+}
+
+pub async fn fetch(aws: &Session, name_or_arn: &str) -> Result<GetFunctionOutput> {
+    send!(
+        aws,
+        GET,
+        aws.lambda().get_function().function_name(name_or_arn)
+    )
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    if let Which::These(ids) = which {
+        return by_name::these(aws, KIND, ids, |aws, it| Box::pin(fill(aws, it))).await;
+    }
+    let mut functions = BTreeMap::new();
+    for version in versions(aws).await? {
+        let function = of_version(aws, &version)?;
+        add_version(
+            aws,
+            functions.entry(function.id.clone()).or_insert(function),
+            &version,
+        )?;
+    }
+    let mut listed: Vec<_> = functions.into_values().collect();
+    by_name::tag_all(aws, Service::Lambda, &mut listed).await?;
+    Ok(listed)
+}
+
+async fn fill(aws: &Session, function: &mut Resource) -> Result<()> {
+    retag(aws, function).await?;
+    let latest = fetch(aws, &name_in(KIND, &function.id)?)
+        .await?
+        .configuration;
+    add_version(
+        aws,
+        function,
+        &latest.ok_or_else(|| aws.incomplete(KIND.name))?,
+    )
+}
+
+pub fn add_version(
+    aws: &Session,
+    function: &mut Resource,
+    version: &FunctionConfiguration,
+) -> Result<()> {
+    // AWS gives no time of creation. The last change is no earlier, so it errs towards keeping.
+    let changed = version.last_modified().and_then(|it| it.parse().ok());
+    let changed = changed.ok_or_else(|| aws.incomplete(function.id.as_str()))?;
+    function.created = function.created.max(Some(changed));
+    let dead_letters = version.dead_letter_config().and_then(|it| it.target_arn());
+    let disks = version.file_system_configs().iter().map(|it| it.arn());
+    by_name::needs(
+        function,
+        version.role().into_iter().chain(dead_letters).chain(disks),
+    );
+    by_name::needs_key(aws, function, version.kms_key_arn());
+    if let Some(vpc) = version
+        .vpc_config()
+        .filter(|it| !it.subnet_ids().is_empty())
+    {
+        // It goes before the gateways on its routes too, as an instance does.
+        function.activity = Activity::Machine;
+        function.network = function.network.take().or(vpc.vpc_id().map(Into::into));
+        function.link_all(
+            Needs,
+            vpc.subnet_ids().iter().chain(vpc.security_group_ids()),
+        );
+        let groups = || vpc.security_group_ids().iter();
+        let subnets = vpc.subnet_ids().iter();
+        function.note(
+            PLACEMENT,
+            subnets.map(|it| placement(groups().chain([it]).map(String::as_str))),
+        );
+    }
+    Ok(())
+}
+
+fn placement<'a>(subnet_and_groups: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(subnet_and_groups)).join(" ")
+}
+
+/// Makes each of Lambda's interfaces a part of one function, whose role and network then wait for it.
+///
+/// Functions with the same subnet and groups share an interface. It is given to one that no owner
+/// has marked, which is the likeliest to stay, else to the one that it was made for.
+fn link(function: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
+    let interfaces = neighbours.beside(kind::INTERFACE, function).iter();
+    for interface in interfaces.filter(|it| it.has_note(FOR_FUNCTIONS)) {
+        let held = interface.linked(Holds).map(ResourceId::as_str);
+        let place =
+            placement(held.filter(|it| kind::SUBNET.is_id(it) || kind::SECURITY_GROUP.is_id(it)));
+        let is_user = |it: &Resource| it.noted(PLACEMENT).any(|own| own == place);
+        if !is_user(function) {
+            continue;
+        }
+        let made_for = interface
+            .label
+            .as_deref()
+            .and_then(|it| it.rsplit(' ').next());
+        let users = neighbours
+            .beside(KIND, function)
+            .iter()
+            .filter(|it| is_user(it));
+        let chosen = users.min_by_key(|it| {
+            (
+                it.marks.iter().any(Mark::names_an_owner),
+                it.name.as_deref() != made_for,
+            )
+        });
+        if chosen.is_some_and(|it| it.id == function.id) {
+            edits.link(interface.id.as_str(), PartOf, function);
+        }
+    }
+}
+
+/// Reads the tags of a function or of a mapping from Lambda itself.
+async fn retag(aws: &Session, resource: &mut Resource) -> Result<()> {
+    let reply = send!(
+        aws,
+        TAGS,
+        aws.lambda().list_tags().resource(resource.id.as_str())
+    )?;
+    let tags = reply.tags().into_iter().flatten();
+    by_name::retag(
+        resource,
+        tags.map(|(key, value)| (key.as_str(), value.as_str())),
+    );
+    Ok(())
+}
+
+async fn inspect(aws: &Session, function: &mut Resource) -> Result<()> {
+    by_name::fill_once(aws, function, RETAG).await?;
+    TRAFFIC.add(aws, function).await
+}
+
+/// Without its environment, and without the link to its code, which is signed.
+async fn settings(aws: &Session, function: &Resource) -> Result<Value> {
+    let name = &name_in(KIND, &function.id)?;
+    let reply = fetch(aws, name).await?;
+    let item = reply.configuration().ok_or_else(|| aws.incomplete(name))?;
+    let policy =
+        send!(aws, POLICY, aws.lambda().get_policy().function_name(name)).if_found(KIND.gone)?;
+    Ok(json!({
+        "FunctionName": name,
+        "Runtime": item.runtime().map(|it| it.as_str()),
+        "Handler": item.handler(),
+        "ImageUri": reply.code().and_then(|it| it.image_uri()),
+        "CodeSha256": item.code_sha256(),
+        "Architectures": Value::from_iter(item.architectures().iter().map(|it| it.as_str())),
+        "MemorySize": item.memory_size(),
+        "Timeout": item.timeout(),
+        "Role": item.role(),
+        "Layers": Value::from_iter(item.layers().iter().map(|it| it.arn())),
+        "SubnetIds": item.vpc_config().map(|it| it.subnet_ids()),
+        "SecurityGroupIds": item.vpc_config().map(|it| it.security_group_ids()),
+        "DeadLetterTargetArn": item.dead_letter_config().and_then(|it| it.target_arn()),
+        "KMSKeyArn": item.kms_key_arn(),
+        "Policy": document(policy.and_then(|it| it.policy).as_deref()),
+    }))
+}
+
+async fn delete(aws: &Session, function: &Resource) -> Result<Progress> {
+    let request = aws.lambda().delete_function();
+    send!(
+        aws,
+        DELETE,
+        request.function_name(name_in(KIND, &function.id)?)
+    )?;
+    Ok(Progress::Done)
+}

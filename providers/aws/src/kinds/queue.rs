@@ -1,0 +1,145 @@
+//! SQS queues.
+
+use std::collections::HashMap;
+
+use aws_sdk_sqs::types::QueueAttributeName as Attribute;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::by_name::{self, Fill, document};
+use super::prelude::*;
+use super::traffic::Traffic;
+use crate::arn::last_segment;
+use crate::metrics;
+
+const KIND: &AwsKind = kind::QUEUE;
+const LIST: Call = Service::Sqs.read("ListQueues");
+const GET_URL: Call = Service::Sqs.read("GetQueueUrl");
+const ATTRIBUTES: Call = Service::Sqs.read("GetQueueAttributes");
+const TAGS: Call = Service::Sqs.read("ListQueueTags");
+const DELETE: Call = Service::Sqs.change("DeleteQueue");
+/// Without a size, SQS cuts a listing short and gives no token.
+pub const PAGE: i32 = 1000;
+const URL: &str = "url";
+const FILL: Fill = |aws, queue| Box::pin(fill(aws, queue));
+const COUNTS: [Attribute; 3] = [
+    Attribute::ApproximateNumberOfMessages,
+    Attribute::ApproximateNumberOfMessagesDelayed,
+    Attribute::ApproximateNumberOfMessagesNotVisible,
+];
+const TRAFFIC: Traffic = Traffic(
+    "AWS/SQS",
+    "QueueName",
+    &[
+        "NumberOfMessagesSent",
+        "NumberOfMessagesReceived",
+        "NumberOfEmptyReceives",
+    ],
+);
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, GET_URL, ATTRIBUTES, TAGS, metrics::GET, DELETE],
+    relates_to: &[KIND],
+    inspect: Some(|aws, queue| Box::pin(inspect(aws, queue))),
+    settings: Some(|aws, queue| Box::pin(settings(aws, queue))),
+    delete: Some(|aws, queue| Box::pin(delete(aws, queue))),
+    ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
+};
+
+/// The ARN of a queue in this account and region.
+pub fn arn_at(aws: &Session, url: &str) -> String {
+    aws.arn(Service::Sqs, last_segment(url))
+}
+
+pub async fn ask_url(aws: &Session, id: &ResourceId) -> Result<String> {
+    let reply = send!(
+        aws,
+        GET_URL,
+        aws.sqs().get_queue_url().queue_name(name_in(KIND, id)?)
+    )?;
+    reply.queue_url.ok_or_else(|| aws.incomplete(id.as_str()))
+}
+
+async fn url_of(aws: &Session, queue: &Resource) -> Result<String> {
+    let noted = queue.noted(URL).next().map(str::to_owned);
+    match noted {
+        Some(url) => Ok(url),
+        None => ask_url(aws, &queue.id).await,
+    }
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    if let Which::These(ids) = which {
+        return by_name::these(aws, KIND, ids, FILL).await;
+    }
+    let mut listed = Vec::new();
+    for url in list!(aws, LIST, aws.sqs().list_queues().max_results(PAGE) => queue_urls)? {
+        let url: String = url;
+        let mut queue = by_name::bare(aws, KIND, Some(&arn_at(aws, &url)))?;
+        queue.note(URL, [url]);
+        listed.push(queue);
+    }
+    by_name::complete(aws, Service::Sqs, listed, FILL).await
+}
+
+async fn attributes(aws: &Session, url: &str) -> Result<HashMap<Attribute, String>> {
+    let request = aws.sqs().get_queue_attributes().queue_url(url);
+    let reply = send!(aws, ATTRIBUTES, request.attribute_names(Attribute::All))?;
+    reply.attributes.ok_or_else(|| aws.incomplete(url))
+}
+
+/// A count that is missing is not zero.
+fn is_empty(attributes: &HashMap<Attribute, String>) -> bool {
+    COUNTS
+        .iter()
+        .all(|it| attributes.get(it).is_some_and(|count| count == "0"))
+}
+
+async fn fill(aws: &Session, queue: &mut Resource) -> Result<()> {
+    let url = url_of(aws, queue).await?;
+    let all = attributes(aws, &url).await?;
+    let get = |name| all.get(&name).map(String::as_str);
+    let seconds =
+        get(Attribute::CreatedTimestamp).and_then(|it| it.split('.').next()?.parse().ok());
+    let created = seconds.and_then(|it| Timestamp::from_second(it).ok());
+    queue.created = Some(created.ok_or_else(|| aws.incomplete(&url))?);
+    if !is_empty(&all) {
+        queue.content = Content::Data;
+    }
+    by_name::needs(
+        queue,
+        document(get(Attribute::RedrivePolicy))["deadLetterTargetArn"].as_str(),
+    );
+    by_name::needs_key(aws, queue, get(Attribute::KmsMasterKeyId));
+    let reply = send!(aws, TAGS, aws.sqs().list_queue_tags().queue_url(&url))?;
+    let tags = reply.tags().into_iter().flatten();
+    by_name::retag(
+        queue,
+        tags.map(|(key, value)| (key.as_str(), value.as_str())),
+    );
+    queue.note(URL, [url]);
+    Ok(())
+}
+
+async fn inspect(aws: &Session, queue: &mut Resource) -> Result<()> {
+    by_name::fill_once(aws, queue, FILL).await?;
+    TRAFFIC.add(aws, queue).await
+}
+
+async fn settings(aws: &Session, queue: &Resource) -> Result<Value> {
+    let all = attributes(aws, &url_of(aws, queue).await?).await?;
+    let all = all
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    Ok(all.collect())
+}
+
+/// SQS discards messages unasked, so they are counted once more just before the call.
+async fn delete(aws: &Session, queue: &Resource) -> Result<Progress> {
+    let url = url_of(aws, queue).await?;
+    if queue.content == Content::Configuration && !is_empty(&attributes(aws, &url).await?) {
+        return Ok(Progress::Refused("it is no longer empty".into()));
+    }
+    send!(aws, DELETE, aws.sqs().delete_queue().queue_url(url))?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,83 @@
+//! SNS topics.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::by_name::{self, Fill};
+use super::prelude::*;
+use super::traffic::Traffic;
+use crate::metrics;
+
+const KIND: &AwsKind = kind::TOPIC;
+const LIST: Call = Service::Sns.read("ListTopics");
+const ATTRIBUTES: Call = Service::Sns.read("GetTopicAttributes");
+const TAGS: Call = Service::Sns.read("ListTagsForResource");
+const DELETE: Call = Service::Sns.change("DeleteTopic");
+const FILL: Fill = |aws, topic| Box::pin(fill(aws, topic));
+const TRAFFIC: Traffic = Traffic("AWS/SNS", "TopicName", &["NumberOfMessagesPublished"]);
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, ATTRIBUTES, TAGS, metrics::GET, DELETE],
+    inspect: Some(|aws, topic| Box::pin(inspect(aws, topic))),
+    settings: Some(|aws, topic| Box::pin(settings(aws, topic))),
+    delete: Some(|aws, topic| Box::pin(delete(aws, topic))),
+    ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
+};
+
+/// Every topic, by its ARN alone.
+pub async fn list(aws: &Session) -> Result<Vec<Resource>> {
+    let items = list!(aws, LIST, aws.sns().list_topics() => topics)?;
+    items
+        .iter()
+        .map(|it| by_name::bare(aws, KIND, it.topic_arn()))
+        .collect()
+}
+
+async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
+    match which {
+        Which::All(_) => by_name::complete(aws, Service::Sns, list(aws).await?, FILL).await,
+        Which::These(ids) => by_name::these(aws, KIND, ids, FILL).await,
+    }
+}
+
+async fn attributes(aws: &Session, id: &ResourceId) -> Result<HashMap<String, String>> {
+    let reply = send!(
+        aws,
+        ATTRIBUTES,
+        aws.sns().get_topic_attributes().topic_arn(id.as_str())
+    )?;
+    reply.attributes.ok_or_else(|| aws.incomplete(id.as_str()))
+}
+
+async fn fill(aws: &Session, topic: &mut Resource) -> Result<()> {
+    let all = attributes(aws, &topic.id).await?;
+    let request = aws.sns().list_tags_for_resource();
+    let reply = send!(aws, TAGS, request.resource_arn(topic.id.as_str()))?;
+    by_name::retag(topic, reply.tags().iter().map(|it| (it.key(), it.value())));
+    by_name::needs_key(aws, topic, all.get("KmsMasterKeyId").map(String::as_str));
+    let archive = by_name::document(all.get("ArchivePolicy").map(String::as_str));
+    topic.protect_if(
+        !archive["MessageRetentionPeriod"].is_null(),
+        "it archives its messages",
+    );
+    Ok(())
+}
+
+async fn inspect(aws: &Session, topic: &mut Resource) -> Result<()> {
+    by_name::fill_once(aws, topic, FILL).await?;
+    TRAFFIC.add(aws, topic).await
+}
+
+async fn settings(aws: &Session, topic: &Resource) -> Result<Value> {
+    Ok(attributes(aws, &topic.id).await?.into_iter().collect())
+}
+
+async fn delete(aws: &Session, topic: &Resource) -> Result<Progress> {
+    send!(
+        aws,
+        DELETE,
+        aws.sns().delete_topic().topic_arn(topic.id.as_str())
+    )?;
+    Ok(Progress::Done)
+}

@@ -1,0 +1,95 @@
+//! What a bucket sends to: its notifications, its access logs and its replicas.
+
+use std::collections::BTreeMap;
+
+use super::read::{Place, Read};
+use super::reference::{Reference, Target, references};
+use crate::kinds::bucket;
+use crate::kinds::prelude::*;
+
+pub(super) const NOTIFICATIONS: Read = Read {
+    protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(notifications(&place.aws)),
+};
+
+pub(super) const LOGS_AND_REPLICAS: Read = Read {
+    protects: &[kind::BUCKET],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(logs_and_replicas(place)),
+};
+
+/// The names of the account's buckets, by region.
+async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {
+    let mut names = BTreeMap::<_, Vec<_>>::new();
+    for item in bucket::everywhere(aws, None).await? {
+        names
+            .entry(item.bucket_region.unwrap_or_default())
+            .or_default()
+            .extend(item.name);
+    }
+    Ok(names)
+}
+
+fn sent(
+    aws: &Session,
+    what: &str,
+    name: &str,
+    targets: Result<impl Texts>,
+) -> Result<Vec<Reference>> {
+    let targets = targets.if_found(kind::BUCKET.gone)?.into_iter().flatten();
+    let targets = targets.filter_map(|it| Target::whole(it.as_ref()));
+    Ok(references(
+        bucket::arn(aws, name),
+        format!("the {what} of bucket {name}"),
+        targets,
+    ))
+}
+
+/// A bucket notifies only within its region.
+async fn notifications(aws: &Session) -> Result<Vec<Reference>> {
+    let here = by_region(aws)
+        .await?
+        .remove(aws.region().as_str())
+        .unwrap_or_default();
+    gather(here.iter().map(|name| async move {
+        sent(aws, "notification", name, bucket::notified(aws, name).await)
+    }))
+    .await
+}
+
+async fn logs_and_replicas(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let aws = &*place.aws;
+    let all = by_region(aws).await?;
+    let here = all
+        .get(aws.region().as_str())
+        .map_or(&[][..], Vec::as_slice);
+    let mut found = gather(here.iter().map(|name| async move {
+        sent(
+            aws,
+            "access logging",
+            name,
+            bucket::log_target(aws, name).await,
+        )
+    }))
+    .await?;
+    // Replicas come from any region, but only into a bucket that keeps versions.
+    let versioned = gather(place.wanted(kind::BUCKET).iter().map(|id| async move {
+        let name = name_in(kind::BUCKET, id)?;
+        bucket::is_versioned(aws, &name)
+            .await
+            .if_found(kind::BUCKET.gone)
+    }));
+    if versioned.await?.contains(&true) {
+        for (region, names) in &all {
+            let aws = &aws.reading_in(region.as_str().into());
+            let replicated = gather(names.iter().map(|name| async move {
+                sent(aws, "replication", name, bucket::replicas(aws, name).await)
+            }));
+            found.extend(replicated.await?);
+        }
+    }
+    Ok(found)
+}

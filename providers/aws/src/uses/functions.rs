@@ -1,0 +1,183 @@
+//! What functions read, run and write to, and the balancers that invoke them.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_lambda::types::FunctionConfiguration as Version;
+
+use super::listed::needs_of;
+use super::read::{Place, Read};
+use super::reference::{Reference, Target, references};
+use crate::kinds::prelude::*;
+use crate::kinds::{by_name, event_source_mapping, function, target_group, targets};
+
+const DESTINATIONS: Call = Service::Lambda.read("ListFunctionEventInvokeConfigs");
+/// What an environment can name.
+const NAMED: &[&AwsKind] = &[
+    kind::BUCKET,
+    kind::FUNCTION,
+    kind::QUEUE,
+    kind::REPOSITORY,
+    kind::TABLE,
+    kind::TOPIC,
+];
+
+pub(super) const MAPPINGS: Read = Read {
+    protects: &[
+        kind::BUCKET,
+        kind::FUNCTION,
+        kind::QUEUE,
+        kind::TABLE,
+        kind::TOPIC,
+    ],
+    calls: &[],
+    global: false,
+    find: |place| {
+        Box::pin(async {
+            Ok(event_source_mapping::list(&place.aws)
+                .await?
+                .iter()
+                .flat_map(needs_of)
+                .collect())
+        })
+    },
+};
+
+pub(super) const SETTINGS: Read = Read {
+    protects: NAMED,
+    calls: &[DESTINATIONS],
+    global: false,
+    find: |place| Box::pin(settings(place)),
+};
+
+/// It makes no call unless a role trusts Lambda.
+pub(super) const ROLES: Read = Read {
+    protects: &[kind::ROLE],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(roles(place)),
+};
+
+pub(super) const TARGET_GROUPS: Read = Read {
+    protects: &[kind::FUNCTION],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(target_groups(place)),
+};
+
+/// Every function, with all that its versions need.
+fn functions(aws: &Session, versions: &[Version]) -> Result<BTreeMap<String, Resource>> {
+    let mut all = BTreeMap::new();
+    for version in versions {
+        let name = version.function_name().unwrap_or_default().to_owned();
+        let function = all
+            .entry(name)
+            .or_insert(function::of_version(aws, version)?);
+        function::add_version(aws, function, version)?;
+    }
+    Ok(all)
+}
+
+async fn roles(place: &Place<'_>) -> Result<Vec<Reference>> {
+    if !place.wants_role_of(LAMBDA) {
+        return Ok(Vec::new());
+    }
+    let all = functions(&place.aws, &function::versions(&place.aws).await?)?;
+    Ok(all.values().flat_map(needs_of).collect())
+}
+
+async fn settings(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let aws = &*place.aws;
+    let versions = function::versions(aws).await?;
+    let mut found = Vec::new();
+    for version in &versions {
+        found.extend(in_environment(place, version)?);
+    }
+    if !place.wanted(kind::REPOSITORY).is_empty() {
+        let packaged = versions
+            .iter()
+            .filter(|it| is_one_of(it.package_type(), &["Image"]));
+        found.extend(gather(packaged.map(|it| image(aws, it))).await?);
+    }
+    let takes_results = [kind::BUCKET, kind::FUNCTION, kind::QUEUE, kind::TOPIC];
+    if takes_results
+        .into_iter()
+        .any(|it| !place.wanted(it).is_empty())
+    {
+        let all = functions(aws, &versions)?.into_values();
+        found.extend(gather(all.map(|it| destinations(aws, it))).await?);
+    }
+    Ok(found)
+}
+
+/// The wanted resources that a variable names. No value is kept: only which resource it fits.
+fn in_environment(place: &Place<'_>, version: &Version) -> Result<Vec<Reference>> {
+    let user = function::of_version(&place.aws, version)?.id;
+    let variables = version.environment().and_then(|it| it.variables());
+    let mut named = Vec::new();
+    for value in variables.into_iter().flat_map(|it| it.values()) {
+        let whole = Target::whole(value);
+        let name = value
+            .strip_prefix("s3://")
+            .and_then(|it| it.split('/').next())
+            .unwrap_or(value);
+        for row in NAMED {
+            let wanted = place.wanted(row).iter().filter(|id| **id != user);
+            let fitting = wanted.filter(|id| {
+                matches!(&whole, Some(Target::Id(own)) if own == id.as_str())
+                    || row.name_in(id.as_str()).is_some_and(|own| own == name)
+            });
+            named.extend(fitting.map(|id| Target::id(id.as_str())));
+        }
+    }
+    let what = format!(
+        "the environment of function {}",
+        version.function_name().unwrap_or_default()
+    );
+    Ok(references(user, what, named))
+}
+
+/// Lambda fetches the image again whenever it has been idle for long.
+async fn image(aws: &Session, version: &Version) -> Result<Vec<Reference>> {
+    let arn = version
+        .function_arn()
+        .ok_or_else(|| aws.incomplete(kind::FUNCTION.name))?;
+    let reply = function::fetch(aws, arn)
+        .await
+        .if_found(kind::FUNCTION.gone)?;
+    let mut user = function::of_version(aws, version)?;
+    by_name::needs(&mut user, reply.and_then(|it| it.code?.image_uri));
+    Ok(needs_of(&user))
+}
+
+/// Where it sends the results of asynchronous invocations, beside all else that it needs.
+async fn destinations(aws: &Session, mut function: Resource) -> Result<Vec<Reference>> {
+    let request = aws.lambda().list_function_event_invoke_configs();
+    let request = request.function_name(name_in(kind::FUNCTION, &function.id)?);
+    let items =
+        list!(aws, DESTINATIONS, request => function_event_invoke_configs, set_marker(next_marker));
+    let items = items.if_found(kind::FUNCTION.gone)?.unwrap_or_default();
+    for both in items.iter().filter_map(|it| it.destination_config()) {
+        by_name::needs(
+            &mut function,
+            both.on_success().and_then(|it| it.destination()),
+        );
+        by_name::needs(
+            &mut function,
+            both.on_failure().and_then(|it| it.destination()),
+        );
+    }
+    Ok(needs_of(&function))
+}
+
+async fn target_groups(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let aws = &*place.aws;
+    let mut groups = target_group::without_tags(aws, Which::All(&place.shared)).await?;
+    // Only a group of functions lies in no VPC.
+    groups.retain(|it| it.network.is_none());
+    gather(groups.into_iter().map(|mut group| async move {
+        let registered = targets::of_group(aws, group.id.as_str()).await?;
+        by_name::needs(&mut group, registered.iter().map(|it| &it.id));
+        Ok(needs_of(&group))
+    }))
+    .await
+}

@@ -1,0 +1,108 @@
+//! Where messages are sent: dead-letter queues, subscriptions and the targets of rules.
+
+use super::listed::needs_of;
+use super::read::Read;
+use super::reference::{Reference, Target, references};
+use crate::arn::last_segment;
+use crate::kinds::prelude::*;
+use crate::kinds::{queue, rule, subscription};
+
+const SOURCES: Call = Service::Sqs.read("ListDeadLetterSourceQueues");
+const OF_TOPIC: Call = Service::Sns.read("ListSubscriptionsByTopic");
+
+pub(super) const DEAD_LETTERS: Read = Read {
+    protects: &[kind::QUEUE],
+    calls: &[SOURCES],
+    global: false,
+    find: |place| {
+        gather(
+            place
+                .wanted(kind::QUEUE)
+                .iter()
+                .map(|id| sources(&place.aws, id)),
+        )
+    },
+};
+
+/// Those of other accounts too, which no listing here has.
+pub(super) const SUBSCRIBERS: Read = Read {
+    protects: &[kind::TOPIC],
+    calls: &[OF_TOPIC],
+    global: false,
+    find: |place| {
+        gather(
+            place
+                .wanted(kind::TOPIC)
+                .iter()
+                .map(|id| subscribers(&place.aws, id)),
+        )
+    },
+};
+
+pub(super) const SUBSCRIBED: Read = Read {
+    protects: &[kind::FUNCTION, kind::QUEUE],
+    calls: &[],
+    global: false,
+    find: |place| {
+        Box::pin(async {
+            Ok(subscription::list(&place.aws)
+                .await?
+                .iter()
+                .flat_map(needs_of)
+                .collect())
+        })
+    },
+};
+
+pub(super) const RULE_TARGETS: Read = Read {
+    protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(rules(&place.aws)),
+};
+
+/// It makes no call unless a role trusts EventBridge.
+pub(super) const RULE_ROLES: Read = Read {
+    protects: &[kind::ROLE],
+    calls: &[],
+    global: false,
+    find: |place| match place.wants_role_of(EVENTS) {
+        true => Box::pin(rules(&place.aws)),
+        false => Box::pin(async { Ok(Vec::new()) }),
+    },
+};
+
+async fn sources(aws: &Session, id: &ResourceId) -> Result<Vec<Reference>> {
+    let Some(url) = queue::ask_url(aws, id).await.if_found(kind::QUEUE.gone)? else {
+        return Ok(Vec::new());
+    };
+    let request = aws.sqs().list_dead_letter_source_queues().queue_url(url);
+    let urls: Option<Vec<String>> =
+        list!(aws, SOURCES, request.max_results(queue::PAGE) => queue_urls)
+            .if_found(kind::QUEUE.gone)?;
+    let of_source = |url: String| {
+        let what = format!("the redrive policy of queue {}", last_segment(&url));
+        references(queue::arn_at(aws, &url), what, [Target::id(id.as_str())])
+    };
+    Ok(urls.into_iter().flatten().flat_map(of_source).collect())
+}
+
+async fn subscribers(aws: &Session, id: &ResourceId) -> Result<Vec<Reference>> {
+    let request = aws
+        .sns()
+        .list_subscriptions_by_topic()
+        .topic_arn(id.as_str());
+    let items = list!(aws, OF_TOPIC, request => subscriptions).if_found(kind::TOPIC.gone)?;
+    let all = subscription::describe_all(aws, &items.unwrap_or_default())?;
+    Ok(all.iter().flat_map(needs_of).collect())
+}
+
+async fn rules(aws: &Session) -> Result<Vec<Reference>> {
+    gather(rule::list(aws).await?.into_iter().map(|mut it| async move {
+        let found = rule::add_targets(aws, &mut it)
+            .await
+            .if_found(kind::RULE.gone)?;
+        Ok(found.map(|()| needs_of(&it)).unwrap_or_default())
+    }))
+    .await
+}
