@@ -2,15 +2,17 @@
 
 use serde_json::{Value, json};
 use unmoor_simulator::blueprints::{Member, Platform};
-use unmoor_simulator::{Builder, Tags};
+use unmoor_simulator::{Builder, StoreSpec, Tags};
 
 use super::management::{object, pointer_to};
 
 const PLATFORM_API: &str = "platform.example.org/v1alpha1";
 
 /// The simulator's kinds, each with upjet's service and kind.
-const KINDS: [(&str, &str, &str); 12] = [
+const KINDS: [(&str, &str, &str); 14] = [
     ("address", "ec2", "EIP"),
+    ("database", "rds", "Instance"),
+    ("database-subnets", "rds", "SubnetGroup"),
     ("eks-addon", "eks", "Addon"),
     ("eks-cluster", "eks", "Cluster"),
     ("eks-nodegroup", "eks", "NodeGroup"),
@@ -80,6 +82,45 @@ impl CrossplaneStack {
             composite,
             managed,
         }
+    }
+
+    /// Adds the database `NAME-orders`, with its subnet group and its security group.
+    pub fn with_database(mut self, aws: &Builder) -> Self {
+        let network = self.platform.network.clone();
+        let name = format!("{}-orders", self.platform.name);
+        let subnets = self.add(aws, "database-subnets", "orders-subnets", |aws| {
+            aws.database_subnets(&name, &network.private_subnets())
+        });
+        let group = self.add(aws, "security-group", "orders-group", |aws| {
+            aws.security_group(&network.vpc, &name, "The database's clients")
+        });
+        let spec = StoreSpec {
+            uses: &[&subnets],
+            groups: &[&group],
+            ..StoreSpec::default()
+        };
+        self.add(aws, "database", "orders", |aws| aws.database(&name, spec));
+        self
+    }
+
+    /// Makes one more member, with its managed resource.
+    fn add(
+        &mut self,
+        aws: &Builder,
+        kind: &'static str,
+        key: &'static str,
+        make: impl FnOnce(&Builder) -> String,
+    ) -> String {
+        let composite = self.composite["metadata"]["name"].as_str();
+        let id = make(&aws.tagged(tags(composite.unwrap_or_default(), kind, key)));
+        let member = Member { kind, key, id: id.clone() };
+        let owner = managed(&member, &self.platform, &self.composite);
+        if let Some(composed) = self.composite["spec"]["resourceRefs"].as_array_mut() {
+            composed.push(pointer_to(&owner));
+        }
+        self.managed.push(owner);
+        self.platform.members.push(member);
+        id
     }
 
     /// What a dump must hold beside the owners to give proof: their XRD, and the Deployments of a
@@ -163,7 +204,7 @@ fn managed(member: &Member, platform: &Platform, composite: &Value) -> Value {
     let external_name = match kind {
         "Addon" => format!("{}:{}", path[1], path[2]),
         "NodeGroup" => path[2].to_owned(),
-        _ => path[path.len() - 1].to_owned(),
+        _ => member.id.rsplit(['/', ':']).next().unwrap_or_default().to_owned(),
     };
     if matches!(kind, "Addon" | "NodeGroup") {
         wanted["clusterName"] = json!(platform.name);

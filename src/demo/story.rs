@@ -18,12 +18,15 @@ const TIME_SCALE: f64 = 0.004;
 /// Well past the default grace period.
 const HOURS_LATER: SignedDuration = SignedDuration::from_hours(2);
 
+/// What the collections may delete though it holds data.
+const DATA: &str = "databases";
+
 const OPENING: &str = "\
 This account is simulated, and its clock runs fast. The SDK, the verdicts and the plan are real.
 
   shop       is the management cluster: a live Crossplane claim, with a load balancer.
   shop-eu    was a claim too. It was deleted two hours ago, and the provider's node died meanwhile.
-             The claim is gone and its managed resources hang. Everything is still in AWS.
+             The claim is gone and its managed resources hang. Its cluster and database still run.
   batch      is a Cluster API cluster that has been deleting for two hours. Its nodegroup is in
              DELETE_FAILED, because a leaked CNI interface holds the nodegroup's security group.
 ";
@@ -52,11 +55,12 @@ pub async fn play(screen: Screen, run: Run, show: &(dyn Fn(&str) + Sync)) -> Res
     let scene = Scene::new()?;
     let (aws, cluster) = (&scene.aws, &scene.cluster);
     let live_before = aws.fingerprint(&scene.wanted);
-    let pass = super::pass(aws, &super::settings(aws), cluster.clone()).await?;
+    let mut pass = super::pass(aws, &super::settings(aws), cluster.clone()).await?;
 
     show(OPENING);
     let scan = pass.scan(&[]).await?;
     show(&format!("\n$ unmoor scan\n\n{}", screen.findings(&scan)));
+    pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds([DATA]);
     collect(&pass, screen, &run, show).await?;
     if run.stop.is_cancelled() {
         return Ok(scan);
@@ -80,7 +84,7 @@ async fn collect(
     show: &(dyn Fn(&str) + Sync),
 ) -> Result<(), Error> {
     let proposal = pass.propose(Request::default()).await?;
-    let command = format!("unmoor collect --yes --account {DEFAULT_ACCOUNT}");
+    let command = format!("unmoor collect --yes --account {DEFAULT_ACCOUNT} --delete-data={DATA}");
     show(&format!(
         "\n$ {command}\n\n{}\n",
         screen.plan(proposal.report())
@@ -108,7 +112,7 @@ impl Scene {
         build.ingress_balancer(&shop.platform);
         let mut wanted = aws.ids();
 
-        let shop_eu = CrossplaneStack::new(&build, "shop-eu");
+        let shop_eu = CrossplaneStack::new(&build, "shop-eu").with_database(&build);
         build.ingress_balancer(&shop_eu.platform);
         let batch = CapaStack::new(&build, "batch");
         wanted.extend(batch.shared().into_iter().cloned());
@@ -141,18 +145,23 @@ impl Scene {
 
     /// What the simulator itself has to say, which owes nothing to unmoor's report.
     fn ending(&self, unchanged: bool) -> Result<String, Error> {
-        let left: Vec<_> = self.aws.ids().difference(&self.wanted).cloned().collect();
+        let (snapshots, left): (Vec<_>, Vec<_>) =
+            (&self.aws.ids() - &self.wanted).into_iter().partition(|id| id.contains(":snapshot:"));
         let (refusals, harms) = (self.aws.refusals(), self.aws.harms());
-        if !(unchanged && left.is_empty() && refusals.is_empty() && harms.is_empty()) {
-            let facts = format!("unchanged: {unchanged}, left: {left:?}, {refusals:?}, {harms:?}");
+        let is_smooth = refusals.is_empty() && harms.is_empty();
+        if !(unchanged && left.is_empty() && snapshots.len() == 1 && is_smooth) {
+            let facts =
+                format!("unchanged: {unchanged}, left: {left:?}, {snapshots:?}, {refusals:?}, {harms:?}");
             return Err(Error::Wrong(facts));
         }
         Ok(format!(
             "\nThe simulator's own records:\n  \
              Left of shop-eu and batch   {}\n  \
+             Final snapshots             {}\n  \
              Spared, and unchanged       {} resources: all of shop, and the roles that clusters share\n  \
              Deletes that AWS refused    {} of {} changes\n",
             left.len(),
+            snapshots.len(),
             self.wanted.len(),
             refusals.len(),
             self.aws.mutations().len(),
