@@ -7,11 +7,12 @@
  *   stack: string | null, stack_id: string | null, verdict: Verdict,
  *   evidence: {code: string, message: string}[],
  *   blocked_by: string[], blockers: {id: string, reason: string, remedy: string}[],
- *   uses: string[], parts: string[], monthly_cost_usd: number, collected: boolean,
+ *   uses: string[], parts: string[], monthly_cost_usd: number, unpriced?: string[], collected: boolean,
  * }} Resource
  * @typedef {{
  *   id: string, name: string, verdict: Verdict, reason: string, since: string | null,
  *   resources: Partial<Record<Verdict, number>>, monthly_cost_usd: number, leftover_cost_usd: number,
+ *   unpriced?: string[],
  *   waiting: string[], hanging: string[], next: string | null,
  * }} Stack
  * @typedef {{observed_at: string, stacks: Stack[], resources: Resource[]}} Findings

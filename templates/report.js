@@ -91,6 +91,16 @@ function resourceBody(resource) {
   ];
 }
 
+/**
+ * A sum over these entries. What has no price never reads as free.
+ * @param {number} usd
+ * @param {{unpriced?: string[]}[]} entries
+ */
+function amount(usd, entries) {
+  if (!entries.some((entry) => entry.unpriced)) return dollars.format(usd);
+  return usd ? `${dollars.format(usd)}+` : "no price";
+}
+
 /** @param {Resource} resource */
 function resourceRow(resource) {
   const state = resource.collected ? "deleted" : resource.blocked_by.length ? "blocked" : "";
@@ -100,7 +110,7 @@ function resourceRow(resource) {
     html("span", "id muted", resource.kind),
     html("span", "", html("span", "id", shortId(resource.id)), " ", html("span", "muted", notes)),
     html("span", "muted", resource.stack ?? ""),
-    html("span", "figure", resource.monthly_cost_usd ? dollars.format(resource.monthly_cost_usd) : ""),
+    html("span", "figure", resource.monthly_cost_usd || resource.unpriced ? amount(resource.monthly_cost_usd, [resource]) : ""),
   ];
   return row(summary, () => resourceBody(resource));
 }
@@ -148,7 +158,7 @@ function stackRow(stack) {
     html("b", "", stack.name),
     html("span", "figure muted", `${digits(size)} resource${size === 1 ? "" : "s"}`),
     html("span", "figure muted", age(stack.since)),
-    html("span", "figure", html("b", "", dollars.format(cost)), html("span", "muted", " a month")),
+    html("span", "figure", html("b", "", amount(cost, [stack])), html("span", "muted", " a month")),
     html("span", "reason", stack.reason),
   ];
   return row(summary, () => stackBody(stack));
@@ -216,7 +226,7 @@ function tile(verdict) {
     verdict,
     html("span", "word", verdict),
     html("b", "", digits(all.length)),
-    html("span", "muted", `${dollars.format(cost)} a month`),
+    html("span", "muted", `${amount(cost, all)} a month`),
   );
   button.addEventListener("click", () => toggle(verdict));
   return Object.assign(button, { id: verdict, title: MEANINGS[verdict], ariaPressed: "true" });

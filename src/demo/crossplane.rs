@@ -113,7 +113,11 @@ impl CrossplaneStack {
     ) -> String {
         let composite = self.composite["metadata"]["name"].as_str();
         let id = make(&aws.tagged(tags(composite.unwrap_or_default(), kind, key)));
-        let member = Member { kind, key, id: id.clone() };
+        let member = Member {
+            kind,
+            key,
+            id: id.clone(),
+        };
         let owner = managed(&member, &self.platform, &self.composite);
         if let Some(composed) = self.composite["spec"]["resourceRefs"].as_array_mut() {
             composed.push(pointer_to(&owner));
@@ -204,7 +208,12 @@ fn managed(member: &Member, platform: &Platform, composite: &Value) -> Value {
     let external_name = match kind {
         "Addon" => format!("{}:{}", path[1], path[2]),
         "NodeGroup" => path[2].to_owned(),
-        _ => member.id.rsplit(['/', ':']).next().unwrap_or_default().to_owned(),
+        _ => member
+            .id
+            .rsplit(['/', ':'])
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
     };
     if matches!(kind, "Addon" | "NodeGroup") {
         wanted["clusterName"] = json!(platform.name);

@@ -145,13 +145,15 @@ impl Scene {
 
     /// What the simulator itself has to say, which owes nothing to unmoor's report.
     fn ending(&self, unchanged: bool) -> Result<String, Error> {
-        let (snapshots, left): (Vec<_>, Vec<_>) =
-            (&self.aws.ids() - &self.wanted).into_iter().partition(|id| id.contains(":snapshot:"));
+        let (snapshots, left): (Vec<_>, Vec<_>) = (&self.aws.ids() - &self.wanted)
+            .into_iter()
+            .partition(|id| id.contains(":snapshot:"));
         let (refusals, harms) = (self.aws.refusals(), self.aws.harms());
         let is_smooth = refusals.is_empty() && harms.is_empty();
         if !(unchanged && left.is_empty() && snapshots.len() == 1 && is_smooth) {
-            let facts =
-                format!("unchanged: {unchanged}, left: {left:?}, {snapshots:?}, {refusals:?}, {harms:?}");
+            let facts = format!(
+                "unchanged: {unchanged}, left: {left:?}, {snapshots:?}, {refusals:?}, {harms:?}"
+            );
             return Err(Error::Wrong(facts));
         }
         Ok(format!(

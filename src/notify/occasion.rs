@@ -9,8 +9,8 @@ use unmoor_core::{Action, Ledger, Outcome, ResourceId, StackId, Verdict};
 use super::notice::{Notice, Topic, clip};
 use super::sent::{self, Channel};
 use crate::pass::Pass;
-use crate::report::text::{count, money, short_id, some_of, time};
-use crate::report::{Report, ResourceEntry, StackEntry};
+use crate::report::text::{count, short_id, some_of, time};
+use crate::report::{Amount, Report, ResourceEntry, StackEntry};
 
 /// An older deletion is history, and is not told to a webhook that was only just set up.
 const NEWS: SignedDuration = SignedDuration::from_hours(24);
@@ -290,16 +290,11 @@ fn describe(stack: &StackEntry, resources: &[&ResourceEntry]) -> Option<String> 
     resources.first()?;
     let accounts: BTreeSet<_> = resources.iter().map(|resource| &resource.account).collect();
     Some(format!(
-        "Stack {} ({} in {}, {} a month)",
+        "Stack {} ({} in {}, {})",
         clip(&stack.name, MAX_QUOTE_BYTES),
         count(resources.len(), "resource"),
         some_of(accounts),
-        money(
-            resources
-                .iter()
-                .map(|resource| resource.monthly_cost_usd)
-                .sum()
-        ),
+        Amount::of(resources.iter().copied()),
     ))
 }
 

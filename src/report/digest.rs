@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_core::{Outcome, Verdict};
 
-use super::text::{count, money, short_id, some_of, span, time};
-use super::{OwnerEntry, Report, ResourceEntry, StackEntry, StepEntry};
+use super::text::{count, short_id, some_of, span, time};
+use super::{Amount, OwnerEntry, Report, ResourceEntry, StackEntry, StepEntry};
 
 /// Whether this verdict asks for a person's attention.
 pub(super) fn is_finding(verdict: Verdict) -> bool {
@@ -71,11 +71,12 @@ impl StackEntry {
     }
 
     /// What its leftovers cost or, if it has none, what all of it costs.
-    pub(super) fn cost(&self) -> f64 {
-        match self.verdict.is_leftover() {
+    pub(super) fn cost(&self) -> String {
+        let usd = match self.verdict.is_leftover() {
             true => self.leftover_cost_usd,
             false => self.monthly_cost_usd,
-        }
+        };
+        Amount::in_stack(self, usd).figure()
     }
 }
 
@@ -182,10 +183,10 @@ impl Report {
         let unsure = self.remaining().any(|r| r.verdict == Verdict::Unknown);
         let mut found = Vec::new();
         if !left.is_empty() {
-            let cost = money(left.iter().map(|r| r.monthly_cost_usd).sum());
+            let cost = Amount::of(left.iter().copied());
             let at_least = if unsure { "at least " } else { "" };
             found.push(format!(
-                "{at_least}{}, {cost} a month",
+                "{at_least}{}, {cost}",
                 count(left.len(), "resource")
             ));
         }

@@ -47,6 +47,7 @@ pub(super) fn resources(
             .stack
             .as_ref()
             .filter(|_| finding.verdict != Verdict::Unmanaged);
+        let unpriced = BTreeSet::from_iter(all().flat_map(|it| prices.missing_for(it)));
         ResourceEntry {
             kind: resource.kind.clone(),
             id: resource.id.clone(),
@@ -65,6 +66,7 @@ pub(super) fn resources(
             uses: Vec::from_iter(used).into_iter().cloned().collect(),
             parts: parts.iter().map(|part| part.id.clone()).collect(),
             monthly_cost_usd: stacks::to_cents(all().map(|r| prices.of(r)).sum()),
+            unpriced: unpriced.into_iter().map(Into::into).collect(),
             collected: false,
         }
     };
@@ -125,7 +127,7 @@ pub(super) fn coverage(engine: &Engine, prices: &Prices, assessment: &Assessment
     }
     let leftovers = assessment
         .in_focus()
-        .filter(|(_, finding)| finding.verdict.is_leftover());
+        .filter(|(_, it)| it.verdict.is_leftover() || it.verdict == Verdict::Retained);
     let unpriced: BTreeSet<_> = leftovers.flat_map(|(r, _)| prices.missing_for(r)).collect();
     Coverage {
         nodes: None,

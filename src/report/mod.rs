@@ -1,6 +1,7 @@
 //! The report, and its views.
 
 mod advice;
+mod amount;
 mod build;
 mod digest;
 mod entries;
@@ -16,6 +17,7 @@ mod terminal;
 pub mod text;
 
 pub use advice::Advice;
+pub(crate) use amount::Amount;
 pub(crate) use build::Draft;
 pub use history::{History, HistoryEntry};
 pub use model::*;

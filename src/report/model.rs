@@ -84,7 +84,7 @@ pub struct Coverage {
     pub skips_unconfirmed: bool,
     /// The date of the price table.
     pub prices_as_of: String,
-    /// The billed items of leftovers for which the price table has no price.
+    /// The billed items of leftover and retained resources for which the price table has no price.
     pub unpriced: Vec<String>,
 }
 
@@ -111,6 +111,9 @@ pub struct StackEntry {
     pub monthly_cost_usd: f64,
     /// The share of that cost that falls on orphaned, deleting and suspect resources.
     pub leftover_cost_usd: f64,
+    /// Its resources that are billed for something with no price, which those sums lack.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unpriced: Vec<ResourceId>,
     /// The live owners that wait for its deleted ones to finish.
     pub waiting: Vec<String>,
     /// Its owners of any kind that hang. `owners` says why.
@@ -151,6 +154,9 @@ pub struct ResourceEntry {
     pub parts: Vec<ResourceId>,
     /// What it and its parts cost each month.
     pub monthly_cost_usd: f64,
+    /// What they are billed for and the price table lacks, so that sum does too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unpriced: Vec<String>,
     /// Whether this run deleted it.
     pub collected: bool,
 }

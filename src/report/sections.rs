@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use unmoor_core::Verdict;
 
-use super::text::{count, money, short_id, some_of, time};
-use super::{BlockerEntry, OwnerEntry, Report, ResourceEntry};
+use super::text::{count, short_id, some_of, time};
+use super::{Amount, BlockerEntry, OwnerEntry, Report, ResourceEntry};
 
 /// A heading and its remarks.
 pub(super) struct Section {
@@ -126,9 +126,9 @@ impl Report {
             by_stack.entry(stack).or_default().push(resource);
         }
         let remarks = by_stack.into_iter().map(|((stack, _), kept)| {
-            let cost = money(kept.iter().map(|r| r.monthly_cost_usd).sum());
+            let cost = Amount::of(kept.iter().copied());
             let size = count(kept.len(), "resource");
-            let subject = format!("{}: {size}, {cost} a month", stack.unwrap_or("no stack"));
+            let subject = format!("{}: {size}, {cost}", stack.unwrap_or("no stack"));
             let notes = kept.iter().filter_map(|r| r.evidence.first());
             let by_brake: BTreeMap<_, _> = notes.rev().map(|n| (&n.code, &n.message)).collect();
             Remark::new(subject, by_brake.into_values().cloned())
@@ -193,9 +193,14 @@ impl Report {
         }
         if !coverage.unpriced.is_empty() {
             let items = some_of(&coverage.unpriced);
+            let billed = self.remaining().filter(|it| {
+                let is_shown = it.verdict.is_leftover() || it.verdict == Verdict::Retained;
+                is_shown && !it.unpriced.is_empty()
+            });
+            let names = some_of(billed.map(ResourceEntry::title));
             remarks.push(Remark::new(
                 format!("No price for {items}: add it with --prices."),
-                [],
+                (!names.is_empty()).then(|| format!("The costs leave that out for {names}.")),
             ));
         }
         let rest = format!(

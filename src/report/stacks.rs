@@ -138,6 +138,9 @@ pub(super) fn entries(
             accounts: accounts.into_iter().collect(),
             monthly_cost_usd: cost(|_| true),
             leftover_cost_usd: cost(Verdict::is_leftover),
+            unpriced: (members.iter().filter(|it| !it.unpriced.is_empty()))
+                .map(|it| it.id.clone())
+                .collect(),
             waiting: facts.waiting,
             hanging: Vec::new(),
             next: facts
@@ -177,6 +180,7 @@ fn without_resources(owner: &OwnerEntry) -> StackEntry {
         accounts: Vec::new(),
         monthly_cost_usd: 0.0,
         leftover_cost_usd: 0.0,
+        unpriced: Vec::new(),
         waiting: Vec::new(),
         hanging: Vec::new(),
         next: None,

@@ -31,6 +31,7 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "blocked_by",
         "collected",
         "change",
+        "unpriced",
     ];
     let rows = report.resources.iter().map(|resource| {
         [
@@ -47,6 +48,7 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             resource.blocked_by.join(" "),
             resource.collected.to_string(),
             optional(&changes.get(&resource.id)),
+            resource.unpriced.join(" "),
         ]
     });
     let row = |cells: &[(&str, &str)]| {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::report::Report;
 use crate::report::digest::{is_finding, tally};
 use crate::report::sections::Section;
-use crate::report::text::{inert, money};
+use crate::report::text::inert;
 
 /// Writes the findings. Owned and unmanaged resources are only counted.
 pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -67,7 +67,7 @@ fn stacks(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             stack.name.clone(),
             size,
             report.age_of(stack),
-            money(stack.cost()),
+            stack.cost(),
             stack.reason.clone(),
         ]
     });

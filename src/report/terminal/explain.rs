@@ -7,8 +7,8 @@ use unmoor_core::{ResourceId, Verdict};
 
 use super::page::{BAD, BOLD, DIM, NORMAL, Page, cell, style_of};
 use super::{Screen, findings};
-use crate::report::text::{money, short_id, some_of};
-use crate::report::{Report, ResourceEntry, StackEntry, Subject};
+use crate::report::text::{short_id, some_of};
+use crate::report::{Amount, Report, ResourceEntry, StackEntry, Subject};
 
 /// A name can fit any number of resources. Past a few, the person wants an id.
 const SUBJECTS: usize = 5;
@@ -59,7 +59,7 @@ fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
     fact(
         page,
         "cost",
-        &format!("{} a month", money(stack.monthly_cost_usd)),
+        &Amount::in_stack(stack, stack.monthly_cost_usd).to_string(),
     );
     page.gap();
     findings::details(page, 2, report, stack);
@@ -132,11 +132,7 @@ fn explain_resource(page: &mut Page, report: &Report, resource: &ResourceEntry) 
     if let Some(stack) = stack {
         fact(page, "stack", &format!("{} ({})", stack.name, stack.id));
     }
-    fact(
-        page,
-        "cost",
-        &format!("{} a month", money(resource.monthly_cost_usd)),
-    );
+    fact(page, "cost", &Amount::of([resource]).to_string());
     for (name, ids) in [("parts", &resource.parts), ("uses", &resource.uses)] {
         if !ids.is_empty() {
             fact(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Screen;
 use super::page::{BAD, BOLD, DIM, NORMAL, Page, cell, style_of};
 use crate::report::digest::tally;
-use crate::report::text::{money, some_of, time};
+use crate::report::text::{some_of, time};
 use crate::report::{Report, StackEntry};
 
 /// The worst stacks fill about two screens. A longer list is better searched than read.
@@ -65,7 +65,7 @@ impl Screen {
                     &style_of(stack.verdict),
                 ),
                 (&cell(&name, name_width), &BOLD),
-                (&figures(&size, &age, &money(stack.cost())), &NORMAL),
+                (&figures(&size, &age, &stack.cost()), &NORMAL),
             ]);
             details(page, VERDICT, report, stack);
             if let Some(next) = &stack.next {

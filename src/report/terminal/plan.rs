@@ -9,8 +9,8 @@ use super::Screen;
 use super::page::{BAD, BOLD, DIM, GOOD, NORMAL, Page, cell};
 use crate::report::digest::{is_finding, tally};
 use crate::report::sections::{Remark, Section, owner_remarks};
-use crate::report::text::{count, money, short_id, some_of, time};
-use crate::report::{Report, ResourceEntry, StepEntry};
+use crate::report::text::{count, short_id, some_of, time};
+use crate::report::{Amount, Report, ResourceEntry, StepEntry};
 
 type Resources<'a> = BTreeMap<&'a ResourceId, &'a ResourceEntry>;
 
@@ -74,7 +74,7 @@ impl Screen {
         page.section(&report.blockers(), &NORMAL);
         page.section(&report.owner_findings(), &NORMAL);
         let (gone, left): (Vec<_>, Vec<_>) = report.resources.iter().partition(|r| r.collected);
-        let saved = money(gone.iter().map(|r| r.monthly_cost_usd).sum());
+        let saved = Amount::of(gone.iter().copied());
         let deleted = count(gone.len(), "resource");
         let orphans = left.iter().filter(|r| r.verdict == Verdict::Orphaned);
         let orphans: Vec<_> = orphans.map(|r| short_id(r.id.as_str())).collect();
@@ -85,11 +85,7 @@ impl Screen {
         } else {
             BOLD
         };
-        page.paragraph(
-            0,
-            &format!("Deleted {deleted}, saving {saved} a month."),
-            &style,
-        );
+        page.paragraph(0, &format!("Deleted {deleted}, saving {saved}."), &style);
         if !left.is_empty() {
             page.paragraph(
                 0,
@@ -211,13 +207,11 @@ fn totals(report: &Report, resources: &Resources) -> String {
         .iter()
         .filter(|step| step.outcome == Outcome::Planned);
     let mut by_action: BTreeMap<Action, usize> = BTreeMap::new();
-    let mut saved = 0.0;
+    let mut going = Vec::new();
     for step in planned {
         *by_action.entry(step.action).or_default() += 1;
         if matches!(step.action, Action::Delete | Action::Await) {
-            saved += resources
-                .get(&step.resource)
-                .map_or(0.0, |r| r.monthly_cost_usd);
+            going.extend(resources.get(&step.resource).copied());
         }
     }
     let each: Vec<_> = by_action
@@ -226,11 +220,7 @@ fn totals(report: &Report, resources: &Resources) -> String {
         .collect();
     match each.is_empty() {
         true => "Plan: nothing to do.".to_owned(),
-        false => format!(
-            "Plan: {}. It saves {} a month.",
-            each.join(", "),
-            money(saved)
-        ),
+        false => format!("Plan: {}. It saves {}.", each.join(", "), Amount::of(going)),
     }
 }
 

@@ -44,6 +44,7 @@ fn stack(
         accounts: vec![ACCOUNT.into()],
         monthly_cost_usd: 0.0,
         leftover_cost_usd: 0.0,
+        unpriced: Vec::new(),
         waiting: Vec::new(),
         hanging: Vec::new(),
         next: next.map(Into::into),
@@ -77,6 +78,7 @@ fn resource(
         uses: uses.iter().map(|id| (*id).into()).collect(),
         parts: Vec::new(),
         monthly_cost_usd: cost,
+        unpriced: Vec::new(),
         collected: false,
     }
 }

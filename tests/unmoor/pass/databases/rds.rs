@@ -341,3 +341,22 @@ async fn documentdb_and_neptune_have_owners_too() {
     world.strand();
     assert_eq!(assert_finished(&world, &world.collect().await).len(), 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_database_without_a_price_is_named_and_never_shown_as_free() {
+    let mut world = World::new().await;
+    let [_, writer, ..] = aurora(&mut world, None);
+    world.strand();
+    let mut report = world.pass.scan(&[]).await.unwrap();
+    let unpriced = report.resources.iter().filter(|it| !it.unpriced.is_empty());
+    let unpriced = Vec::from_iter(unpriced.map(|it| it.id.as_str().to_owned()));
+    assert!(!unpriced.is_empty(), "{:#?}", entry(&report, &writer));
+    report.resources.retain(|it| !it.unpriced.is_empty());
+    report
+        .resources
+        .iter_mut()
+        .for_each(|it| it.monthly_cost_usd = 0.0);
+    let text = unmoor::report::Screen::PLAIN.findings(&report);
+    assert!(text.contains("an amount that has no price"), "{text}");
+    assert!(text.contains("The costs leave that out for"), "{text}");
+}
