@@ -28,9 +28,9 @@ fn functions(group: &str) -> Crd<'_> {
 fn the_chart_s_recheck_sees_any_service_and_volumes_and_spares_for_a_group_beyond_it() {
     with_cluster(async |_, server| {
         server.install_chart(&json!({})).await;
-        let lambda = functions("lambda.aws.upbound.io");
-        server.define(lambda).await;
-        let mut function = managed(lambda, "report", &[]);
+        let appsync = functions("appsync.aws.upbound.io");
+        server.define(appsync).await;
+        let mut function = managed(appsync, "report", &[]);
         function["spec"]["forProvider"]["role"] = json!(ROLE);
         server.create(&function).await;
         let spec = json!({
@@ -150,15 +150,15 @@ fn a_forbidden_kind_hides_only_the_leftovers_that_it_could_own() {
         server.install_chart(&json!({})).await;
         let build = desk.aws.builder();
         for (name, kind) in [
-            ("lost", "bucket.s3.aws.upbound.io"),
+            ("lost", "stream.kinesis.aws.upbound.io"),
             ("unread", "function.unheard-of.aws.upbound.io"),
         ] {
             let tags = [("crossplane-kind", kind), ("crossplane-name", name)];
-            let arn = format!("arn:aws:s3:::{name}");
+            let arn = format!("arn:aws:kinesis:us-east-1:123456789012:stream/{name}");
             build.tagged(tags).tagged_only(&arn);
         }
         let of_ack = build.tagged([("services.k8s.aws/namespace", "team")]);
-        of_ack.tagged_only("arn:aws:s3:::of-ack");
+        of_ack.tagged_only("arn:aws:kinesis:us-east-1:123456789012:stream/of-ack");
         let token = server
             .service_account_token(RELEASE, "unmoor-collector")
             .await;
@@ -173,10 +173,19 @@ fn a_forbidden_kind_hides_only_the_leftovers_that_it_could_own() {
         };
 
         server.define(functions("unheard-of.aws.upbound.io")).await;
-        assert_eq!(unconfirmed(), ["arn:aws:s3:::lost", "arn:aws:s3:::of-ack"]);
+        assert_eq!(
+            unconfirmed(),
+            [
+                "arn:aws:kinesis:us-east-1:123456789012:stream/lost",
+                "arn:aws:kinesis:us-east-1:123456789012:stream/of-ack"
+            ]
+        );
         server
             .define(functions("unheard-of.services.k8s.aws"))
             .await;
-        assert_eq!(unconfirmed(), ["arn:aws:s3:::lost"]);
+        assert_eq!(
+            unconfirmed(),
+            ["arn:aws:kinesis:us-east-1:123456789012:stream/lost"]
+        );
     });
 }

@@ -140,7 +140,7 @@ mod tests {
         let kinds = [
             ("apps", "Deployment"),
             ("ec2.aws.upbound.io", "VPC"),
-            ("sqs.aws.upbound.io", "Queue"),
+            ("kinesis.aws.upbound.io", "Stream"),
             ("", "PersistentVolume"),
         ];
         let sources = kinds.map(|(group, kind)| {
@@ -154,7 +154,7 @@ mod tests {
         let order = stages(&sources)
             .map(|(stage, _)| Vec::from_iter(stage.into_iter().map(|it| it.api.kind.as_str())));
         let expected = [
-            &["Queue", "PersistentVolume"][..],
+            &["Stream", "PersistentVolume"][..],
             &["VPC"],
             &["Deployment"],
         ];

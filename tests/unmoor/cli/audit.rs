@@ -67,34 +67,37 @@ fn only_what_is_marked_for_a_missing_owner_is_unconfirmed() {
     let shop = CrossplaneStack::new(&build, "shop");
     for name in ["live", "lost"] {
         let tags = [
-            ("crossplane-kind", "bucket.s3.aws.upbound.io"),
+            ("crossplane-kind", "stream.kinesis.aws.upbound.io"),
             ("crossplane-name", name),
         ];
-        build
-            .tagged(tags)
-            .tagged_only(&format!("arn:aws:s3:::{name}"));
+        build.tagged(tags).tagged_only(&format!(
+            "arn:aws:kinesis:us-east-1:123456789012:stream/{name}"
+        ));
     }
     build
         .tagged([("team", "data")])
-        .tagged_only("arn:aws:s3:::unmarked");
-    let bucket = json!({
-        "apiVersion": "s3.aws.upbound.io/v1beta1",
-        "kind": "Bucket",
-        "metadata": {"name": "live", "uid": "bucket"},
+        .tagged_only("arn:aws:kinesis:us-east-1:123456789012:stream/unmarked");
+    let stream = json!({
+        "apiVersion": "kinesis.aws.upbound.io/v1beta1",
+        "kind": "Stream",
+        "metadata": {"name": "live", "uid": "stream"},
         "spec": {"forProvider": {}},
     });
 
-    let report = audit(&desk, shop.objects().chain([&bucket]), "-o json");
+    let report = audit(&desk, shop.objects().chain([&stream]), "-o json");
     let unconfirmed: Vec<_> = report["unconfirmed"]
         .as_array()
         .unwrap()
         .iter()
         .map(|it| &it["id"])
         .collect();
-    assert_eq!(unconfirmed, ["arn:aws:s3:::lost"]);
+    assert_eq!(
+        unconfirmed,
+        ["arn:aws:kinesis:us-east-1:123456789012:stream/lost"]
+    );
     assert_eq!(
         report["coverage"]["not_covered"],
-        json!({"Bucket.s3.aws.upbound.io": 1})
+        json!({"Stream.kinesis.aws.upbound.io": 1})
     );
 }
 

@@ -81,13 +81,13 @@ async fn every_page_is_read_at_the_storage_version_while_the_webhook_is_dead() {
         json!({"name": "v2", "served": true, "storage": false, "schema": stored["schema"]});
     let spec = json!({"versions": [preferred, stored], "conversion": dead_conversion().await});
     server.patch(&crd, &json!({"spec": spec})).await;
-    let queues = Crd {
-        group: "sqs.aws.upbound.io",
-        kind: "Queue",
+    let streams = Crd {
+        group: "kinesis.aws.upbound.io",
+        kind: "Stream",
         ..VPCS
     };
-    server.define(queues).await;
-    server.create(&managed(queues, "orders", &[])).await;
+    server.define(streams).await;
+    server.create(&managed(streams, "orders", &[])).await;
     let spec = json!({"providerID": "aws:///eu-west-1a/i-0abc"});
     let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}, "spec": spec});
     server.create(&node).await;

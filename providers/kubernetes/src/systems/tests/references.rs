@@ -22,7 +22,7 @@ fn a_live_owner_of_any_kind_refers_to_what_it_names_and_leaves_no_claim_to_recor
     let spec = json!({"forProvider": {"place": [{"subnetIds": ["subnet-1"]}]}});
     let composite = with(spec.clone(), json!({"resourceRefs": []}));
     for object in [
-        with_spec("lambda.aws.m.upbound.io/v1beta1", "Function", spec.clone()),
+        with_spec("appsync.aws.m.upbound.io/v1beta1", "Function", spec.clone()),
         with_spec("mq.aws.crossplane.io/v1alpha1", "Broker", spec.clone()),
         with_spec(
             "memorydb.services.k8s.aws/v1alpha1",

@@ -240,16 +240,19 @@ fn a_malformed_manager_shadows_what_it_could_claim() {
 fn other_kinds_are_listed_apart_with_their_complaints() {
     let conditions = json!([
         {"type": "Ready", "status": "False", "message": "Deleting"},
-        {"type": "Synced", "status": "False", "message": "bucket not empty"},
+        {"type": "Synced", "status": "False", "message": "workgroup not empty"},
     ]);
     let fields =
         json!({"metadata": {"deletionTimestamp": DELETED}, "status": {"conditions": conditions}});
-    let found = read(&[with(managed("s3", "Bucket", json!({}), json!({})), fields)]);
+    let found = read(&[with(
+        managed("athena", "Workgroup", json!({}), json!({})),
+        fields,
+    )]);
     let listing = &found.listings[0];
     assert_eq!(listing.owners, []);
     assert_eq!(
         listing.complaints[&listing.not_covered[0].uid],
-        "bucket not empty"
+        "workgroup not empty"
     );
 }
 
