@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::note::Moment;
-use crate::{KEEP, Mark, Note, OwnerBrake, Proof, Region, ResourceId, TrailEvent};
+use crate::{Mark, Note, OwnerBrake, Proof, Region, ResourceId, TrailEvent};
 
 /// One reason for a verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ pub enum Evidence {
 pub enum Brake {
     /// Something about this owner.
     Owner(String, OwnerBrake),
-    /// The keep tag.
-    KeepTag,
+    /// This keep tag.
+    KeepTag(String),
     /// This person ran `unmoor keep`.
     KeptBy(String),
     /// This kept resource needs it.
@@ -171,7 +171,7 @@ impl Evidence {
                 _,
                 OwnerBrake::Policy(_) | OwnerBrake::ControllerUnseen(_),
             )) => "policy",
-            Self::Brake(Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag | Brake::KeptBy(_)) => {
+            Self::Brake(Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag(_) | Brake::KeptBy(_)) => {
                 "kept"
             }
             Self::Brake(Brake::Owner(..)) => "owner-on-hold",
@@ -241,7 +241,7 @@ impl fmt::Display for Brake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Owner(owner, brake) => write!(f, "{owner} {brake}"),
-            Self::KeepTag => write!(f, "it has the tag {KEEP}"),
+            Self::KeepTag(tag) => write!(f, "it has the tag {tag}"),
             Self::KeptBy(person) => write!(f, "{person} asked to keep it"),
             Self::NeededByKept(kept) => write!(f, "{kept} is kept and needs it"),
             Self::Data(kind) => write!(

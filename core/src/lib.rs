@@ -8,6 +8,7 @@ mod ids;
 mod index;
 pub mod inert;
 mod judgement;
+mod keep_tags;
 pub mod ledger;
 mod marks;
 pub mod nodes;
@@ -34,6 +35,7 @@ pub use ids::{
 };
 pub use index::ResourceIndex;
 pub use judgement::{Judgement, OwnerFinding, OwnerUpdate, Releasable, Stack, StackKind, Usage};
+pub use keep_tags::KeepTags;
 pub use ledger::Ledger;
 pub use marks::{CLUSTER_TAG, KEEP, Mark, name_before_suffix};
 pub use note::{Moment, Note};

@@ -60,6 +60,8 @@ pub enum Mark {
     Manager(String),
     /// A person wants it kept.
     Keep,
+    /// It has this tag that `--keep-tag` names, and so [`Mark::Keep`] too.
+    KeepTag(String),
     /// The cluster of this name uses it and does not own it, whatever other tags say.
     Shared(String),
     /// Karpenter in the cluster of this name finds it by this tag, to launch machines with.
@@ -158,7 +160,7 @@ impl fmt::Display for Mark {
                 write!(f, "cluster {name}")
             }
             Self::Issuer(issuer) => write!(f, "the cluster with issuer {issuer}"),
-            Self::Manager(manager) => f.write_str(manager),
+            Self::Manager(text) | Self::KeepTag(text) => f.write_str(text),
             Self::Keep => f.write_str(KEEP),
         }
     }

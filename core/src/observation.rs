@@ -166,19 +166,23 @@ impl OwnerListing {
 
     /// Only what protects: its references, and the owners that are live or have a brake.
     pub fn into_protecting(self) -> Self {
-        let owners = self.owners.into_iter().map(Arc::unwrap_or_clone);
-        let protecting = owners.filter(|it| it.deleted_at.is_none() || it.brake().is_some());
-        let as_live = |owner| Owner {
-            deleted_at: None,
-            ..owner
-        };
-        let owners = protecting.map(as_live).collect();
+        let mut owners = self.owners;
+        owners.retain(|it| it.deleted_at.is_none() || it.brake().is_some());
+        for braked in owners.iter_mut().filter(|it| it.deleted_at.is_some()) {
+            Arc::make_mut(braked).deleted_at = None;
+        }
         Self {
             authority: Authority::Protects,
+            owners,
             not_covered: self.not_covered,
             references: self.references,
             forbidden: self.forbidden,
-            ..Self::new(self.cluster, Completeness::Partial, self.read_at, owners)
+            ..Self::new(
+                self.cluster,
+                Completeness::Partial,
+                self.read_at,
+                Vec::new(),
+            )
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Mark, PartKeys, Region, ResourceId, ResourceKey, Scope, User};
+use crate::{KEEP, KeepTags, Kind, Mark, PartKeys, Region, ResourceId, ResourceKey, Scope, User};
 
 /// One resource as it was observed.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Resource {
     pub network: Option<ResourceId>,
     /// What its tags, name and description say about who made it.
     pub marks: Vec<Mark>,
+    /// The further tags that [`Resource::read_tags`] takes for the keep tag.
+    pub keep_tags: KeepTags,
     /// Its relations to other resources.
     pub links: Vec<Link>,
     /// For some sorts of part that are no resources of their own, all that it has.
@@ -71,6 +73,7 @@ impl Resource {
             created: None,
             network: None,
             marks: Vec::new(),
+            keep_tags: KeepTags::default(),
             links: Vec::new(),
             part_keys: Vec::new(),
             activity: Activity::Passive,
@@ -91,6 +94,10 @@ impl Resource {
     /// Takes the marks and the label from its tags.
     pub fn read_tags(&mut self, tags: &BTreeMap<&str, &str>) {
         self.marks.extend(Mark::in_tags(tags));
+        if let Some(tag) = self.keep_tags.first_in(tags) {
+            self.marks
+                .extend([Mark::Keep, Mark::KeepTag(tag.to_owned())]);
+        }
         if let Some(name) = tags.get("Name") {
             self.label = Some((*name).to_owned());
         }
@@ -111,6 +118,17 @@ impl Resource {
     /// Its users, as far as they have been read.
     pub fn users(&self) -> impl Iterator<Item = &User> {
         self.used_by.iter().flatten()
+    }
+
+    /// The tag that keeps it, if one does.
+    pub fn keep_tag(&self) -> Option<&str> {
+        let mut named = self.marks.iter().filter_map(|mark| match mark {
+            Mark::KeepTag(tag) => Some(tag.as_str()),
+            _ => None,
+        });
+        named
+            .next()
+            .or(self.marks.contains(&Mark::Keep).then_some(KEEP))
     }
 
     /// The other tool that manages it, if its marks name one.

@@ -1,7 +1,7 @@
 //! Judges the resources that only the tagging API shows. Their marks are all that is known of them.
 
 use hashbrown::HashSet;
-use unmoor_core::{Mark, Observation, Resource, Scope, Search};
+use unmoor_core::{Authority, Mark, Observation, Resource, ResourceId, Scope, Search};
 
 /// The owners and clusters that are there, by the marks that would name them.
 pub struct KnownMarks<'a> {
@@ -9,6 +9,8 @@ pub struct KnownMarks<'a> {
     of_deleted_owners: HashSet<&'a Mark>,
     were_owners_sought: bool,
     clusters: HashSet<(&'a Scope, &'a str)>,
+    /// What the sources that only protect hold.
+    protected: HashSet<&'a ResourceId>,
     forbidden_kinds: Vec<&'a str>,
     could_own: fn(&str, &Mark) -> bool,
 }
@@ -22,7 +24,14 @@ impl<'a> KnownMarks<'a> {
         let live = owners.clone().filter(|owner| owner.deleted_at.is_none());
         let deleted = owners.filter(|owner| owner.deleted_at.is_some());
         let resources = observation.aws.resources.iter();
+        let protecting = || listings().filter(|it| it.authority == Authority::Protects);
+        let claims = protecting()
+            .flat_map(|it| &it.owners)
+            .flat_map(|it| &it.claims);
         Self {
+            protected: (protecting().flat_map(|it| it.references.ids()))
+                .chain(claims.filter_map(|it| it.target.id()))
+                .collect(),
             of_live_owners: live.flat_map(|owner| &owner.marks).collect(),
             of_deleted_owners: deleted.flat_map(|owner| &owner.marks).collect(),
             were_owners_sought: observation.sources.search == Search::Made,
@@ -42,7 +51,11 @@ impl<'a> KnownMarks<'a> {
             .marks
             .iter()
             .any(|it| self.knows(it, &resource.scope));
-        resource.marks.first().filter(|_| !is_wanted)
+        let is_protected = self.protected.contains(&resource.id);
+        resource
+            .marks
+            .first()
+            .filter(|_| !is_wanted && !is_protected)
     }
 
     /// Whether a [dangling](Self::dangling) mark is that of an owner which has vanished. One that is

@@ -13,6 +13,7 @@ mod signatures;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use unmoor_core::{Arn, Kind, Target};
 
@@ -22,6 +23,7 @@ pub use owners::{Family, Manages, OwnerKinds, USERS};
 pub use partition::partition_of;
 pub use row::{AwsKind, Id, Listed, Naming, PRICES_AS_OF, names_in_cluster};
 pub use table::*;
+pub use text::ids_in;
 
 /// The row of a kind, if unmoor lists it.
 pub fn find(kind: &Kind) -> Option<&'static AwsKind> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use etcetera::BaseStrategy;
 use unmoor_aws::{Connection, Regions, Shard};
-use unmoor_core::{Policy, Region};
+use unmoor_core::{KeepTags, Policy, Region};
 use unmoor_judge::Name;
 use unmoor_kubernetes::{Access, Cluster};
 
@@ -32,7 +32,8 @@ impl PassFlags {
         let settings = self.aws.settings()?;
         let prices = read_prices(self.prices.as_deref())?;
         let clusters = self.owners.connect().await?;
-        let sources = Sources::new(self.owners.sources(&clusters).await?);
+        let mut sources = self.owners.sources(&clusters).await?;
+        sources.extend(self.protection.states(&settings).await?);
         let ledger = self.ledger.open(&clusters, &settings).await?;
         let aws = unmoor_aws::connect(&settings)
             .await
@@ -46,7 +47,7 @@ impl PassFlags {
         let advice = context.advice(&self.implied(&clusters, &aws));
         let engine = Engine {
             aws,
-            sources: Arc::new(sources),
+            sources: Arc::new(Sources::new(sources)),
             ledger,
             clock: Clock::system(),
             policy,
@@ -116,6 +117,7 @@ impl AwsFlags {
             organization_role: self.organization_role.clone(),
             shard: self.shard.map(|(index, count)| Shard { index, count }),
             rate_share: self.rate_share,
+            keep_tags: KeepTags::new(&self.keep_tag),
             endpoint: None,
         })
     }

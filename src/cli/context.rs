@@ -73,6 +73,7 @@ fn as_words(flag: &Arg, name: &str, values: &[String]) -> Vec<String> {
 fn from_anywhere(flag: &Arg, name: &str, value: &str) -> String {
     let is_path = match name {
         "ledger" => matches!(values::ledger(value), Ok(Location::File(_))),
+        "terraform-state" => !value.starts_with("s3://"),
         _ => flag.get_value_hint() == ValueHint::AnyPath && value != "-",
     };
     let absolute = path::absolute(value).ok().filter(|_| is_path);

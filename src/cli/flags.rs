@@ -10,6 +10,7 @@ use clap::{Args, ValueHint};
 use jiff::SignedDuration;
 use unmoor_core::{AccountId, Kind, Rules};
 
+use super::protection::ProtectionFlags;
 use super::values::{self, SecretUrl, SecretUrlParser};
 use crate::ledger::Location;
 
@@ -22,6 +23,9 @@ pub struct PassFlags {
     /// Where the owners are.
     #[command(flatten)]
     pub owners: OwnerFlags,
+    /// What else may hold a resource.
+    #[command(flatten)]
+    pub protection: ProtectionFlags,
     /// Where the ledger is.
     #[command(flatten)]
     pub ledger: LedgerFlags,
@@ -66,6 +70,9 @@ pub struct AwsFlags {
     /// The share of each of AWS's request rates to use: up to 1, or `unlimited`
     #[arg(long, value_name = "SHARE", default_value = "0.5", value_parser = values::rate_share)]
     pub rate_share: f64,
+    /// A tag that keeps a resource as unmoor.dev/keep does. A key alone fits any value
+    #[arg(long, value_name = "KEY[=VALUE]", value_parser = values::tag)]
+    pub keep_tag: Vec<String>,
 }
 
 /// Which Kubernetes clusters to talk to.

@@ -15,6 +15,7 @@ mod notices;
 mod operator;
 mod output;
 mod progress;
+mod protection;
 mod settings;
 mod values;
 

@@ -12,6 +12,7 @@ use unmoor_core::{AccountId, Kind, unquoted};
 use unmoor_kinds::{BASIC_DATA, data_kinds, data_words};
 
 use crate::ledger::Location;
+use crate::sources::StateLocation;
 
 /// Longer than anyone waits, and short enough that adding it to a time cannot overflow.
 const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 3650);
@@ -66,6 +67,27 @@ pub fn switch(text: &str) -> Option<bool> {
         "true" | "yes" | "on" | "1" => Some(true),
         "false" | "no" | "off" | "0" => Some(false),
         _ => None,
+    }
+}
+
+/// Reads `KEY` or `KEY=VALUE`. An empty half is what an unset shell variable leaves.
+pub fn tag(text: &str) -> Result<String, &'static str> {
+    let tag = unquoted(text);
+    let has_half_missing = |(key, value): (&str, &str)| key.is_empty() || value.is_empty();
+    if tag.is_empty() || tag.split_once('=').is_some_and(has_half_missing) {
+        return Err("expected KEY for any value, or KEY=VALUE");
+    }
+    Ok(tag.to_owned())
+}
+
+/// Reads a path or an `s3://` URL.
+pub fn terraform_state(text: &str) -> Result<StateLocation, &'static str> {
+    match ledger(text) {
+        Ok(Location::S3 { bucket, key }) => Ok(StateLocation::S3 { bucket, key }),
+        Ok(_) => Ok(StateLocation::File(text.into())),
+        Err(_) => Err(
+            "expected a file or s3://BUCKET/KEY; from any other backend, save `state pull` to a file",
+        ),
     }
 }
 

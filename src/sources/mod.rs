@@ -3,6 +3,8 @@
 mod fixed;
 mod management;
 mod reach;
+mod recent;
+mod terraform;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,6 +22,7 @@ use unmoor_kubernetes::Depth;
 pub use fixed::Fixed;
 pub use management::Management;
 pub use reach::Reach;
+pub use terraform::{StateError, StateLocation, TerraformState};
 
 /// One place in which objects name resources.
 #[async_trait]

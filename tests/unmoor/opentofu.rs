@@ -1,5 +1,7 @@
 //! The stacks in `terraform-fixtures/`, applied to moto by OpenTofu and then collected.
 
+mod states;
+
 use std::collections::BTreeSet;
 use std::process::Command;
 

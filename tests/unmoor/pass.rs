@@ -9,6 +9,7 @@ mod holders;
 mod incidents;
 mod lookalikes;
 mod owners;
+mod protection;
 mod recheck;
 mod role_use;
 mod sources;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use unmoor_core::{
     Activity, Brake, Judgement, Mark, Origin, OwnerBrake, Relation, Resource, ResourceId,
     ResourceIndex,
@@ -19,8 +19,8 @@ pub(crate) type KeptStacks = BTreeMap<ResourceIndex, String>;
 pub(super) fn find(inputs: &Inputs, kept_stacks: &KeptStacks) -> BTreeMap<ResourceIndex, Brake> {
     // By id, since a peering between two accounts has tags of its own in each.
     let resources = inputs.graph.resources.iter();
-    let tagged = resources.filter(|it| it.marks.contains(&Mark::Keep));
-    let tagged = tagged.map(|it| &it.id).collect();
+    let tagged = resources.filter_map(|it| Some((&it.id, it.keep_tag()?)));
+    let tagged = tagged.collect();
     let with_its_stack = |index| kept_stacks.get(&index).cloned().map(Brake::KeptBy);
     let brake = |index| own_keep(inputs, index, &tagged).or_else(|| with_its_stack(index));
     let mut kept = with_reason(&inputs.graph, brake);
@@ -98,10 +98,14 @@ pub(crate) fn kept_stacks(inputs: &Inputs, judgement: &Judgement) -> KeptStacks 
     kept
 }
 
-fn own_keep(inputs: &Inputs, index: ResourceIndex, tagged: &HashSet<&ResourceId>) -> Option<Brake> {
+fn own_keep(
+    inputs: &Inputs,
+    index: ResourceIndex,
+    tagged: &HashMap<&ResourceId, &str>,
+) -> Option<Brake> {
     let resource = inputs.resource(index);
-    if tagged.contains(&resource.id) {
-        return Some(Brake::KeepTag);
+    if let Some(&tag) = tagged.get(&resource.id) {
+        return Some(Brake::KeepTag(tag.to_owned()));
     }
     if let Some(signoff) = inputs.ledger.header.keeps.get(resource.id.as_str()) {
         return Some(Brake::KeptBy(signoff.by.clone()));

@@ -155,7 +155,7 @@ impl<'a> Keys<'a> {
             Mark::Ack(namespace) => self.own.push(Key::AckNamespace(namespace)),
             Mark::AckCapability(object) => self.own.push(Key::Object(object)),
             Mark::Issuer(issuer) => self.own.push(Key::Id(issuer)),
-            Mark::Keep | Mark::Manager(_) => {}
+            Mark::Keep | Mark::KeepTag(_) | Mark::Manager(_) => {}
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aws_config::SdkConfig;
-use unmoor_core::{AccountId, Region};
+use unmoor_core::{AccountId, KeepTags, Region};
 
 use crate::call_allowlist::Allowlist;
 use crate::rate_limit::Pace;
@@ -17,6 +17,7 @@ pub(crate) struct Account {
     pub config: SdkConfig,
     pub pace: Pace,
     pub allowlist: &'static Allowlist,
+    pub keep_tags: KeepTags,
 }
 
 impl Account {
@@ -34,6 +35,7 @@ impl Account {
             config,
             pace: Pace::new(rate_share),
             allowlist,
+            keep_tags: KeepTags::default(),
         })
     }
 }

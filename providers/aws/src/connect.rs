@@ -78,6 +78,7 @@ impl Identity {
             config,
             pace: Pace::new(settings.rate_share),
             allowlist: &ALLOWLIST,
+            keep_tags: settings.keep_tags.clone(),
         });
         Ok(Self { account, caller })
     }

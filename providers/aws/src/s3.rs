@@ -44,10 +44,19 @@ pub struct S3Object {
 impl S3Object {
     /// Prepares to use an object, and makes no call yet.
     pub async fn open(settings: &Settings, bucket: &str, key: &str) -> Result<Self, Error> {
+        Self::new(settings, bucket, key, Effect::Change).await
+    }
+
+    /// The same, with clients that refuse to write.
+    pub async fn open_to_read(settings: &Settings, bucket: &str, key: &str) -> Result<Self, Error> {
+        Self::new(settings, bucket, key, Effect::Read).await
+    }
+
+    async fn new(settings: &Settings, bucket: &str, key: &str, allowed: Effect) -> Result<Self> {
         let (config, home) = settings.load().await?;
         let account = Account::unidentified(config, home.clone(), settings.rate_share, &ALLOWLIST);
         Ok(Self {
-            sessions: Sessions::new(account, Effect::Change),
+            sessions: Sessions::new(account, allowed),
             region: Mutex::new(home),
             bucket: bucket.to_owned(),
             key: key.to_owned(),

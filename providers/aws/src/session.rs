@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use futures::future::BoxFuture;
 use tokio::time::Instant;
-use unmoor_core::{Region, Resource, ResourceId, Scope};
+use unmoor_core::{Kind, Region, Resource, ResourceId, Scope};
 use unmoor_kinds::AwsKind;
 
 use crate::account::Account;
@@ -190,8 +190,16 @@ impl Session {
         let id = id.ok_or_else(|| self.incomplete(kind.name))?;
         Ok(Resource {
             content: kind.content,
-            ..Resource::new(kind.kind(), id, self.scope.clone())
+            ..self.resource_of(kind.kind(), id)
         })
+    }
+
+    /// The same for a kind that may have no row.
+    pub fn resource_of(&self, kind: Kind, id: &str) -> Resource {
+        Resource {
+            keep_tags: self.account.keep_tags.clone(),
+            ..Resource::new(kind, id, self.scope.clone())
+        }
     }
 
     /// The error for a reply that lacks what it is about.

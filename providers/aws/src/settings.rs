@@ -11,7 +11,7 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_sts::config::StalledStreamProtectionConfig;
 use aws_smithy_async::rt::sleep::TokioSleep;
-use unmoor_core::{AccountId, Arn, Region};
+use unmoor_core::{AccountId, Arn, KeepTags, Region};
 
 use crate::ca_bundle;
 use crate::error::{Error, Result};
@@ -43,6 +43,8 @@ pub struct Settings {
     pub shard: Option<Shard>,
     /// The share of each of AWS's request buckets to use. Infinity lifts the limits.
     pub rate_share: f64,
+    /// The further tags that keep a resource.
+    pub keep_tags: KeepTags,
     /// A stand-in for AWS. With one, no credentials or settings are looked up anywhere.
     pub endpoint: Option<Endpoint>,
 }
@@ -60,6 +62,7 @@ impl Default for Settings {
             shard: None,
             // The other half is for the controllers that share the buckets.
             rate_share: 0.5,
+            keep_tags: KeepTags::default(),
             endpoint: None,
         }
     }

@@ -55,7 +55,7 @@ fn describe(aws: &Session, tagged: &ResourceTagMapping) -> Option<Resource> {
         Some(row) => row.kind(),
         None => kind.into(),
     };
-    let mut resource = Resource::new(kind, id, aws.scope.clone());
+    let mut resource = aws.resource_of(kind, id);
     resource.name = Some(name.to_owned());
     resource.tag_with(tagged.tags().iter().map(|t| (t.key(), Some(t.value()))));
     let ties_it = |mark: &Mark| mark.names_an_owner() || matches!(mark, Mark::Cluster(_));

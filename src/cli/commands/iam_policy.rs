@@ -1,13 +1,14 @@
 //! `unmoor iam-policy`
 
 use clap::{Args, ValueEnum};
-use serde_json::Value;
+use serde_json::{Value, json};
 use unmoor_aws::{Feature, Guardrails, MANAGED_POLICY_LIMIT, policy_size};
 
 use crate::cli::flags::DataFlag;
 use crate::cli::{Context, Failure, Status, output, values};
 use crate::ledger::Location;
 use crate::report::export;
+use crate::sources::StateLocation;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,8 +40,11 @@ pub struct IamPolicy {
     /// Allow keeping the ledger there, if it is in S3
     #[arg(long, value_name = "PLACE", value_parser = values::ledger)]
     ledger: Option<Location>,
+    /// Allow reading this Terraform state, if it is in S3
+    #[arg(long, value_name = "PLACE", value_parser = values::terraform_state)]
+    terraform_state: Vec<StateLocation>,
     /// Deny changes to what has this tag too
-    #[arg(long, value_name = "KEY[=VALUE]", value_parser = values::name)]
+    #[arg(long, value_name = "KEY[=VALUE]", value_parser = values::tag)]
     keep_tag: Vec<String>,
     /// Deny changes in every other region
     #[arg(long, value_name = "REGION", value_delimiter = ',', value_parser = values::name)]
@@ -75,6 +79,7 @@ impl IamPolicy {
             policy = serde_json::from_str(&policy.to_string().replace("LEDGER-BUCKET", bucket))?;
         }
         if let Some(statements) = policy["Statement"].as_array_mut() {
+            statements.extend(self.reading_of_states());
             if self.collect || self.stop_machines {
                 statements.extend(self.guardrails().statements());
             }
@@ -113,6 +118,17 @@ impl IamPolicy {
         wanted.map(|(feature, _)| feature).collect()
     }
 
+    /// States hold secrets, so this names each object.
+    fn reading_of_states(&self) -> Option<Value> {
+        let objects = Vec::from_iter(self.terraform_state.iter().filter_map(|it| match it {
+            StateLocation::S3 { bucket, key } => Some(format!("arn:*:s3:::{bucket}/{key}")),
+            StateLocation::File(_) => None,
+        }));
+        (!objects.is_empty()).then(|| {
+            json!({"Sid": "TerraformStates", "Effect": "Allow", "Action": ["s3:GetObject"], "Resource": objects})
+        })
+    }
+
     fn ledger_bucket(&self) -> Option<&String> {
         match &self.ledger {
             Some(Location::S3 { bucket, .. }) => Some(bucket),
@@ -144,7 +160,7 @@ impl Part {
     fn of(statement: &Value) -> Self {
         match (statement["Effect"].as_str(), statement["Sid"].as_str()) {
             (Some("Deny"), _) => Self::Deny,
-            (_, Some("Scan")) => Self::Read,
+            (_, Some("Scan" | "TerraformStates")) => Self::Read,
             _ => Self::Change,
         }
     }

@@ -69,11 +69,12 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 /// Starts to delete a cluster's capabilities, which EKS wants gone first. Names one that remains.
 pub async fn remove_all(aws: &Session, cluster: &str) -> Result<Option<ResourceId>> {
     let remaining = CAPABILITIES.of_cluster(aws, cluster).await?;
-    if let Some(kept) = remaining.iter().find(|c| c.marks.contains(&Mark::Keep)) {
+    if let Some((kept, tag)) = remaining
+        .iter()
+        .find_map(|it| Some((&it.id, it.keep_tag()?)))
+    {
         return Err(Error::Unusable(format!(
-            "cluster {cluster} was not deleted: {} has the tag {}",
-            kept.id,
-            Mark::Keep
+            "cluster {cluster} was not deleted: {kept} has the tag {tag}"
         )));
     }
     for capability in &remaining {

@@ -53,7 +53,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 fn drop_borrowed_marks(marks: &mut Vec<Mark>, tags: &[Tag]) {
     marks.retain(|mark| !matches!(mark, Mark::Cluster(_)));
     if let Some((_, tool)) = BACKUP_TAGS.iter().find(|(key, _)| tag(tags, key).is_some()) {
-        marks.retain(|mark| *mark == Mark::Keep);
+        marks.retain(|mark| matches!(mark, Mark::Keep | Mark::KeepTag(_)));
         marks.push(Mark::Manager((*tool).to_owned()));
     }
 }

@@ -147,22 +147,8 @@ pub(super) fn texts_in(spec: &Value) -> Vec<&str> {
     texts
 }
 
-/// Every id in a spec, also inside a longer text such as a policy or a list with commas.
+/// Every id in a spec.
 fn ids_in(spec: &Value) -> BTreeSet<ResourceId> {
-    let ends_word = |c: char| c.is_whitespace() || "\"'`\\[]{}()<>;|".contains(c);
-    let mut ids = BTreeSet::new();
-    for text in texts_in(spec) {
-        // The name of a role may itself hold a comma or an equals sign.
-        let words = text.split(ends_word);
-        for word in words.flat_map(|word| word.split([',', '=']).chain([word])) {
-            if let Some(Target::Id { kind, id, .. }) = aws::recognise(word)
-                // Roles go on trusting the issuer of a cluster that is gone. The trust policies
-                // in AWS tell whether a provider is still needed.
-                && (word == text || kind != aws::OIDC_PROVIDER)
-            {
-                ids.insert(id);
-            }
-        }
-    }
-    ids
+    let targets = texts_in(spec).into_iter().flat_map(aws::ids_in);
+    targets.filter_map(|it| it.id().cloned()).collect()
 }

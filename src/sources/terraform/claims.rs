@@ -1,0 +1,190 @@
+//! What the resources of a state own and refer to. It goes by the table of kinds, and knows no
+//! type of Terraform's.
+
+use jiff::Timestamp;
+use serde_json::Value;
+use unmoor_core::{
+    Arn, Basis, Claim, Completeness, ObjectName, Owner, OwnerListing, Role, StackName, Target,
+};
+use unmoor_kinds::{AwsKind, Family, Manages, ids_in, recognise};
+
+use super::state::{Block, State};
+
+/// The attributes in which a resource has its own id.
+const OWN: [&str; 2] = ["arn", "id"];
+/// Attributes whose values are labels, however much they look like ids.
+const LABELS: [&str; 2] = ["tags", "tags_all"];
+
+/// An owner for each instance that names anything.
+pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing {
+    let source = format!("terraform:{name}");
+    let stack = StackName {
+        key: source.clone(),
+        name: name.to_owned(),
+    };
+    let mut listing = OwnerListing::new(source.into(), Completeness::Partial, now, Vec::new());
+    for block in &state.resources {
+        let fields = name_fields(&block.kind);
+        for instance in &block.instances {
+            // Sentences give an object as its kind and then its name.
+            let object = ObjectName {
+                group: "terraform.io".to_owned(),
+                kind: block.address(instance),
+                namespace: None,
+                name: format!("in the Terraform state {name}"),
+            };
+            let attributes = &instance.attributes;
+            let arn = attributes["arn"].as_str();
+            // One of a kind that unmoor does not list must not be reported as left behind.
+            if let Some(arn) = arn.filter(|it| recognise(it).is_none()) {
+                listing.references.add(&object, arn.into());
+            }
+            let mut owner = Owner::new(object.to_string(), object, stack.clone(), Role::Manager);
+            owner.account = arn.and_then(Arn::parse).and_then(|it| it.account());
+            owner.claims = claims(block, attributes, &fields);
+            if !owner.claims.is_empty() {
+                listing.owners.push(owner.into());
+            }
+        }
+    }
+    listing
+}
+
+fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec<Claim> {
+    let own = OWN.iter().filter(|_| block.is_managed());
+    let own = own.filter_map(|key| recognise(attributes[*key].as_str()?));
+    let by_id = texts(attributes).into_iter().flat_map(ids_in);
+    let cluster = attributes["cluster_name"].as_str();
+    let by_name = fields.iter().flat_map(|&(kind, field)| {
+        let names = texts_at(attributes, field).into_iter();
+        names.filter_map(move |name| kind.named(name, cluster))
+    });
+    let referred = by_id.chain(by_name).map(|it| (it, Basis::Reference));
+
+    let mut claims: Vec<Claim> = Vec::new();
+    for (target, basis) in own.map(|it| (it, Basis::Spec)).chain(referred) {
+        if !is_among(&target, &claims) {
+            claims.push(Claim { target, basis });
+        }
+    }
+    claims
+}
+
+/// Only repeats of the first and the last are dropped, which are the usual ones. Others do no
+/// harm, and a data source may list thousands of ids.
+fn is_among(target: &Target, claims: &[Claim]) -> bool {
+    let mut ends = claims.first().into_iter().chain(claims.last());
+    ends.any(|it| it.target == *target)
+}
+
+/// The fields in which a resource of this type names another. upjet's kinds and fields are
+/// generated from Terraform's, so they differ only in spelling.
+fn name_fields(terraform_type: &str) -> Vec<(&'static AwsKind, &'static str)> {
+    let plain_type = String::from_iter(letters(terraform_type));
+    let mut fields = Vec::new();
+    for &row in unmoor_kinds::ALL {
+        let upjet = row.owners.iter().filter(|it| it.family == Family::Upjet);
+        let of_parts = upjet.flat_map(|it| it.kinds).filter_map(|it| match *it {
+            Manages::Part(kind, field) if plain_type.ends_with(&kind.to_lowercase()) => Some(field),
+            _ => None,
+        });
+        let all = row.name_fields.iter().copied().chain(of_parts);
+        fields.extend(all.map(|field| (row, field)));
+    }
+    fields
+}
+
+/// What `cluster_name` and `clusterName` have in common.
+fn letters(key: &str) -> impl Iterator<Item = char> {
+    let letters = key.chars().filter(|it| *it != '_');
+    letters.map(|it| it.to_ascii_lowercase())
+}
+
+/// The texts at a path of keys joined by dots. It passes through lists, and `*` is every key.
+fn texts_at<'a>(value: &'a Value, path: &str) -> Vec<&'a str> {
+    let (step, rest) = path.split_once('.').unwrap_or((path, ""));
+    match value {
+        Value::String(text) if path.is_empty() => vec![text],
+        Value::Array(items) => items.iter().flat_map(|it| texts_at(it, path)).collect(),
+        Value::Object(fields) => (fields.iter())
+            .filter(|(key, _)| step == "*" || letters(key).eq(letters(step)))
+            .flat_map(|(_, field)| texts_at(field, rest))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Every text that may name a resource.
+fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(fields) => (fields.iter())
+            .filter(|(key, _)| !LABELS.contains(&key.as_str()))
+            .flat_map(|(_, field)| texts(field))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// What one instance names, each with whether it owns that.
+    fn named(mode: &str, kind: &str, attributes: Value) -> Vec<(String, bool)> {
+        let instances = [json!({ "attributes": attributes })];
+        let block = json!({"mode": mode, "type": kind, "name": "it", "instances": instances});
+        let state = json!({"version": 4, "resources": [block]}).to_string();
+        let state = State::parse(state.as_bytes()).unwrap();
+        let listing = listing("state", &state, Timestamp::UNIX_EPOCH);
+        let claims = listing.owners.iter().flat_map(|it| &it.claims);
+        let mut named = Vec::from_iter(claims.map(|claim| match &claim.target {
+            Target::Name { kind, name } => (format!("{kind} {name}"), false),
+            other => (other.id().unwrap().to_string(), claim.basis.is_ownership()),
+        }));
+        named.sort();
+        named.dedup();
+        named
+    }
+
+    #[test]
+    fn a_resource_owns_its_id_and_refers_to_the_others_but_not_to_those_in_its_tags() {
+        let group = json!({
+            "arn": "arn:aws:ec2:us-west-2:111122223333:security-group/sg-1",
+            "id": "sg-1",
+            "ingress": [{"security_groups": ["sg-2"]}],
+            "tags": {"copy-of": "sg-3"},
+        });
+        let both = |is_own| vec![("sg-1".to_owned(), is_own), ("sg-2".to_owned(), false)];
+        assert_eq!(
+            named("managed", "aws_security_group", group.clone()),
+            both(true)
+        );
+        assert_eq!(named("data", "aws_security_group", group), both(false));
+    }
+
+    #[test]
+    fn names_count_in_the_fields_that_the_table_gives() {
+        for (kind, attributes, expected) in [
+            ("aws_iam_role_policy", json!({"role": "ci"}), "iam:role ci"),
+            (
+                "aws_autoscaling_group",
+                json!({"launch_template": [{"name": "ci"}]}),
+                "ec2:launch-template ci",
+            ),
+            (
+                "aws_autoscaling_schedule",
+                json!({"autoscaling_group_name": "ci"}),
+                "autoscaling:group ci",
+            ),
+        ] {
+            assert_eq!(
+                named("managed", kind, attributes),
+                [(expected.to_owned(), false)]
+            );
+        }
+    }
+}
