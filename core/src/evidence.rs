@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::note::Moment;
-use crate::{Mark, Note, OwnerBrake, Proof, Region, ResourceId, TrailEvent};
+use crate::{Mark, Note, OwnerBrake, Proof, Region, Requester, ResourceId, TrailEvent};
 
 /// One reason for a verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,6 +108,10 @@ pub enum Doubt {
     TakenOver(Mark),
     /// It is idle and unmarked, and holds this leftover.
     IdleHolder(ResourceId),
+    /// The cluster of this name is live, and lacks the object for which it was made.
+    Leak(String, Box<Requester>),
+    /// It is a running node of the cluster of this name, which is not in EKS.
+    StillRuns(String),
 }
 
 /// What was not read.
@@ -194,6 +198,8 @@ impl Evidence {
             Self::Doubt(Doubt::Unsigned(_)) => "no-signature",
             Self::Doubt(Doubt::TakenOver(_)) => "taken-over",
             Self::Doubt(Doubt::IdleHolder(_)) => "idle-holder",
+            Self::Doubt(Doubt::Leak(..)) => "leak",
+            Self::Doubt(Doubt::StillRuns(_)) => "still-runs",
             Self::Unread(Unread::Owners) => "owners-not-read",
             Self::Unread(Unread::OwnerKind(_)) => "owner-kind-not-read",
             Self::Unread(Unread::NotInDump(_)) => "not-in-dump",
@@ -330,6 +336,13 @@ impl fmt::Display for Doubt {
                 )
             }
             Self::IdleHolder(held) => write!(f, "it is idle and unmarked, and holds {held}"),
+            Self::Leak(cluster, requester) => {
+                write!(f, "cluster {cluster} is live, but {}", requester.absence())
+            }
+            Self::StillRuns(cluster) => write!(
+                f,
+                "it runs as a node of cluster {cluster}, so only the stack's id, and no name, vouches for it"
+            ),
         }
     }
 }

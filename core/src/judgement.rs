@@ -30,6 +30,8 @@ pub struct Judgement {
     pub forgettable: BTreeSet<Uid>,
     /// The ids that a person keeps, in any of the ledgers that were read.
     pub keeps: BTreeSet<String>,
+    /// The leaks of unknown age that are not suspect yet. The ledger should note their first sighting.
+    pub young_leaks: BTreeSet<ResourceIndex>,
 }
 
 impl Judgement {
@@ -60,6 +62,8 @@ pub struct Stack {
     pub members: Vec<ResourceIndex>,
     /// The live owners that wait for its deleted ones to finish.
     pub waiting: Vec<String>,
+    /// Whether it is a cluster outside EKS whose nodes run, and whose deletion is unproven.
+    pub still_runs: bool,
 }
 
 /// How a stack was formed, which decides the names that it answers to.
@@ -77,7 +81,7 @@ pub enum StackKind {
     },
     /// From a cluster, a VPC or a single resource.
     Marks,
-    /// From duplicates, strays or what was taken over. It resembles another stack, and so answers
+    /// From duplicates, strays, leaks or what was taken over. It resembles another stack, and so answers
     /// only to its id.
     Lookalikes,
 }

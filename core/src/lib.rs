@@ -25,6 +25,7 @@ mod step;
 mod typed;
 pub mod usage;
 mod verdict;
+mod workloads;
 
 pub use arn::Arn;
 pub use evidence::{Brake, Doubt, Evidence, Unread};
@@ -58,3 +59,4 @@ pub use step::{Action, Outcome};
 pub use typed::unquoted;
 pub use usage::User;
 pub use verdict::Verdict;
+pub use workloads::{ClusterAddress, Requester, RequesterKind, Workloads};

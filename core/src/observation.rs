@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::ledger::{Replay, Versions};
 use crate::{
-    AccountId, ClusterUid, Kind, ObjectName, OwnedCluster, Owner, References, Resource, ResourceId,
-    Scope, Uid,
+    AccountId, ClusterAddress, ClusterUid, Kind, ObjectName, OwnedCluster, Owner, References,
+    Resource, ResourceId, Scope, Uid, Workloads,
 };
 
 /// Both sides of the comparison.
@@ -75,6 +75,8 @@ pub struct Owners {
     pub gaps: Vec<Gap>,
     /// What unmoor itself stands on.
     pub own_infrastructure: OwnInfrastructure,
+    /// The objects inside each cluster that answered.
+    pub workloads: Vec<Arc<Workloads>>,
 }
 
 /// Whether owners were looked for.
@@ -253,8 +255,8 @@ pub enum GapImpact {
     },
     /// Those of these kinds, which an unread owner could claim, and all they need.
     Claimants(Vec<Kind>),
-    /// Those that are the cluster of this name or bear its marks, and all they need.
-    Cluster(String),
+    /// Those that are the cluster at this address or bear its marks, and all they need.
+    Cluster(ClusterAddress),
     /// All of them.
     Everything,
 }

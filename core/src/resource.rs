@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{KEEP, KeepTags, Kind, Mark, PartKeys, Region, ResourceId, ResourceKey, Scope, User};
+use crate::{KEEP, KeepTags, Kind, Mark, PartKeys, Region, Requester, ResourceId, ResourceKey, Scope, User};
 
 /// One resource as it was observed.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +44,10 @@ pub struct Resource {
     pub is_spare: bool,
     /// Who may have made it.
     pub origin: Origin,
+    /// The object for which a cluster's controller made it, where its tags tell.
+    pub requester: Option<Box<Requester>>,
+    /// The cluster on whose machine it was seen, if its tags name none. Its marks then name that.
+    pub seen_in: Option<Box<str>>,
     /// Set if it is a Kubernetes cluster.
     pub cluster: Option<Box<ClusterFacts>>,
     /// Why unmoor may not delete it, such as `termination protection is on`.
@@ -81,6 +85,8 @@ impl Resource {
             content: Content::Configuration,
             is_spare: false,
             origin: Origin::Provisioned,
+            requester: None,
+            seen_in: None,
             cluster: None,
             protection: None,
             used_in: None,
@@ -143,6 +149,16 @@ impl Resource {
     pub fn cluster_names(&self) -> impl Iterator<Item = &str> {
         let own = self.cluster.iter().map(|facts| facts.name.as_str());
         own.chain(self.marks.iter().filter_map(Mark::mentioned_cluster))
+    }
+
+    /// The cluster that its marks say owns it, unless they name several or it is shared.
+    pub fn sole_cluster(&self) -> Option<&str> {
+        let mut names = self.marks.iter().filter_map(|mark| match mark {
+            Mark::Cluster(name) => Some(name.as_str()),
+            _ => None,
+        });
+        let first = names.next()?;
+        (names.all(|it| it == first) && !self.is_shared_with(first)).then_some(first)
     }
 
     /// Whether a tag says that the cluster of this name only shares it.

@@ -36,7 +36,10 @@ impl<'a> Gaps<'a> {
                     let entries = kinds.iter().map(|kind| (kind, source));
                     gaps.claimants.extend(entries);
                 }
-                GapImpact::Cluster(name) => _ = gaps.clusters.insert(name, source),
+                GapImpact::Cluster(address) => {
+                    let names = address.clusters(&observation.aws.resources).into_iter();
+                    gaps.clusters.extend(names.map(|name| (name, source)));
+                }
                 GapImpact::Resources(ids) => {
                     gaps.resources.extend(ids.iter().map(|id| (id, source)));
                 }

@@ -7,6 +7,7 @@ use unmoor_core::{
 
 use crate::gaps::Gaps;
 use crate::history::History;
+use crate::leaks::Leaks;
 use crate::owners::{AskedFor, Claims, KnownOwner, KnownOwners, MatchKind, OwnerMatch};
 use crate::trail::Trail;
 
@@ -28,6 +29,7 @@ pub(crate) struct Inputs<'a> {
     pub claims: Claims<'a>,
     /// The owners that have to do with each resource.
     pub matches: Vec<Vec<OwnerMatch>>,
+    pub leaks: Leaks<'a>,
 }
 
 impl<'a> Inputs<'a> {
@@ -40,7 +42,7 @@ impl<'a> Inputs<'a> {
     ) -> Self {
         let resources = &observation.aws.resources;
         let claims = Claims::new(owners, resources);
-        Self {
+        let mut inputs = Self {
             observation,
             ledger,
             policy,
@@ -53,7 +55,10 @@ impl<'a> Inputs<'a> {
             asked_for: AskedFor::new(owners),
             matches: resources.iter().map(|it| claims.matches(it)).collect(),
             claims,
-        }
+            leaks: Leaks::default(),
+        };
+        inputs.leaks = Leaks::find(&inputs);
+        inputs
     }
 
     pub fn resource(&self, index: ResourceIndex) -> &'a Resource {

@@ -7,7 +7,7 @@ use crate::brakes::{self, Inherited, KeptStacks};
 use crate::inputs::Inputs;
 use crate::owners::{self, KnownOwners};
 use crate::stacks::Stacks;
-use crate::stages::{Findings, by_owner, clusters, debris, idle, made_for, named_only, parts};
+use crate::stages::{Findings, by_owner, clusters, debris, idle, made_for, named_only, parts, running};
 use crate::verdict_table::VerdictTable;
 use crate::{audit, trail, usage};
 
@@ -48,6 +48,7 @@ fn run_stages(inputs: &Inputs, kept: &KeptStacks) -> Judgement {
     let clusters = clusters::find(&table, &findings, &mut stacks);
     // Debris takes the verdict of its cluster.
     findings.extend(debris::judge(&table, &findings, &clusters, &mut stacks));
+    running::note(inputs, &clusters, &mut findings, &mut stacks);
     // A bare name is the weakest tie to an owner, so it counts only for what is no debris.
     findings.extend(named_only::judge(&table, &findings, &mut stacks));
     // What nothing marks is a suspect if it holds a leftover, and all of those are known now.
@@ -66,6 +67,7 @@ fn run_stages(inputs: &Inputs, kept: &KeptStacks) -> Judgement {
         trail: trail::cited_events(&inputs.trail, &findings),
         findings,
         usage,
+        young_leaks: inputs.leaks.young.clone(),
         owners: audit.findings,
         releasable: audit.releasable,
         owner_updates: audit.updates,

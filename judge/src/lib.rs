@@ -13,6 +13,7 @@ mod gaps;
 mod history;
 mod inputs;
 mod judge;
+mod leaks;
 pub mod nodes;
 mod owner_facts;
 mod owners;
@@ -28,6 +29,6 @@ mod verdict_table;
 
 pub use judge::judge;
 pub use plan::{PlanScope, blocks, passive_dependents, plan};
-pub use select::{Name, select};
+pub use select::{Name, select, vouched};
 pub use slice::{Members, Slice, SliceIndex};
 pub use unconfirmed::KnownMarks;

@@ -97,6 +97,17 @@ pub fn select(judgement: &Judgement, names: &[Name]) -> Result<BTreeSet<StackId>
     Ok(selected)
 }
 
+/// The stacks whose suspects these names vouch for. A running cluster outside EKS takes its id.
+pub fn vouched(judgement: &Judgement, names: &[Name]) -> BTreeSet<StackId> {
+    let vouching = Vec::from_iter(names.iter().filter(|name| name.vouches()).cloned());
+    let mut stacks = select(judgement, &vouching).unwrap_or_default();
+    stacks.retain(|id| {
+        let still_runs = judgement.stacks.get(id).is_some_and(|it| it.still_runs);
+        !still_runs || vouching.iter().any(|name| name.text() == id.as_str())
+    });
+    stacks
+}
+
 fn meant_by<'a>(name: &Name, judgement: &'a Judgement) -> Result<Vec<&'a StackId>, Refusal> {
     if let Some((id, _)) = judgement.stacks.get_key_value(name.text()) {
         return Ok(vec![id]);

@@ -26,6 +26,8 @@ pub(crate) struct Stacks<'a> {
     aliases: HashMap<(&'a ResourceId, &'a str), &'a str>,
     /// The networks in which each cluster name occurs.
     places: HashMap<(&'a AccountId, &'a str), BTreeSet<Place<'a>>>,
+    /// The stacks that are clusters outside EKS, and whose nodes run.
+    pub running: BTreeSet<StackId>,
 }
 
 impl<'a> Stacks<'a> {
@@ -38,6 +40,7 @@ impl<'a> Stacks<'a> {
             composites: HashMap::new(),
             aliases: HashMap::new(),
             places: HashMap::new(),
+            running: BTreeSet::new(),
         };
         for known in inputs.owners.iter() {
             stacks.index_owner(known);
@@ -139,6 +142,12 @@ impl<'a> Stacks<'a> {
         self.form(&words, &name, StackKind::Lookalikes)
     }
 
+    pub fn leaks(&mut self, resource: &Resource, cluster: &str) -> StackId {
+        let region = resource.scope.region.as_ref().map_or("", Region::as_str);
+        let words = ["leaks", resource.scope.account.as_str(), region, cluster];
+        self.form(&words, &format!("{cluster} (leaks)"), StackKind::Lookalikes)
+    }
+
     /// What another owner or manager has taken from a stack no longer answers to that one's name.
     pub fn taken_over(&mut self, former: &StackId) -> StackId {
         let name = self.owners.stack_name(former);
@@ -163,12 +172,16 @@ impl<'a> Stacks<'a> {
             clusters: BTreeSet::new(),
             members: Vec::new(),
             waiting: Vec::new(),
+            still_runs: false,
         })
     }
 
     /// Adds the stacks of owners, and fills in every stack's members.
     pub fn finish(mut self, findings: &[Finding]) -> BTreeMap<StackId, Stack> {
         self.add_owners();
+        for (id, stack) in &mut self.formed {
+            stack.still_runs = self.running.contains(id);
+        }
         for ((index, finding), resource) in ResourceIndex::zip(findings).zip(self.resources) {
             let is_member = finding.whole.is_none() && finding.verdict != Verdict::Unmanaged;
             let id = finding.stack.as_ref().filter(|_| is_member);

@@ -36,7 +36,11 @@ impl<'a> VerdictTable<'a> {
         stacks: &mut Stacks,
     ) -> (ResourceIndex, Finding) {
         let resource = self.inputs.resource(index);
-        if facts.stack.is_none() && (facts.is_attributed() || resource.cluster.is_some()) {
+        // The ledger files what it remembers under a stack.
+        let is_remembered = resource.cluster.is_some()
+            || resource.seen_in.is_some()
+            || self.inputs.leaks.young.contains(&index);
+        if facts.stack.is_none() && (facts.is_attributed() || is_remembered) {
             facts.stack = Some(self.nearest_stack(index, stacks));
         }
         let finding = Finding {

@@ -8,6 +8,7 @@ mod data;
 mod owners;
 mod partition;
 pub mod parts;
+mod requesters;
 mod row;
 mod signatures;
 mod table;

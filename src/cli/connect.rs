@@ -33,7 +33,11 @@ impl PassFlags {
         let prices = read_prices(self.prices.as_deref())?;
         let clusters = self.owners.connect().await?;
         let mut sources = self.owners.sources(&clusters).await?;
-        sources.extend(self.protection.states(&settings).await?);
+        sources.extend(
+            self.protection
+                .sources(&self.owners.clusters, &settings)
+                .await?,
+        );
         let ledger = self.ledger.open(&clusters, &settings).await?;
         let aws = unmoor_aws::connect(&settings)
             .await

@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 use futures::{StreamExt, TryStreamExt, stream};
+use unmoor_aws::Settings;
+use unmoor_kubernetes::{Access, Cluster};
 
+use super::flags::ClusterFlags;
 use super::{Failure, values};
-use crate::sources::{Source, StateLocation, TerraformState};
+use crate::sources::{Source, StateLocation, TerraformState, Workload};
 
 /// Each is parsed whole, so this bounds the memory.
 const STATES_AT_ONCE: usize = 4;
@@ -20,14 +23,39 @@ pub struct ProtectionFlags {
     /// `s3://BUCKET/KEY`. One that cannot be read stops the run
     #[arg(long, value_name = "PLACE", value_hint = ValueHint::FilePath, value_parser = values::terraform_state)]
     terraform_state: Vec<StateLocation>,
+    /// Also look for leaks in the cluster of this context, by its Services, Ingresses,
+    /// PersistentVolumes and machines' objects. The management cluster's own are always read
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    workload_context: Vec<String>,
 }
 
 impl ProtectionFlags {
-    /// The states, each read once.
-    pub async fn states(
+    /// Each of them. A state is read once here, and a cluster is not called yet.
+    pub async fn sources(
         &self,
-        aws: &unmoor_aws::Settings,
+        clusters: &ClusterFlags,
+        aws: &Settings,
     ) -> Result<Vec<Arc<dyn Source>>, Failure> {
+        let mut sources = self.states(aws).await?;
+        for cluster in self.workload_clusters(clusters).await? {
+            sources.push(Arc::new(Workload::new(cluster)));
+        }
+        Ok(sources)
+    }
+
+    /// A client for each workload cluster, from the kubeconfig of the management clusters.
+    pub async fn workload_clusters(&self, flags: &ClusterFlags) -> Result<Vec<Cluster>, Failure> {
+        if self.workload_context.is_empty() {
+            return Ok(Vec::new());
+        }
+        let access = Access {
+            kubeconfig: flags.kubeconfig.clone(),
+            contexts: self.workload_context.clone(),
+        };
+        Ok(unmoor_kubernetes::connect(&access).await?)
+    }
+
+    async fn states(&self, aws: &Settings) -> Result<Vec<Arc<dyn Source>>, Failure> {
         let locations = BTreeSet::from_iter(&self.terraform_state).into_iter();
         let opened = Vec::from_iter(locations.map(|it| TerraformState::open(it, aws)));
         let states = stream::iter(opened).buffered(STATES_AT_ONCE);

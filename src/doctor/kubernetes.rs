@@ -27,6 +27,10 @@ pub async fn check_cluster(cluster: &Cluster, release: bool) -> Vec<Check> {
     if missing.is_empty() {
         checks.push(Check::new(Sound, rbac, "every owner can be read"));
         checks.extend(check_owners(cluster).await);
+        for error in cluster.own_workloads().await.failures {
+            let finding = format!("{error}. Until then, such leaks in this cluster are not found");
+            checks.push(Check::new(Notable, format!("leaks in {name}"), finding));
+        }
     } else {
         let finding = format!(
             "grant these across the cluster: {}. With the chart, list your composites' groups in \

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use unmoor_core::StackId;
 use unmoor_core::ledger::Approval;
-use unmoor_judge::Name;
+use unmoor_judge::{Name, vouched};
 
-use super::{Assessment, Engine, Focus};
+use super::{Assessment, Engine};
 
 impl Engine {
     /// Approves the suspects of the stacks whose names vouch for them.
@@ -15,9 +15,8 @@ impl Engine {
         assessment: &mut Assessment,
         names: &[Name],
     ) -> BTreeMap<StackId, Approval> {
-        let vouching = Vec::from_iter(names.iter().filter(|name| name.vouches()).cloned());
         let (aws, judgement) = (&assessment.observation.aws, &assessment.judgement);
-        let stacks = Focus::on(&vouching, judgement).named();
+        let stacks = vouched(judgement, names);
         let mut approvals = judgement.approvals(aws, &stacks, &self.signoff());
         self.apply_approvals(assessment, &approvals);
         let aws = &assessment.observation.aws;

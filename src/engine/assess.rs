@@ -39,6 +39,7 @@ impl Engine {
             let Observation { aws, sources, .. } = &mut observation;
             sources.gaps.extend(gaps);
             view.respell_keeps(aws);
+            view.place_volumes(aws);
             self.witness(&mut view, sources).await;
             let claimed = self.claimed_kinds(sources, &view);
             if !self.list_on_demand(aws, claimed, &mut tried).await {

@@ -4,15 +4,17 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 use unmoor_core::ledger::{Missing, Replay};
-use unmoor_core::{Authority, Gap, Owner, Owners};
+use unmoor_core::{Authority, Gap, GapImpact, Owner, Owners};
 use unmoor_kubernetes::{Cluster, Depth, OwnerReader};
 
-use super::{Reach, ReleaseError, Source};
+use super::recent::Recent;
+use super::{Reach, ReleaseError, Source, workload};
 
 /// A management cluster.
 pub struct Management {
     cluster: Cluster,
     reader: Mutex<OwnerReader>,
+    workloads: Recent,
 }
 
 impl Management {
@@ -21,6 +23,20 @@ impl Management {
         Self {
             cluster: cluster.clone(),
             reader: Mutex::new(OwnerReader::new(cluster)),
+            workloads: Recent::default(),
+        }
+    }
+
+    /// These can only show leaks, so a role that may not list them is no failure. `doctor` says so.
+    async fn read_workloads(&self) -> Owners {
+        let reading = self.cluster.own_workloads().await;
+        let failures = reading.failures.iter().filter(|it| !it.is_denied());
+        Owners {
+            gaps: failures
+                .map(|it| workload::gap(&self.cluster, it, GapImpact::Nothing))
+                .collect(),
+            workloads: vec![reading.workloads.into()],
+            ..Owners::default()
         }
     }
 }
@@ -36,7 +52,15 @@ impl Source for Management {
     }
 
     async fn read(&self, now: Timestamp, depth: Depth) -> Owners {
-        self.reader.lock().await.read(now, depth).await
+        let read_owners = async { self.reader.lock().await.read(now, depth).await };
+        let read_inside = self.workloads.or_read(now, depth, self.read_workloads());
+        let (mut owners, inside) = tokio::join!(read_owners, read_inside);
+        // A cluster that does not answer has its gap already.
+        if !owners.listings.is_empty() {
+            owners.gaps.extend(inside.gaps);
+            owners.workloads = inside.workloads;
+        }
+        owners
     }
 
     async fn keep_current(&self) {

@@ -5,6 +5,7 @@ mod management;
 mod reach;
 mod recent;
 mod terraform;
+mod workload;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,6 +24,7 @@ pub use fixed::Fixed;
 pub use management::Management;
 pub use reach::Reach;
 pub use terraform::{StateError, StateLocation, TerraformState};
+pub use workload::Workload;
 
 /// One place in which objects name resources.
 #[async_trait]
@@ -117,6 +119,7 @@ impl Sources {
         let mut all = Owners::default();
         for (source, read) in self.all.iter().zip(reads) {
             let reach = source.reach();
+            all.workloads.extend(read.workloads);
             all.gaps
                 .extend(read.gaps.into_iter().flat_map(|it| reach.confine(it)));
             if source.authority() == Authority::Protects {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use unmoor_core::{AccountId, Gap, GapImpact};
+use unmoor_core::{AccountId, ClusterAddress, Gap, GapImpact};
 
 /// The resources that a source could name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,8 +11,8 @@ pub enum Reach {
     Everything,
     /// Those of these accounts.
     Accounts(BTreeSet<AccountId>),
-    /// The cluster of this name, and what bears its marks.
-    Cluster(String),
+    /// The cluster at this address, and what bears its marks.
+    Cluster(ClusterAddress),
 }
 
 impl Reach {
@@ -29,8 +29,8 @@ impl Reach {
                 };
                 accounts.iter().map(in_account).collect()
             }
-            Self::Cluster(name) => vec![Gap {
-                impact: GapImpact::Cluster(name.clone()),
+            Self::Cluster(address) => vec![Gap {
+                impact: GapImpact::Cluster(address.clone()),
                 ..gap
             }],
         }

@@ -51,7 +51,10 @@ pub(super) fn still_there<'a>(world: &World<'a>) -> Vec<Fault> {
             let is_beside =
                 |it: &&Resource| resource.network.is_none() || it.network == resource.network;
             let has_nodes = machines.is_some_and(|it| it.nodes.iter().any(is_beside));
-            let is_its_own = !resource.origin.has_own_maker() && !resource.is_shared_with(name);
+            let mut workloads = world.observation.sources.workloads.iter();
+            let is_leak = workloads.any(|it| it.lacks(resource));
+            let is_its_own =
+                !resource.origin.has_own_maker() && !resource.is_shared_with(name) && !is_leak;
             let is_unknown = sightings.is_empty() && machines.is_some_and(|it| !it.has_owned);
             first([
                 (

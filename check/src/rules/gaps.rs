@@ -1,5 +1,7 @@
 //! Nothing goes while a read that could have saved it is missing.
 
+use std::collections::BTreeSet;
+
 use unmoor_core::{Action, Completeness, Gap, GapImpact, Resource, Scope};
 
 use super::fault::{Fault, first, for_each_loss};
@@ -8,6 +10,12 @@ use crate::world::World;
 pub(super) fn covered(world: &World) -> Vec<Fault> {
     let observation = world.observation;
     let listings = &observation.sources.listings;
+    let mut silent_clusters = BTreeSet::new();
+    for gap in observation.gaps() {
+        if let GapImpact::Cluster(address) = &gap.impact {
+            silent_clusters.extend(address.clusters(&observation.aws.resources));
+        }
+    }
     for_each_loss(world, |resource| {
         let last_used_in = resource.used_in.clone().map(|region| Scope {
             account: resource.scope.account.clone(),
@@ -22,7 +30,9 @@ pub(super) fn covered(world: &World) -> Vec<Fault> {
             .any(|it| it.references.unread_for(&resource.kind).is_some());
         first([
             (
-                observation.gaps().any(|gap| covers(gap, resource)),
+                observation
+                    .gaps()
+                    .any(|gap| covers(gap, resource, &silent_clusters)),
                 "depends on a read that failed",
             ),
             (
@@ -41,7 +51,7 @@ pub(super) fn covered(world: &World) -> Vec<Fault> {
     })
 }
 
-fn covers(gap: &Gap, resource: &Resource) -> bool {
+fn covers(gap: &Gap, resource: &Resource, silent_clusters: &BTreeSet<&str>) -> bool {
     match &gap.impact {
         GapImpact::Nothing => false,
         GapImpact::Resources(ids) => ids.contains(&resource.id),
@@ -49,7 +59,9 @@ fn covers(gap: &Gap, resource: &Resource) -> bool {
             scope.overlaps(&resource.scope) && of.contains(&resource.kind)
         }
         GapImpact::Claimants(kinds) => kinds.contains(&resource.kind),
-        GapImpact::Cluster(name) => resource.cluster_names().any(|it| it == name),
+        GapImpact::Cluster(_) => resource
+            .cluster_names()
+            .any(|it| silent_clusters.contains(it)),
         GapImpact::Everything => gap.account.iter().all(|it| *it == resource.scope.account),
     }
 }

@@ -6,6 +6,7 @@ mod data;
 mod debris;
 mod fault;
 mod gaps;
+mod leaks;
 mod limits;
 mod needs;
 mod owner_proof;
@@ -29,6 +30,7 @@ pub(crate) const ALL: &[fn(&World) -> Vec<Fault>] = &[
     proof::unproven,
     debris::misattributed,
     clusters::still_there,
+    leaks::still_requested,
     needs::still_held,
     needs::still_needed,
     usage::used_since_proof,

@@ -132,6 +132,7 @@ impl ResourceRecord {
             self.unowned_since = self.unowned_since.max(other.unowned_since);
             self.deleting_since = earlier(self.deleting_since, other.deleting_since);
             self.lifted.extend(other.lifted);
+            self.seen_in = self.seen_in.take().or(other.seen_in);
             self.cluster = self.cluster.take().or(other.cluster);
         }
     }

@@ -15,6 +15,7 @@ mod owner_tree;
 mod remember;
 mod replay;
 mod users;
+mod volumes;
 mod witness;
 
 pub use format::{FormerFleet, UnknownFormat};
@@ -219,6 +220,9 @@ pub struct ResourceRecord {
     /// For a role, its users that were being collected, by their region.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub users: BTreeMap<crate::Region, UsersRecord>,
+    /// The cluster on whose machine it was last seen, if its tags name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_in: Option<Box<str>>,
     /// Set if it is a cluster. That record outlives it, for the sake of its debris.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<Box<ClusterRecord>>,

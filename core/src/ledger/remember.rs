@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use super::expire::MEMORY;
 use super::users::is_collected;
 use super::{ClusterRecord, Ledger, ResourceRecord, StackRecord};
-use crate::{Finding, Inventory, Judgement, Resource, ResourceId, StackId, State, Verdict};
+use crate::{
+    Finding, Inventory, Judgement, Resource, ResourceId, ResourceIndex, StackId, State, Verdict,
+};
 
 /// Frees what no ledger records, to make room for opening one. What is left serves nothing else.
 pub fn trim_for_recording(inventory: &mut Inventory, judgement: &mut Judgement) {
@@ -99,7 +101,9 @@ impl Ledger {
                 homes.entry(id.clone()).or_default().push(stack_id.clone());
             }
         }
-        for (resource, finding) in inventory.resources.iter().zip(&judgement.findings) {
+        for ((index, resource), finding) in
+            ResourceIndex::zip(&inventory.resources).zip(&judgement.findings)
+        {
             if finding.verdict == Verdict::Unknown {
                 continue;
             }
@@ -108,7 +112,8 @@ impl Ledger {
             // A keep names the stack's id, so its members stay filed under that.
             let is_kept = |id: &StackId| judgement.keeps.contains(id.as_str());
             let kept_home = home.clone().filter(is_kept);
-            let record = updated(known, kept_home.is_some(), resource, finding, now);
+            let unowned = is_unowned(finding) || judgement.young_leaks.contains(&index);
+            let record = updated(known, kept_home.is_some(), unowned, resource, finding, now);
             let home = kept_home.or_else(|| finding.stack.clone()).or(home);
             if let (Some(record), Some(id)) = (record, home) {
                 let stack = self.stack_mut(&id, judgement);
@@ -154,19 +159,27 @@ fn take_record(
     })
 }
 
+fn is_unowned(finding: &Finding) -> bool {
+    finding.whole.is_none() && !matches!(finding.verdict, Verdict::Owned | Verdict::Unmanaged)
+}
+
 /// A resource's record after this finding, or none if there is nothing to remember.
 fn updated(
     known: Option<ResourceRecord>,
     is_kept: bool,
+    unowned: bool,
     resource: &Resource,
     finding: &Finding,
     now: Timestamp,
 ) -> Option<ResourceRecord> {
-    let unowned =
-        finding.whole.is_none() && !matches!(finding.verdict, Verdict::Owned | Verdict::Unmanaged);
     let has_voids =
         !finding.voided_proofs.is_empty() || known.as_ref().is_some_and(|r| !r.voided.is_empty());
-    if !unowned && !has_voids && !is_kept && resource.cluster.is_none() {
+    if !unowned
+        && !has_voids
+        && !is_kept
+        && resource.cluster.is_none()
+        && resource.seen_in.is_none()
+    {
         return None;
     }
     let mut record = known.unwrap_or_else(|| ResourceRecord {
@@ -180,10 +193,12 @@ fn updated(
         lifted: BTreeSet::new(),
         trail_read_at: None,
         users: BTreeMap::new(),
+        seen_in: None,
         cluster: None,
     });
     record.identity = resource.identity.clone().or(record.identity);
     record.missed_at = None;
+    record.seen_in.clone_from(&resource.seen_in);
     record.unowned_since = unowned.then(|| record.unowned_since.unwrap_or(now));
     match resource.state {
         State::Deleting | State::DeleteFailed(_) => _ = record.deleting_since.get_or_insert(now),

@@ -66,6 +66,16 @@ rules:
   - apiGroups: [apiextensions.crossplane.io, protection.crossplane.io]
     resources: [usages, clusterusages]
     verbs: [list]
+  # What the cluster's controllers made and none of these has is a leak.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [list]
   # A live object of any kind blocks the deletion of what it names.
   - apiGroups: [""]
     resources: [persistentvolumes]

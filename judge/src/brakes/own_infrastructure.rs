@@ -65,8 +65,9 @@ fn is_own_infrastructure(
     let is_own_cluster = |r: &Resource| r.cluster.as_ref().is_some_and(|facts| is_own(&facts.name));
     let mut held = inputs.graph.targets(index, Relation::Holds);
     let mut named = resource.marks.iter().filter_map(Mark::cluster_name);
-    // A leaked interface is of no use to the cluster, and may be what blocks its next upgrade.
-    let is_leaked = matches!(resource.origin, Origin::ForMachine(_));
+    // A leak is of no use to the cluster, and an interface may be what blocks its next upgrade.
+    let is_leaked = matches!(resource.origin, Origin::ForMachine(_))
+        || inputs.leaks.cluster_of(inputs.graph.whole(index)).is_some();
     own_infrastructure.resources.contains(&resource.id)
         || is_own_cluster(resource)
         || held.any(|held| is_own_cluster(inputs.resource(held)))

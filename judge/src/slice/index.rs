@@ -203,14 +203,16 @@ impl SliceIndex {
             listings: listings.collect(),
             gaps: [whole.sources.gaps.clone(), gaps].concat(),
             own_infrastructure: whole.sources.own_infrastructure.clone(),
+            workloads: whole.sources.workloads.clone(),
         };
-        let aws = Inventory {
+        let mut aws = Inventory {
             resources,
             ..whole.aws.clone()
         };
 
         ledger.stacks.retain(|id, _| members.records.contains(id));
         ledger.respell_keeps(&aws);
+        ledger.place_volumes(&mut aws);
         sources.listings.iter().for_each(|it| ledger.witness(it));
         let trail = whole.trail.clone();
         let observation = Observation {

@@ -85,6 +85,7 @@ impl<'a> Keys<'a> {
         }
         for (id, known) in &record.resources {
             keys.own.push(Key::Id(id.as_str()));
+            keys.own.extend(known.seen_in.as_deref().map(Key::Cluster));
             if let Some(cluster) = &known.cluster {
                 keys.add_cluster(&cluster.facts);
                 keys.mention(&cluster.network);

@@ -42,6 +42,8 @@ pub(crate) struct Cluster {
     pub facts: ClusterFacts,
     pub life: Life,
     pub finding: Finding,
+    /// Whether AWS shows it, or showed it or its end.
+    pub was_in_eks: bool,
     /// Set if this owner opted out of having its debris collected.
     opt_out: Option<(Uid, Brake)>,
     region: Option<Region>,
@@ -70,6 +72,7 @@ impl Cluster {
             facts,
             life,
             finding,
+            was_in_eks: matches!(life, Life::Listed(_)),
             opt_out: None,
             region: sign.scope.region.clone(),
             network: sign.network.clone(),
@@ -231,6 +234,7 @@ impl Clusters {
             _ => Life::Gone(gone.ended),
         };
         let cluster = Cluster {
+            was_in_eks: gone.was_in_eks,
             opt_out: opt_out(inputs, &matches),
             ..Cluster::new(stand_in, about.clone(), life, finding)
         };

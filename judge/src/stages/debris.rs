@@ -8,7 +8,7 @@ use unmoor_core::{
 };
 
 use super::clusters::{Cluster, Clusters, Life};
-use super::{Decided, Findings};
+use super::{Decided, Findings, leaked};
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::owner_facts;
@@ -71,6 +71,13 @@ fn facts_by_mark(
     let cluster = namesakes()
         .filter(|it| it.could_have(resource) && !resource.is_shared_with(&it.facts.name))
         .max_by_key(|it| (!it.finding.verdict.is_leftover(), it.life));
+    if let Some(cluster) = cluster
+        && matches!(cluster.finding.verdict, Verdict::Owned | Verdict::Unmanaged)
+        && let Some(leak) = leaked::facts(inputs, index, stacks)
+    {
+        let brake = cluster.brake_on(inputs, resource);
+        return Some(Facts { brake, ..leak });
+    }
     // A lookalike gets a stack of its own, so that naming the cluster does not take it.
     let mut set_apart = |doubt: fn(String) -> Doubt, name: &str| {
         facts.suspect(doubt(name.to_owned()));

@@ -5,9 +5,11 @@ pub(crate) mod clusters;
 pub(crate) mod debris;
 mod gone_clusters;
 pub(crate) mod idle;
+mod leaked;
 pub(crate) mod made_for;
 pub(crate) mod named_only;
 pub(crate) mod parts;
+pub(crate) mod running;
 
 use unmoor_core::{Finding, Graph, ResourceIndex};
 

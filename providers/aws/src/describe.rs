@@ -87,8 +87,11 @@ impl Describe for Resource {
         let tags = tags.into_iter();
         let tags = tags.map(|(k, v)| (k, v.unwrap_or_default())).collect();
         self.read_tags(&tags);
-        if let Some(origin) = unmoor_kinds::find(&self.kind).and_then(|row| row.origin(&tags)) {
+        if let Some(row) = unmoor_kinds::find(&self.kind)
+            && let Some(origin) = row.origin(&tags)
+        {
             self.origin = origin;
+            self.requester = row.requester(&tags).map(Box::new);
         }
     }
 

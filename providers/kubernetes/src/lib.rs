@@ -21,6 +21,7 @@ mod release;
 mod replay;
 mod systems;
 mod watch;
+mod workloads;
 
 pub use access::{Access, connect};
 pub use cluster::Cluster;
@@ -32,3 +33,4 @@ pub use nodes::{NodeEdit, NodeEvent};
 pub use read::{Depth, OwnerReader};
 pub use systems::{OwnerKind, OwnerSystem, could_own, systems};
 pub use watch::WatchEvent;
+pub use workloads::WorkloadReading;

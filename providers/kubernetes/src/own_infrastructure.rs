@@ -21,26 +21,28 @@ impl Cluster {
         &self,
         own_infrastructure: &mut OwnInfrastructure,
     ) -> Result<(), Error> {
-        let (nodes, openid) = tokio::join!(
-            self.nodes(),
-            self.get("get the OIDC issuer", "/.well-known/openid-configuration"),
-        );
+        let (nodes, issuer) = tokio::join!(self.nodes(), self.issuer());
         let machines = nodes.iter().flat_map(|all| all.values());
         own_infrastructure
             .resources
             .extend(machines.filter_map(|it| it.profile.instance.clone()));
-        let mut names_eks = false;
-        match openid {
-            Ok(OpenIdConfiguration { issuer }) => {
-                let issuer = issuer.trim_start_matches("https://");
-                names_eks = EKS_ISSUERS.iter().any(|it| issuer.starts_with(it));
-                own_infrastructure.issuers.insert(issuer.to_owned());
-            }
-            Err(error) => tracing::debug!(%error, "going on without the issuer"),
-        }
+        let names_eks = issuer.as_deref().is_some_and(is_of_eks);
+        own_infrastructure.issuers.extend(issuer);
         if self.is_home && !names_eks {
             nodes?;
         }
         Ok(())
     }
+
+    /// Its OIDC issuer without `https://`, if that can be read.
+    pub(crate) async fn issuer(&self) -> Option<String> {
+        let openid = self.get("get the OIDC issuer", "/.well-known/openid-configuration");
+        let log = |error: &Error| tracing::debug!(%error, "going on without the issuer");
+        let OpenIdConfiguration { issuer } = openid.await.inspect_err(log).ok()?;
+        Some(issuer.trim_start_matches("https://").to_owned())
+    }
+}
+
+pub(crate) fn is_of_eks(issuer: &str) -> bool {
+    EKS_ISSUERS.iter().any(|it| issuer.starts_with(it))
 }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use unmoor::demo::ManagementCluster;
 use unmoor::sources::{Reach, Source, Sources};
-use unmoor_core::{Authority, Gap, GapImpact, Owners, Verdict};
+use unmoor_core::{Authority, ClusterAddress, Gap, GapImpact, Owners, Verdict};
 use unmoor_kubernetes::Depth;
 
 use super::{World, verdict};
@@ -97,10 +97,14 @@ async fn reading_a_cluster_does_not_make_it_unmoors_own() {
 #[tokio::test(start_paused = true)]
 async fn its_gap_covers_what_it_could_have_named_and_nothing_else() {
     let account = |id: &str| Reach::Accounts([id.into()].into());
+    let cluster = |name: &str| {
+        let (context, endpoint) = (name.to_owned(), String::new());
+        Reach::Cluster(ClusterAddress { context, endpoint })
+    };
     for (reach, expected) in [
         (Reach::Everything, Verdict::Unknown),
-        (Reach::Cluster("shop-eu".into()), Verdict::Unknown),
-        (Reach::Cluster("shop".into()), Verdict::Orphaned),
+        (cluster("shop-eu"), Verdict::Unknown),
+        (cluster("shop"), Verdict::Orphaned),
         (account(unmoor_simulator::DEFAULT_ACCOUNT), Verdict::Unknown),
         (account("999999999999"), Verdict::Orphaned),
     ] {

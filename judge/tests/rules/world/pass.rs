@@ -14,7 +14,7 @@ use unmoor_core::{
     Action, Finding, Inventory, Judgement, Ledger, Plan, Refusal, Relation, Resource, StackId,
     State, Step, Verdict, Work,
 };
-use unmoor_judge::{Name, PlanScope, judge, plan, select};
+use unmoor_judge::{Name, PlanScope, judge, plan, select, vouched};
 
 use super::World;
 use super::slices::assert_slices_agree;
@@ -95,8 +95,9 @@ impl World {
 
     pub fn try_to_approve(&mut self, name: Name) -> Result<BTreeSet<StackId>, Refusal> {
         let judgement = self.scan();
-        let stacks = select(&judgement, &[name])?;
-        let approvals = judgement.approvals(&self.seen.aws, &stacks, &self.word());
+        let names = [name];
+        let (stacks, vouched) = (select(&judgement, &names)?, vouched(&judgement, &names));
+        let approvals = judgement.approvals(&self.seen.aws, &vouched, &self.word());
         self.ledger.approve(&approvals, &judgement);
         Ok(stacks)
     }

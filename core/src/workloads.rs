@@ -1,0 +1,185 @@
+//! The objects inside a cluster for which its controllers make things in AWS.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Activity, ClusterFacts, Mark, Resource, ResourceId, State};
+
+/// The object for which a cluster's controller made a resource, as far as its tags tell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Requester {
+    /// The Service of this `namespace/name`, whose controller finds its resources by that.
+    Service(String),
+    /// The same for the cloud provider, which goes by the Service's UID: a Service that is made
+    /// again gets another balancer.
+    CloudService(String),
+    /// The Ingress of this `namespace/name`, or the group of Ingresses of this name.
+    Ingress(String),
+    /// A PersistentVolume.
+    Volume,
+    /// A NodeClaim or a Machine, and later its Node.
+    Machine,
+}
+
+/// The kinds of object that can be a [`Requester`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RequesterKind {
+    /// Services.
+    Service,
+    /// Ingresses.
+    Ingress,
+    /// PersistentVolumes.
+    Volume,
+    /// Nodes, NodeClaims and Machines.
+    Machine,
+}
+
+impl Requester {
+    /// The objects among which it would be.
+    pub fn kind(&self) -> RequesterKind {
+        match self {
+            Self::Service(_) | Self::CloudService(_) => RequesterKind::Service,
+            Self::Ingress(_) => RequesterKind::Ingress,
+            Self::Volume => RequesterKind::Volume,
+            Self::Machine => RequesterKind::Machine,
+        }
+    }
+
+    /// What to say of a resource that it no longer has.
+    pub(crate) fn absence(&self) -> String {
+        match self {
+            Self::Service(name) | Self::CloudService(name) => {
+                format!("no Service has it, though it was made for {name}")
+            }
+            Self::Ingress(name) => format!("no Ingress has it, though it was made for {name}"),
+            Self::Volume => "no PersistentVolume has it".to_owned(),
+            Self::Machine => "no Node, NodeClaim or Machine that was read has it".to_owned(),
+        }
+    }
+}
+
+/// How a cluster is reached. That is all that is known of one that does not answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ClusterAddress {
+    /// Its context in the kubeconfig.
+    pub context: String,
+    /// The URL of its API server.
+    pub endpoint: String,
+}
+
+impl ClusterAddress {
+    /// The names of the clusters that it may lead to. One that is gone or going wants nothing more,
+    /// and is bound not to answer.
+    pub fn clusters<'a>(&self, resources: &'a [Resource]) -> BTreeSet<&'a str> {
+        let likely = self.likely_name();
+        let present = resources.iter().filter(|it| it.state == State::Present);
+        let name = |resource: &'a Resource| match resource.cluster.as_deref() {
+            Some(facts) => (self.is_of(facts) || facts.name == likely).then_some(&*facts.name),
+            None => resource.marks.iter().find_map(|mark| match mark {
+                Mark::Node(name) if name == likely => Some(name.as_str()),
+                _ => None,
+            }),
+        };
+        present.filter_map(name).collect()
+    }
+
+    fn is_of(&self, cluster: &ClusterFacts) -> bool {
+        let mut endpoint = cluster.endpoint.iter();
+        endpoint.any(|it| server(it).eq_ignore_ascii_case(server(&self.endpoint)))
+    }
+
+    /// The AWS CLI names a context by the ARN, kubeadm `USER@NAME`, and eksctl
+    /// `USER@NAME.REGION.eksctl.io`.
+    fn likely_name(&self) -> &str {
+        let name = self.context.rsplit(['/', '@']).next().unwrap_or_default();
+        let of_eksctl = name.strip_suffix(".eksctl.io");
+        of_eksctl
+            .and_then(|it| it.split('.').next())
+            .unwrap_or(name)
+    }
+}
+
+fn server(url: &str) -> &str {
+    url.trim_end_matches('/').trim_end_matches(":443")
+}
+
+/// What the objects of one cluster have in AWS. Only the present counts, so no ledger holds it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Workloads {
+    /// How it was reached.
+    pub address: ClusterAddress,
+    /// Its OIDC issuer, without `https://`.
+    pub issuer: Option<String>,
+    /// The machines of its Nodes.
+    pub nodes: BTreeSet<ResourceId>,
+    /// The machines and volumes that its other objects name.
+    pub ids: BTreeSet<ResourceId>,
+    /// The names, in lower case, of the balancers whose address a Service or an Ingress shows.
+    pub balancers: BTreeSet<String>,
+    /// The Services that may have a balancer, each with whether it shows an address yet.
+    pub services: BTreeMap<String, bool>,
+    /// The Ingresses that are in no group, and the groups.
+    pub ingresses: BTreeSet<String>,
+    /// The kinds that were listed to the end. Only there is a missing object absent.
+    pub listed: BTreeSet<RequesterKind>,
+}
+
+impl Workloads {
+    /// The name of the cluster, if this resource is that cluster or one of its Nodes.
+    pub fn name_shown_by<'a>(&self, resource: &'a Resource) -> Option<&'a str> {
+        let Some(facts) = resource.cluster.as_deref() else {
+            return resource
+                .sole_cluster()
+                .filter(|_| self.nodes.contains(&resource.id));
+        };
+        let has_issuer = self.issuer.is_some() && self.issuer == facts.issuer;
+        (has_issuer || self.address.is_of(facts)).then_some(&facts.name)
+    }
+
+    /// Whether an object names this very machine or volume.
+    pub fn names(&self, id: &ResourceId) -> bool {
+        self.nodes.contains(id) || self.ids.contains(id)
+    }
+
+    /// Whether an object has this resource, given that it is of this cluster.
+    pub fn has(&self, resource: &Resource) -> bool {
+        let is_active = resource.activity != Activity::Passive;
+        let mut name = resource.name.iter().filter(|_| is_active);
+        let is_requested = match resource.requester.as_deref() {
+            Some(Requester::CloudService(name)) if is_active => {
+                self.services.get(name) == Some(&false)
+            }
+            Some(Requester::Service(name) | Requester::CloudService(name)) => {
+                self.services.contains_key(name)
+            }
+            Some(Requester::Ingress(name)) => self.ingresses.contains(name),
+            Some(Requester::Volume | Requester::Machine) | None => false,
+        };
+        is_requested
+            || self.names(&resource.id)
+            || name.any(|it| self.balancers.contains(&it.to_lowercase()))
+    }
+
+    /// Whether all the objects that could have it were listed, and none does.
+    pub fn lacks(&self, resource: &Resource) -> bool {
+        let mut requester = resource.requester.iter();
+        requester.any(|it| self.listed.contains(&it.kind())) && !self.has(resource)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_names_of_contexts_give_their_clusters() {
+        for context in [
+            "shop",
+            "arn:aws:eks:us-west-2:111122223333:cluster/shop",
+            "shop-admin@shop",
+            "me@example.org@shop.us-west-2.eksctl.io",
+        ] {
+            let (context, endpoint) = (context.to_owned(), String::new());
+            assert_eq!(ClusterAddress { context, endpoint }.likely_name(), "shop");
+        }
+    }
+}

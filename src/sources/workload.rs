@@ -1,0 +1,64 @@
+//! A workload cluster, read through its API server.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use unmoor_core::{Authority, Completeness, Gap, GapImpact, OwnerListing, Owners};
+use unmoor_kubernetes::{Cluster, Depth, Error};
+
+use super::recent::Recent;
+use super::{Reach, Source};
+
+/// A cluster that is read for its leaks, and for what its objects protect.
+pub struct Workload {
+    cluster: Cluster,
+    recent: Recent,
+}
+
+impl Workload {
+    /// The objects in this cluster.
+    pub fn new(cluster: Cluster) -> Self {
+        let recent = Recent::default();
+        Self { cluster, recent }
+    }
+}
+
+#[async_trait]
+impl Source for Workload {
+    fn authority(&self) -> Authority {
+        Authority::Protects
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Cluster(self.cluster.address())
+    }
+
+    async fn read(&self, now: Timestamp, depth: Depth) -> Owners {
+        let read = async {
+            let reading = self.cluster.workloads().await;
+            let source = format!("workload:{}", self.cluster.name()).into();
+            let listing = OwnerListing {
+                references: reading.references,
+                ..OwnerListing::new(source, Completeness::Partial, now, Vec::new())
+            };
+            let failures = reading.failures.iter();
+            Owners {
+                listings: vec![listing],
+                gaps: failures
+                    .map(|it| gap(&self.cluster, it, GapImpact::Everything))
+                    .collect(),
+                workloads: vec![reading.workloads.into()],
+                ..Owners::default()
+            }
+        };
+        self.recent.or_read(now, depth, read).await
+    }
+}
+
+pub(super) fn gap(cluster: &Cluster, error: &Error, impact: GapImpact) -> Gap {
+    Gap {
+        source: format!("kubernetes:workloads {}", cluster.name()),
+        message: error.to_string(),
+        account: None,
+        impact,
+    }
+}
