@@ -175,9 +175,9 @@ impl Evidence {
                 _,
                 OwnerBrake::Policy(_) | OwnerBrake::ControllerUnseen(_),
             )) => "policy",
-            Self::Brake(Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag(_) | Brake::KeptBy(_)) => {
-                "kept"
-            }
+            Self::Brake(
+                Brake::Owner(_, OwnerBrake::Keep) | Brake::KeepTag(_) | Brake::KeptBy(_),
+            ) => "kept",
             Self::Brake(Brake::Owner(..)) => "owner-on-hold",
             Self::Brake(Brake::NeededByKept(_)) => "needed-by-kept",
             Self::Brake(Brake::Data(_)) => "data",

@@ -30,6 +30,8 @@ pub struct Judgement {
     pub forgettable: BTreeSet<Uid>,
     /// The ids that a person keeps, in any of the ledgers that were read.
     pub keeps: BTreeSet<String>,
+    /// The sources that answered.
+    pub answered: BTreeSet<ClusterUid>,
     /// The leaks of unknown age that are not suspect yet. The ledger should note their first sighting.
     pub young_leaks: BTreeSet<ResourceIndex>,
 }
@@ -56,6 +58,8 @@ pub struct Stack {
     pub name: String,
     /// How it was formed.
     pub kind: StackKind,
+    /// The source of its owners, if it has any.
+    pub source: Option<ClusterUid>,
     /// The names of the clusters that it has or had.
     pub clusters: BTreeSet<String>,
     /// Its resources, without their parts.

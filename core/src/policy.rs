@@ -17,11 +17,23 @@ pub struct Policy {
     pub accounts: BTreeSet<AccountId>,
     /// The management clusters that a person has declared gone, so that their records count.
     pub retired_clusters: BTreeSet<ClusterUid>,
+    /// The retired cluster of whose owners a person wants everything gone, deleted or not.
+    pub everything_of: Option<ClusterUid>,
     /// Whether to remove the finalizers of owners whose resources are gone.
     pub release_finalizers: bool,
 }
 
 impl Policy {
+    /// Takes a person's word that a throwaway management cluster has ended. No controller is left
+    /// to wait for, so there is no grace.
+    pub fn take_everything_of(&mut self, cluster: ClusterUid) {
+        self.retired_clusters.insert(cluster.clone());
+        self.everything_of = Some(cluster);
+        for rules in self.by_account.values_mut().chain([&mut self.rules]) {
+            rules.grace = SignedDuration::ZERO;
+        }
+    }
+
     /// The rules of one account.
     pub fn rules_of(&self, account: &AccountId) -> &Rules {
         self.by_account.get(account).unwrap_or(&self.rules)

@@ -45,6 +45,8 @@ pub enum Ground {
     MachineGone(ResourceId),
     /// This person named its stack.
     Approved(String),
+    /// This owner had it, in the management cluster that `--everything-of` names.
+    EverythingOf(String),
     /// It has been suspect for longer than `--expire-suspects`.
     Age,
 }
@@ -58,8 +60,7 @@ impl Proof {
 
     /// When the controller's time to finish by itself runs out.
     pub fn due(&self, grace: SignedDuration) -> Timestamp {
-        // A suspect has no controller to wait for.
-        if self.is_approval_or_age() {
+        if !self.shows_request() {
             return Timestamp::MIN;
         }
         self.at.checked_add(grace).unwrap_or(Timestamp::MAX)
@@ -68,6 +69,11 @@ impl Proof {
     /// Whether it lets a suspect go, and shows no request for its deletion.
     pub fn is_approval_or_age(&self) -> bool {
         matches!(self.ground, Ground::Approved(_) | Ground::Age)
+    }
+
+    /// Whether a deletion was asked for at its time, so that a controller may still be at work.
+    pub fn shows_request(&self) -> bool {
+        !self.is_approval_or_age() && !matches!(self.ground, Ground::EverythingOf(_))
     }
 
     pub(crate) fn code(&self) -> &'static str {
@@ -80,6 +86,7 @@ impl Proof {
             Ground::Trail { .. } => "cloudtrail",
             Ground::MachineGone(_) => "machine-gone",
             Ground::Approved(_) => "approved",
+            Ground::EverythingOf(_) => "everything-of",
             Ground::Age => "suspect-expired",
         }
     }
@@ -110,6 +117,10 @@ impl fmt::Display for Proof {
                 write!(f, "it is unattached, and its instance {machine} is gone")
             }
             Ground::Approved(person) => write!(f, "{person} named its stack at {at}"),
+            Ground::EverythingOf(owner) => write!(
+                f,
+                "{owner} had it at {at}, and --everything-of names its cluster"
+            ),
             Ground::Age => write!(f, "it has been suspect since {at}, past --expire-suspects"),
         }
     }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{KEEP, KeepTags, Kind, Mark, PartKeys, Region, Requester, ResourceId, ResourceKey, Scope, User};
+use crate::{
+    KEEP, KeepTags, Kind, Mark, PartKeys, Region, Requester, ResourceId, ResourceKey, Scope, User,
+};
 
 /// One resource as it was observed.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,7 +7,9 @@ use crate::brakes::{self, Inherited, KeptStacks};
 use crate::inputs::Inputs;
 use crate::owners::{self, KnownOwners};
 use crate::stacks::Stacks;
-use crate::stages::{Findings, by_owner, clusters, debris, idle, made_for, named_only, parts, running};
+use crate::stages::{
+    Findings, by_owner, clusters, debris, idle, made_for, named_only, parts, running,
+};
 use crate::verdict_table::VerdictTable;
 use crate::{audit, trail, usage};
 
@@ -67,6 +69,9 @@ fn run_stages(inputs: &Inputs, kept: &KeptStacks) -> Judgement {
         trail: trail::cited_events(&inputs.trail, &findings),
         findings,
         usage,
+        answered: (inputs.observation.sources.listings.iter())
+            .map(|it| it.cluster.clone())
+            .collect(),
         young_leaks: inputs.leaks.young.clone(),
         owners: audit.findings,
         releasable: audit.releasable,

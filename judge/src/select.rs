@@ -5,7 +5,8 @@ use std::fmt;
 use std::iter::successors;
 
 use unmoor_core::{
-    Judgement, Mark, Refusal, ResourceIndex, Stack, StackId, StackKind, Verdict, name_before_suffix,
+    ClusterUid, Judgement, Mark, Refusal, ResourceIndex, Stack, StackId, StackKind, Verdict,
+    name_before_suffix,
 };
 
 /// A name that a person gave. Each form also takes a stack's id.
@@ -19,12 +20,14 @@ pub enum Name {
     Any(String),
     /// The same as [`Name::Any`], from a person who does not vouch for the stack's suspects.
     Proven(String),
+    /// Every stack of this management cluster. `Policy::everything_of` says what of them may go.
+    EverythingOf(ClusterUid),
 }
 
 impl Name {
     /// Whether giving it approves the stack's suspects.
     pub fn vouches(&self) -> bool {
-        !matches!(self, Self::Proven(_))
+        !matches!(self, Self::Proven(_) | Self::EverythingOf(_))
     }
 
     /// Whether this mark, on a resource that is in no stack, points to a stack of this name.
@@ -45,12 +48,14 @@ impl Name {
     fn text(&self) -> &str {
         match self {
             Self::Claim(text) | Self::Cluster(text) | Self::Any(text) | Self::Proven(text) => text,
+            Self::EverythingOf(cluster) => cluster.as_str(),
         }
     }
 
     fn fits(&self, stack: &Stack) -> bool {
         match self {
             _ if stack.kind == StackKind::Lookalikes => false,
+            Self::EverythingOf(cluster) => stack.source.as_ref() == Some(cluster),
             Self::Claim(text) => is_claim_of(text, stack),
             Self::Cluster(text) => is_cluster_of(text, stack),
             Self::Any(text) | Self::Proven(text) => {
@@ -109,6 +114,11 @@ pub fn vouched(judgement: &Judgement, names: &[Name]) -> BTreeSet<StackId> {
 }
 
 fn meant_by<'a>(name: &Name, judgement: &'a Judgement) -> Result<Vec<&'a StackId>, Refusal> {
+    if let Name::EverythingOf(cluster) = name
+        && judgement.answered.contains(cluster)
+    {
+        return Err(Refusal::ClusterAnswers(cluster.clone()));
+    }
     if let Some((id, _)) = judgement.stacks.get_key_value(name.text()) {
         return Ok(vec![id]);
     }

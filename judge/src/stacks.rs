@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use unmoor_core::{
     AccountId, Authority, Finding, Maker, Mark, OwnerListing, Region, Resource, ResourceId,
@@ -22,6 +22,9 @@ pub(crate) struct Stacks<'a> {
     formed: BTreeMap<StackId, Stack>,
     /// The stacks of known owners, by the composite in their marks.
     composites: HashMap<&'a str, BTreeSet<&'a StackId>>,
+    /// The marks of the owners that `--everything-of` takes, and that name their own resource.
+    /// Another resource with such a mark is a parallel job's.
+    taken: HashSet<&'a Mark>,
     /// CAPA marks a network with its Cluster's name, and the cluster in it with the EKS name.
     aliases: HashMap<(&'a ResourceId, &'a str), &'a str>,
     /// The networks in which each cluster name occurs.
@@ -38,6 +41,7 @@ impl<'a> Stacks<'a> {
             resources: inputs.graph.resources,
             formed: BTreeMap::new(),
             composites: HashMap::new(),
+            taken: HashSet::new(),
             aliases: HashMap::new(),
             places: HashMap::new(),
             running: BTreeSet::new(),
@@ -52,6 +56,14 @@ impl<'a> Stacks<'a> {
     }
 
     fn index_owner(&mut self, known: &KnownOwner<'a>) {
+        let mut owned = known
+            .owner()
+            .claims
+            .iter()
+            .filter(|it| it.basis.is_ownership());
+        if known.is_taken_on_word() && owned.any(|it| it.target.named_kind().is_some()) {
+            self.taken.extend(&known.owner().marks);
+        }
         for composite in known.owner().marks.iter().filter_map(composite_in) {
             // A composite with no generated suffix may have a live namesake in another namespace.
             if !known.is_live() || name_before_suffix(composite).is_some() {
@@ -96,7 +108,9 @@ impl<'a> Stacks<'a> {
 
     fn by_composite(&mut self, account: &str, mark: &Mark, composite: &str) -> StackId {
         let known = self.composites.get(composite).filter(|all| all.len() == 1);
-        if let Some(&known) = known.and_then(BTreeSet::first) {
+        if let Some(&known) = known.and_then(BTreeSet::first)
+            && !self.taken.contains(mark)
+        {
             return known.clone();
         }
         // A namespaced managed resource has no claim above its composite.
@@ -169,6 +183,7 @@ impl<'a> Stacks<'a> {
         self.formed.entry(id.clone()).or_insert_with(|| Stack {
             name: name.to_owned(),
             kind,
+            source: None,
             clusters: BTreeSet::new(),
             members: Vec::new(),
             waiting: Vec::new(),
@@ -203,6 +218,7 @@ impl<'a> Stacks<'a> {
         for known in owners.iter() {
             let name = owners.stack_name(known.stack);
             let stack = self.entry(known.stack, name, StackKind::Owners { intact: true });
+            stack.source = Some(known.source.clone());
             if let Some(own) = &known.owner().cluster {
                 stack.clusters.insert(own.facts.name.clone());
             }

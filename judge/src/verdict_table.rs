@@ -65,8 +65,8 @@ impl<'a> VerdictTable<'a> {
 
         let since = match (verdict, facts.earliest_proof()) {
             (Verdict::Owned | Verdict::Unmanaged, _) => None,
-            (_, Some(proof)) => Some(proof.at),
-            (_, None) => Some(self.inputs.unowned_since(resource)),
+            (_, Some(proof)) if !matches!(proof.ground, Ground::EverythingOf(_)) => Some(proof.at),
+            _ => Some(self.inputs.unowned_since(resource)),
         };
         evidence.append(&mut facts.evidence);
         if evidence.is_empty() {

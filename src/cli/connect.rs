@@ -29,10 +29,19 @@ const PRICES_LIMIT_MIB: u64 = 16;
 impl PassFlags {
     /// Reads the local files, so that a mistake in one shows at once, and then signs in to AWS.
     pub async fn connect(&self, context: &Context) -> Result<Pass, Failure> {
+        self.connect_with(Vec::new(), context).await
+    }
+
+    /// The same, with these sources beside those of the flags.
+    pub(super) async fn connect_with(
+        &self,
+        mut sources: Vec<Arc<dyn Source>>,
+        context: &Context,
+    ) -> Result<Pass, Failure> {
         let settings = self.aws.settings()?;
         let prices = read_prices(self.prices.as_deref())?;
         let clusters = self.owners.connect().await?;
-        let mut sources = self.owners.sources(&clusters).await?;
+        sources.extend(self.owners.sources(&clusters).await?);
         sources.extend(
             self.protection
                 .sources(&self.owners.clusters, &settings)
@@ -99,6 +108,7 @@ impl PassFlags {
                 .iter()
                 .map(|uid| uid.as_str().into())
                 .collect(),
+            everything_of: None,
             release_finalizers: false,
         })
     }
@@ -233,6 +243,11 @@ impl StackFlags {
         claims
             .chain(self.cluster.iter().cloned().map(Name::Cluster))
             .chain(self.stack.iter().cloned().map(Name::Proven))
+            .chain(
+                self.everything_of
+                    .as_deref()
+                    .map(|it| Name::EverythingOf(it.into())),
+            )
             .collect()
     }
 }

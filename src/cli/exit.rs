@@ -52,7 +52,15 @@ impl Status {
     pub fn of_collection(report: &Report, policy: &Policy) -> Self {
         let changeable = |account| policy.accounts.is_empty() || policy.accounts.contains(account);
         let mut overdue = report.overdue_orphans();
-        Self::of(report).or_findings(overdue.any(|it| changeable(&it.account)))
+        Self::of(report)
+            .or_remains(report, policy)
+            .or_findings(overdue.any(|it| changeable(&it.account)))
+    }
+
+    /// This status, raised if `--everything-of` leaves anything of any kind.
+    pub fn or_remains(self, report: &Report, policy: &Policy) -> Self {
+        let remains = report.remains().next().is_some() || !report.unconfirmed.is_empty();
+        self.or_findings(policy.everything_of.is_some() && remains)
     }
 
     /// This status, raised to [`Status::Findings`] if there are any.

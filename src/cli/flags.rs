@@ -206,6 +206,10 @@ pub struct StackFlags {
     /// Only the stack of this cluster. In `collect`, naming a stack also vouches for its suspects
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub cluster: Vec<String>,
+    /// Only what the ledger saw this throwaway management cluster own, deleted or not, with its
+    /// debris and no grace. It is refused while that cluster answers, and exits with 3 if anything remains
+    #[arg(long, value_name = "UID", value_parser = values::name, conflicts_with_all = ["stack", "claim", "cluster"])]
+    pub everything_of: Option<String>,
 }
 
 /// How a plan is run.

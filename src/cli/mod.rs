@@ -6,6 +6,7 @@
 mod commands;
 mod connect;
 mod context;
+mod everything_of;
 mod exit;
 mod flags;
 mod input;

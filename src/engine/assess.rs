@@ -18,6 +18,8 @@ impl Engine {
         names: &[Name],
     ) -> Result<Assessment, Error> {
         let mut assessment = self.reassess(observation, Focus::Everything).await?;
+        let unseen = self.unseen_of_ended_cluster(&assessment);
+        assessment.observation.sources.gaps.extend(unseen);
         assessment.focus = Focus::on(names, &assessment.judgement);
         if self.read_trail(&mut assessment).await {
             self.judge(&mut assessment);

@@ -3,6 +3,7 @@
 mod approvals;
 mod assess;
 mod assessment;
+mod everything_of;
 mod focus;
 mod inspect;
 mod observe;

@@ -56,12 +56,16 @@ impl Pass {
         let mut assessment = engine.assess(observation, names).await?;
         engine.inspect(&mut assessment).await;
         let mut draft = self.draft(&assessment, None);
-        let (mut unconfirmed, gaps) = engine.unconfirmed(&assessment.observation).await;
-        unconfirmed.retain(|it| {
-            let fits = |name: &Name| name.fits_mark(&it.mark, &assessment.judgement);
-            names.is_empty() || names.iter().any(fits)
-        });
-        draft.add_unconfirmed(unconfirmed, &gaps);
+        if engine.policy.everything_of.is_some() {
+            self.add_remains(&mut draft, &assessment).await;
+        } else {
+            let (mut unconfirmed, gaps) = engine.unconfirmed(&assessment.observation).await;
+            unconfirmed.retain(|it| {
+                let fits = |name: &Name| name.fits_mark(&it.mark, &assessment.judgement);
+                names.is_empty() || names.iter().any(fits)
+            });
+            draft.add_unconfirmed(unconfirmed, &gaps);
+        }
         let mut report = draft.finish();
         let recorded = self.record(assessment, &report).await;
         report.gaps.extend(recorded.err().as_ref().map(unrecorded));
@@ -102,6 +106,12 @@ impl Pass {
             stacks: approvals.into_keys().collect(),
             written_to,
         })
+    }
+
+    /// With `--everything-of`, adds what remains of kinds that unmoor does not list.
+    async fn add_remains(&self, draft: &mut Draft<'_>, assessment: &Assessment) {
+        let (unconfirmed, gaps) = self.engine.unconfirmed_of_ended_cluster(assessment).await;
+        draft.add_unconfirmed(unconfirmed, &gaps);
     }
 
     fn draft(&self, assessment: &Assessment, plan: Option<&CheckedPlan>) -> Draft<'_> {

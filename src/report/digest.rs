@@ -126,6 +126,12 @@ impl Report {
         })
     }
 
+    /// Those of them that belong to a stack.
+    pub fn remains(&self) -> impl Iterator<Item = &ResourceEntry> {
+        self.remaining()
+            .filter(|it| it.verdict != Verdict::Unmanaged)
+    }
+
     /// The steps that are not done, unless a later pass made up for them.
     pub fn unfinished_steps(&self) -> impl Iterator<Item = &StepEntry> {
         let collected = self.resources.iter().filter(|r| r.collected);

@@ -153,7 +153,7 @@ impl Report {
         Section::new("Quotas", remarks)
     }
 
-    fn unconfirmed_kinds(&self) -> Section {
+    pub(super) fn unconfirmed_kinds(&self) -> Section {
         let remarks = self
             .unconfirmed
             .iter()

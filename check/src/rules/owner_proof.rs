@@ -43,7 +43,7 @@ pub(super) fn fault(
     deletion: Deletion,
     requests: &Requests,
 ) -> Option<&'static str> {
-    let uid = Uid::from(proof.key.trim_start_matches("owner/"));
+    let uid = Uid::from(proof.key.split_once('/').unwrap_or_default().1);
     let cited = Cited {
         listed: world.listed.get(&uid).copied(),
         recorded: world.recorded.get(&uid).copied(),
@@ -64,11 +64,12 @@ fn fault_in_deletion(
     requests: &Requests,
 ) -> Option<&'static str> {
     let (listed, record) = (cited.listed, cited.record());
+    let source = world.source_of(&cited.uid);
     let is_deleted = match proof.ground {
+        Ground::EverythingOf(_) => source.is_some_and(|it| has_ended(world, it)),
         Ground::RootDeleted { .. } => record.is_some_and(|it| went_with_root(world, it)),
         _ => cited.states().any(|it| it.deleted_at.is_some()),
     };
-    let source = world.source_of(&cited.uid);
     let is_requested = |owner| source.is_some_and(|it| requests.asks_for(world, it, owner));
     first([
         (
@@ -84,7 +85,8 @@ fn fault_in_deletion(
             "has an owner whose last state is not known",
         ),
         (
-            record.is_some_and(|it| it.rescued || (it.dropped && listed.is_none())),
+            proof.shows_request()
+                && record.is_some_and(|it| it.rescued || (it.dropped && listed.is_none())),
             "has a proof that was voided",
         ),
         (
@@ -92,6 +94,13 @@ fn fault_in_deletion(
             "is still asked for by a live root",
         ),
     ])
+}
+
+/// Whether `--everything-of` names a cluster, and that does not answer.
+fn has_ended(world: &World, cluster: &ClusterUid) -> bool {
+    let mut listings = world.observation.sources.listings.iter();
+    world.policy.everything_of.as_ref() == Some(cluster)
+        && listings.all(|it| it.cluster != *cluster)
 }
 
 fn went_with_root(world: &World, record: &OwnerRecord) -> bool {

@@ -40,7 +40,10 @@ pub(super) fn unproven(world: &World) -> Vec<Fault> {
         let rules = world.policy.rules_of(&resource.scope.account);
         let age = world.now.duration_since(proof.at);
         let exists = match &proof.ground {
-            Ground::OwnerDeleted(_) | Ground::RootDeleted { .. } | Ground::Announced(_) => {
+            Ground::OwnerDeleted(_)
+            | Ground::RootDeleted { .. }
+            | Ground::Announced(_)
+            | Ground::EverythingOf(_) => {
                 match owner_proof::fault(world, proof, deletion, &requests) {
                     Some(fault) => return Some(fault),
                     None => true,
@@ -72,7 +75,7 @@ pub(super) fn unproven(world: &World) -> Vec<Fault> {
             ),
             (is_void, "has a proof that was voided"),
             (
-                !proof.is_approval_or_age() && age < rules.grace,
+                proof.shows_request() && age < rules.grace,
                 "is not past grace",
             ),
         ])

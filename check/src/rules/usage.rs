@@ -22,7 +22,7 @@ pub(super) fn used_since_proof(world: &World) -> Vec<Fault> {
         );
         let used = role
             .last_used
-            .filter(|it| *it > proof.at && !proof.is_approval_or_age())?;
+            .filter(|it| *it > proof.at && proof.shows_request())?;
         let record = world.record(role);
         let past_users = record.and_then(|it| it.users.get(role.used_in.as_ref()?));
         let is_unexplained = world.now.duration_since(used) < WEEK

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::ledger::Signoff;
-use crate::{AccountId, Moment, Note, StackId};
+use crate::{AccountId, ClusterUid, Moment, Note, StackId};
 
 /// A brake that refuses a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub enum Refusal {
     },
     /// A saved plan does not belong here, for this reason.
     ForeignPlan(String),
+    /// The management cluster that `--everything-of` names is still there.
+    ClusterAnswers(ClusterUid),
 }
 
 impl Refusal {
@@ -54,6 +56,7 @@ impl Refusal {
             Self::Hold(_) => "hold",
             Self::Ambiguous { .. } => "ambiguous-name",
             Self::ForeignPlan(_) => "foreign-plan",
+            Self::ClusterAnswers(_) => "cluster-answers",
         };
         Note::new(code, self)
     }
@@ -97,6 +100,11 @@ impl fmt::Display for Refusal {
                     "{name} fits the suspects of several stacks: {listed}; name one by its id"
                 )
             }
+            Self::ClusterAnswers(uid) => write!(
+                f,
+                "management cluster {uid} still answers, and its controllers would make again what \
+                 --everything-of deletes; delete that cluster first"
+            ),
             Self::ForeignPlan(reason) => write!(f, "{reason}; save a new plan with --save-plan"),
         }
     }

@@ -92,6 +92,10 @@ impl<'a, 'v> StackOwners<'a, 'v> {
         if presence == Presence::Unobserved {
             return Err(Doubt::Unobserved(owner));
         }
+        if let Some(at) = self.listings.taken_since(self.source, record) {
+            let key = format!("everything-of/{}", record.owner.uid);
+            return Ok(Proof::new(Ground::EverythingOf(owner), at, key));
+        }
         if record.rescued {
             return Err(Doubt::Rescued(owner));
         }

@@ -37,7 +37,7 @@ impl<'a> KnownOwners<'a> {
         unrecorded: &'a Ledger,
         policy: &'a Policy,
     ) -> Self {
-        let listings = Listings::new(&observation.sources, policy);
+        let listings = Listings::new(&observation.sources, ledger, policy);
         let mut owners = Self {
             all: Vec::new(),
             stacks: HashMap::new(),

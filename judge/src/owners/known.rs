@@ -48,6 +48,11 @@ impl<'a> KnownOwner<'a> {
         matches!(self.presence, Presence::Live | Presence::Terminating)
     }
 
+    /// Whether `--everything-of` speaks for its resources.
+    pub fn is_taken_on_word(&self) -> bool {
+        matches!(&self.deletion, Some(Ok(proof)) if !proof.shows_request())
+    }
+
     pub fn name(&self) -> String {
         self.owner().object.to_string()
     }

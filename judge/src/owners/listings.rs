@@ -3,24 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
+use jiff::Timestamp;
 
 use super::known::Presence;
 use unmoor_core::ledger::OwnerRecord;
 use unmoor_core::{
-    Authority, ClusterUid, Completeness, Owner, OwnerListing, Owners, Policy, Uid, Unread,
+    Authority, ClusterUid, Completeness, Ledger, Owner, OwnerBrake, OwnerListing, Owners, Policy,
+    Uid, Unread,
 };
 
 /// The listings of one observation.
 pub(crate) struct Listings<'a> {
     observed: BTreeMap<&'a ClusterUid, &'a OwnerListing>,
     retired: &'a BTreeSet<ClusterUid>,
+    /// The cluster that `--everything-of` names, and when it was last listed.
+    ended: Option<(&'a ClusterUid, Option<Timestamp>)>,
     listed: HashMap<&'a Uid, &'a Owner>,
     /// A dump that does not say which cluster it is from, and so may be from any.
     unidentified: Option<&'a OwnerListing>,
 }
 
 impl<'a> Listings<'a> {
-    pub fn new(observation: &'a Owners, policy: &'a Policy) -> Self {
+    pub fn new(observation: &'a Owners, ledger: &Ledger, policy: &'a Policy) -> Self {
         let owners = observation
             .listings
             .iter()
@@ -37,6 +41,8 @@ impl<'a> Listings<'a> {
                 .map(|it| (&it.cluster, it))
                 .collect(),
             retired: &policy.retired_clusters,
+            ended: (policy.everything_of.as_ref())
+                .map(|it| (it, ledger.header.listed_at.get(it).copied())),
             listed: owners.map(|owner| (&owner.uid, &**owner)).collect(),
             unidentified: dumps.find(|it| it.cluster.as_str() == OwnerListing::UNIDENTIFIED),
         }
@@ -44,6 +50,16 @@ impl<'a> Listings<'a> {
 
     pub fn observes(&self, source: &ClusterUid) -> bool {
         self.observed.contains_key(source)
+    }
+
+    /// When an owner last had its resources, if `--everything-of` takes those. One that was left
+    /// paused may have been moving to another cluster.
+    pub fn taken_since(&self, source: &ClusterUid, record: &OwnerRecord) -> Option<Timestamp> {
+        let (ended, listed_at) = self.ended?;
+        let is_paused = record.owner.brakes.contains(&OwnerBrake::Paused);
+        let last = record.owner.deleted_at.or(record.gone_at);
+        let last = last.or(listed_at.max(Some(record.seen_at)));
+        last.filter(|_| ended == source && !self.observes(source) && !is_paused)
     }
 
     /// The owner as this run saw it, if it did.

@@ -91,12 +91,17 @@ impl Collect {
         let notifier = self.notify.notifier(&pass, self.is_unattended());
         let notified = notices::send(&notifier, &report, &context.stop).await;
         let status = Status::of_collection(&report, &pass.engine.policy).max(notified);
-        Ok(self
-            .output
-            .print(context, report, status, |screen, report| match has_work {
+        let table = |screen: Screen, report: &Report| {
+            let main = match has_work {
                 true => format!("\n{}", screen.outcome(report)),
                 false => screen.plan(report),
-            }))
+            };
+            match self.stacks.everything_of {
+                Some(_) => main + &screen.remains(report),
+                None => main,
+            }
+        };
+        Ok(self.output.print(context, report, status, table))
     }
 
     /// Asks a person, unless a hold would refuse the run anyway. Gives the status of a run that ends here.
@@ -165,7 +170,8 @@ impl Collect {
         cutoff: &Cutoff,
     ) -> Result<(Pass, Proposal), Failure> {
         let saved = self.plan.as_deref().map(read_plan).transpose()?;
-        let mut pass = in_time(cutoff, None, self.pass.connect(context)).await?;
+        let connect = self.pass.connect_for(&self.stacks, context);
+        let mut pass = in_time(cutoff, None, connect).await?;
         pass.engine.policy.release_finalizers = self.run.release_finalizers;
         let deletes_unattended = self.is_unattended() && !self.only_plans();
         let request = Request {

@@ -33,7 +33,7 @@ pub struct Scan {
     #[arg(long, value_name = "VERDICT")]
     fail_on: Option<Threshold>,
     /// Also say what is new and what is resolved since this earlier output of `scan -o json`
-    #[arg(long, value_name = "REPORT", conflicts_with_all = ["stack", "claim", "cluster"])]
+    #[arg(long, value_name = "REPORT", conflicts_with_all = ["stack", "claim", "cluster", "everything_of"])]
     since: Option<PathBuf>,
     #[command(flatten)]
     output: OutputFlags,
@@ -52,7 +52,7 @@ enum Threshold {
 impl Scan {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let baseline = self.since.as_deref().map(read_baseline).transpose()?;
-        let pass = self.pass.connect(context).await?;
+        let pass = self.pass.connect_for(&self.stacks, context).await?;
         let mut report = progress::reading(pass.scan(&self.stacks.names())).await?;
         report.changes = baseline.map(|baseline| baseline.compare(&report));
         let matched = self
@@ -60,7 +60,10 @@ impl Scan {
             .is_some_and(|it| report.has_findings(matches!(it, Threshold::Suspect)));
         let notifier = self.notify.notifier(&pass, false);
         let notified = notices::send(&notifier, &report, &context.stop).await;
-        let status = Status::of(&report).or_findings(matched).max(notified);
+        let status = Status::of(&report)
+            .or_remains(&report, &pass.engine.policy)
+            .or_findings(matched)
+            .max(notified);
         Ok(self.output.print(context, report, status, Screen::findings))
     }
 }

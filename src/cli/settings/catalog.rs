@@ -12,10 +12,14 @@ const NAMES_A_STACK: &str =
     "naming a stack vouches for its suspects, which a person must do anew for each run";
 
 /// The flags that only the command line may give, and why.
-const TYPED_ONLY: [(&str, &str); 5] = [
+const TYPED_ONLY: [(&str, &str); 6] = [
     ("claim", NAMES_A_STACK),
     ("cluster", NAMES_A_STACK),
     ("stack", "the caps do not count a stack that is named"),
+    (
+        "everything-of",
+        "it lets go what nobody deleted, which a person must ask for anew for each run",
+    ),
     ("proven", "it changes what `approve` means"),
     (
         "lift",

@@ -8,6 +8,7 @@ mod nodes;
 mod page;
 mod plan;
 mod progress;
+mod remains;
 
 pub use progress::{Tracker, print_diagnostic, with_spinner};
 

@@ -1,0 +1,84 @@
+//! What `--everything-of` must know before it says that nothing of a management cluster is left.
+
+use std::collections::{BTreeSet, HashSet};
+
+use unmoor_core::{ClusterUid, Gap, GapImpact, Ledger, Mark, Owner, agree, name_before_suffix};
+
+use super::observe::Unconfirmed;
+use super::{Assessment, Engine};
+
+impl Engine {
+    /// The reasons for which this run cannot see all that the cluster owned.
+    pub(super) fn unseen_of_ended_cluster(&self, assessment: &Assessment) -> Vec<Gap> {
+        let Some(cluster) = &self.policy.everything_of else {
+            return Vec::new();
+        };
+        let (ledger, mut messages) = (&assessment.view, BTreeSet::new());
+        if !ledger.header.listed_at.contains_key(cluster)
+            && owners_in(ledger, cluster).next().is_none()
+        {
+            messages.insert(
+                "the ledger has never seen that cluster; check the UID, and name the --ledger that \
+                 `watch` or `scan` wrote while it ran"
+                    .to_owned(),
+            );
+        }
+        for owner in owners_in(ledger, cluster).filter(|it| !it.claims.is_empty()) {
+            let mut read = assessment.observation.aws.listed.keys();
+            let is_read = read.any(|scope| {
+                agree(&owner.account.as_ref(), &Some(&scope.account))
+                    && (owner.region.is_none() || owner.region == scope.region)
+            });
+            if !is_read {
+                let account = owner.account.iter().map(|it| format!("account {it}"));
+                let region = owner.region.iter().map(|it| format!("region {it}"));
+                let place = Vec::from_iter(account.chain(region)).join(", ");
+                messages.insert(format!(
+                    "it had owners in {place}, which this run did not read; add the --region or --assume-role"
+                ));
+            }
+        }
+        let gap = |message| Gap {
+            source: format!("--everything-of {cluster}"),
+            message,
+            account: None,
+            impact: GapImpact::Nothing,
+        };
+        messages.into_iter().map(gap).collect()
+    }
+
+    /// What only the tagging API shows, and whose tags name the cluster's owners or their clusters.
+    pub(crate) async fn unconfirmed_of_ended_cluster(
+        &self,
+        assessment: &Assessment,
+    ) -> (Vec<Unconfirmed>, Vec<Gap>) {
+        let Some(cluster) = &self.policy.everything_of else {
+            return Default::default();
+        };
+        let stacks = assessment.judgement.stacks.values();
+        let stacks = Vec::from_iter(stacks.filter(|it| it.source.as_ref() == Some(cluster)));
+        let (mut marks, mut names) = (HashSet::new(), HashSet::new());
+        for owner in owners_in(&assessment.view, cluster) {
+            marks.extend(&owner.marks);
+            names.insert(owner.object.name.as_str());
+        }
+        let is_its = |mark: &Mark| match mark {
+            _ if marks.contains(mark) => true,
+            // The composite is on record, also where an owner under it is not.
+            Mark::Crossplane { name, .. } => {
+                name_before_suffix(name).is_some_and(|it| names.contains(it))
+            }
+            _ => (mark.cluster_name())
+                .is_some_and(|name| stacks.iter().any(|it| it.clusters.contains(name))),
+        };
+        let (mut unconfirmed, gaps) = self.unconfirmed(&assessment.observation).await;
+        unconfirmed.retain(|it| it.resource.marks.iter().any(is_its));
+        (unconfirmed, gaps)
+    }
+}
+
+fn owners_in<'a>(ledger: &'a Ledger, cluster: &ClusterUid) -> impl Iterator<Item = &'a Owner> {
+    let stacks = ledger.stacks.values();
+    let own = stacks.filter(move |it| it.source.as_ref() == Some(cluster));
+    own.flat_map(|it| it.owners.values()).map(|it| &*it.owner)
+}

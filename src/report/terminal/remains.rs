@@ -1,0 +1,23 @@
+//! What `--everything-of` leaves.
+
+use super::Screen;
+use super::page::{BAD, Page};
+use crate::report::Report;
+use crate::report::sections::{Remark, Section};
+
+impl Screen {
+    /// Each resource that is still there, of whatever verdict or kind. It is empty if none is.
+    pub fn remains(self, report: &Report) -> String {
+        let listed = report.remains().map(|it| {
+            let reason = it.evidence.first().map(|note| note.message.clone());
+            Remark::new(format!("{} {} is {}", it.kind, it.id, it.verdict), reason)
+        });
+        let mut page = Page::new(self);
+        page.section(&Section::new("What remains", listed), &BAD);
+        page.section(&report.unconfirmed_kinds(), &BAD);
+        match page.finish() {
+            text if text.is_empty() => text,
+            text => format!("\n{text}"),
+        }
+    }
+}
