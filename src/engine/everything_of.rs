@@ -60,11 +60,13 @@ impl Engine {
         let (mut marks, mut names) = (HashSet::new(), HashSet::new());
         for owner in owners_in(&assessment.view, cluster) {
             marks.extend(&owner.marks);
-            names.insert(owner.object.name.as_str());
+            let name = owner.object.name.as_str();
+            names.extend(name_before_suffix(name).filter(|_| !owner.marks.is_empty()));
+            names.insert(name);
         }
         let is_its = |mark: &Mark| match mark {
             _ if marks.contains(mark) => true,
-            // The composite is on record, also where an owner under it is not.
+            // Its own owner need not be on record, if its composite is known.
             Mark::Crossplane { name, .. } => {
                 name_before_suffix(name).is_some_and(|it| names.contains(it))
             }

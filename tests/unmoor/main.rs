@@ -16,6 +16,7 @@ mod kubernetes;
 mod last_state;
 mod layers;
 mod ledgers;
+mod live_clusters;
 mod nodes;
 mod opentofu;
 mod pass;

@@ -7,6 +7,7 @@ mod debris;
 mod full_ledger;
 mod holders;
 mod incidents;
+mod live_clusters;
 mod lookalikes;
 mod owners;
 mod protection;

@@ -80,6 +80,11 @@ impl Builder {
         })
     }
 
+    /// Attaches a volume to an instance, which leaves it behind when it ends.
+    pub fn attach_volume(&self, volume: &str, instance: &str) {
+        self.change(|world| world.link(volume, Link::Host, instance));
+    }
+
     /// A second disk of an instance, which AWS deletes with it.
     pub fn data_disk(&self, instance: &str) -> String {
         let volume = self.volume(500);

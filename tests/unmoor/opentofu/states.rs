@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::cli::Ran;
+use crate::cli::{Desk, Ran};
 use crate::support::moto::{ACCOUNT, Moto};
 use crate::support::tools::{self, succeed, tool};
 
@@ -176,4 +176,15 @@ boto3.client('s3').create_bucket(Bucket='states', CreateBucketConfiguration={'Lo
     let after = project.moto.ids().await;
     let gone = Vec::from_iter(ids.iter().filter(|id| !after.contains(**id)));
     assert_eq!(gone, [&released]);
+}
+
+#[test]
+fn the_policy_allows_reading_just_the_named_states() {
+    let line = "iam-policy --terraform-state s3://states/a/b --terraform-state local.tfstate";
+    let policy = Desk::new().run(line, 0).json();
+    let last = policy["Statement"].as_array().unwrap().last().unwrap();
+    assert_eq!(
+        last["Resource"],
+        serde_json::json!(["arn:*:s3:::states/a/b"])
+    );
 }

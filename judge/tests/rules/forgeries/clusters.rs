@@ -88,3 +88,30 @@ fn cloudtrail_proves_nothing_after_a_rescue() {
     let cited = by_trail(&world);
     assert_refused(&mut world, "debris", cited, "was voided");
 }
+
+#[test]
+fn no_approval_takes_a_balancer_from_a_live_cluster_whose_objects_were_not_read() {
+    let mut world = World::platform();
+    let requester = unmoor_core::Requester::Service("default/web".into());
+    world.add(crate::leaks::made_for(requester, balancer("balancer", "vpc")).of_cluster("shop"));
+    let approval = approval_of(&mut world, "balancer");
+    assert_refused(
+        &mut world,
+        "balancer",
+        (approval, None),
+        "an object in a cluster that stays",
+    );
+}
+
+#[test]
+fn everything_of_speaks_only_for_the_cluster_that_it_names() {
+    let mut world = World::network();
+    world.scan();
+    world.retire();
+    let proof = Proof::new(
+        Ground::EverythingOf("vpc".into()),
+        world.now,
+        "everything-of/vpc",
+    );
+    assert_refused(&mut world, "vpc", (proof, None), "has no proof");
+}

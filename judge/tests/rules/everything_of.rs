@@ -1,0 +1,83 @@
+//! The end of a throwaway management cluster.
+
+use unmoor_core::Verdict::{Owned, Retained, Suspect};
+use unmoor_core::{Basis, Mark, OwnerBrake, Refusal};
+use unmoor_judge::{Name, select};
+
+use crate::aws::*;
+use crate::world::*;
+
+/// The cluster goes with its objects as they are, and a person asks for everything of it.
+fn end(world: &mut World) {
+    world.scan();
+    world.switch_to("successor");
+    world.policy.take_everything_of("management".into());
+}
+
+fn name() -> [Name; 1] {
+    [Name::EverythingOf("management".into())]
+}
+
+#[test]
+fn it_takes_what_live_and_rescued_owners_had_with_its_debris_at_once() {
+    let mut world = World::platform();
+    world.add(balancer("balancer", "vpc").of_cluster("shop"));
+    world.delete("gateway");
+    let uninstalled = OwnerBrake::ControllerScaledToZero("provider".into());
+    world.owner("gateway").brakes.push(uninstalled);
+    end(&mut world);
+    assert_eq!(world.finding("vpc").evidence[0].code(), "everything-of");
+    assert_eq!(world.collect().len(), PLATFORM.len() + 1);
+}
+
+#[test]
+fn it_takes_nothing_of_a_parallel_job_with_the_same_tags() {
+    let mut world = World::network();
+    world.manage("shop", role("role"));
+    world.manage("shop", plain("unfinished"));
+    world.owner("unfinished").claims.remove(0);
+    let marks = world.resource("vpc").marks.clone();
+    world.add(vpc("theirs").with(|it| it.marks = marks));
+    end(&mut world);
+    world.resource("arn:role").identity = Some("second".into());
+
+    assert_eq!(world.collect(), ["vpc"]);
+    let ours = select(&world.scan(), &name()).unwrap();
+    let is_ours = ["theirs", "unfinished"].map(|id| ours.contains(&world.stack_of(id)));
+    assert_eq!(is_ours, [false, true]);
+}
+
+#[test]
+fn it_takes_nothing_of_another_retired_cluster() {
+    let mut world = World::network();
+    world.scan();
+    world.retire();
+    world.policy.take_everything_of("another".into());
+    assert_eq!(world.verdict("vpc"), Suspect);
+}
+
+#[test]
+fn brakes_a_pause_and_other_owners_still_hold() {
+    let mut world = World::new();
+    for id in ["orphan", "paused", "adopted", "kept"] {
+        world.manage("shop", vpc(id));
+    }
+    world.owner("orphan").brakes.push(orphan_policy());
+    world.owner("paused").brakes.push(OwnerBrake::Paused);
+    world.resource("kept").marks.push(Mark::Keep);
+    end(&mut world);
+    world.adopt("heir", "adopted", Basis::Status);
+    let verdicts = ["orphan", "paused", "adopted", "kept"].map(|id| world.verdict(id));
+    assert_eq!(verdicts, [Retained, Suspect, Owned, Retained]);
+}
+
+#[test]
+fn it_is_refused_and_says_nothing_while_the_cluster_answers() {
+    let mut world = World::network();
+    world.scan();
+    world.vanish("shop");
+    world.policy.take_everything_of("management".into());
+    let refusal = Refusal::ClusterAnswers("management".into());
+    assert_eq!(select(&world.scan(), &name()), Err(refusal));
+    assert_eq!(world.verdict("vpc"), Suspect);
+}

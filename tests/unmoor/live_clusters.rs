@@ -1,0 +1,258 @@
+//! Leaks in a cluster, and the end of a throwaway one, with a real API server.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use unmoor::demo::CrossplaneStack;
+use unmoor_simulator::blueprints::Platform;
+
+use crate::cli::Desk;
+use crate::kubernetes::{FINALIZER, VPCS, cluster, managed};
+use crate::support::api_server::{ADMIN, ApiServer};
+use crate::support::chart::RELEASE;
+use crate::support::management::with_cluster;
+use crate::support::objects::Crd;
+use crate::support::process::free_ports;
+use crate::support::tools::{self, in_repository, succeed, tool};
+use crate::support::wait::until;
+
+fn provider_id(machine: &str) -> Value {
+    json!({"providerID": format!("aws:///us-west-2a/{machine}")})
+}
+
+/// A cluster with no owner, whose Nodes are in this API server.
+async fn platform_of(desk: &Desk, server: &ApiServer) -> Platform {
+    let platform = desk
+        .aws
+        .builder()
+        .platform("shop", &|_, _| Default::default());
+    for machine in &platform.machines {
+        let (metadata, spec) = (json!({"name": machine}), provider_id(machine));
+        server
+            .create(
+                &json!({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": spec}),
+            )
+            .await;
+    }
+    platform
+}
+
+#[test]
+fn the_charts_role_finds_each_sort_of_leak_and_an_older_role_finds_none_and_does_not_fail() {
+    with_cluster(async |desk, server| {
+        server.install_chart(&json!({})).await;
+        let (platform, build) = (platform_of(desk, server).await, desk.aws.builder());
+        let (of_ingress, of_service) = (
+            build.ingress_balancer(&platform),
+            build.service_network_balancer(&platform),
+        );
+        let (machine, volume) = (
+            build.karpenter_node(&platform).instance,
+            build.csi_volume(&platform),
+        );
+        let node_claims = Crd {
+            group: "karpenter.sh",
+            version: "v1",
+            kind: "NodeClaim",
+            categories: &[],
+            ..VPCS
+        };
+        server.define(node_claims).await;
+        desk.connect(
+            server,
+            &server
+                .service_account_token(RELEASE, "unmoor-collector")
+                .await,
+        );
+        let line = format!(
+            "scan --ledger none --ledger-namespace {RELEASE} --grace 0s --delete-data -o json"
+        );
+        let ids = [
+            &of_ingress.arn,
+            &of_service.arn,
+            &of_service.target_groups[0],
+            &machine,
+            &volume,
+        ];
+        let verdicts = || {
+            let ran = desk.run(&line, 0);
+            ids.map(|id| ran.verdict_of(id))
+        };
+        assert_eq!(verdicts(), ["suspect"; 5]);
+
+        let roles = server
+            .list("rbac.authorization.k8s.io/v1", "ClusterRole")
+            .await;
+        let is_ours = |it: &&Value| {
+            it["metadata"]["name"]
+                .as_str()
+                .unwrap()
+                .ends_with("read-evidence")
+        };
+        let role = roles.iter().find(is_ours).unwrap();
+        let mut older = role["rules"].as_array().unwrap().clone();
+        older.retain(|it| {
+            !["services", "ingresses", "nodeclaims"]
+                .iter()
+                .any(|new| it["resources"][0] == *new)
+        });
+        server.patch(role, &json!({"rules": older})).await;
+        let only_the_volume = [
+            "unmanaged",
+            "unmanaged",
+            "unmanaged",
+            "unmanaged",
+            "suspect",
+        ];
+        until("the role is narrower", async || {
+            (verdicts() == only_the_volume).then_some(())
+        })
+        .await;
+
+        desk.connect(server, ADMIN);
+        let backend = json!({"service": {"name": "web", "port": {"number": 80}}});
+        for (api, kind, name, mut object) in [
+            (
+                "networking.k8s.io/v1",
+                "Ingress",
+                "shop",
+                json!({"spec": {"defaultBackend": backend}}),
+            ),
+            (
+                "v1",
+                "Service",
+                "api",
+                json!({"spec": {"type": "LoadBalancer", "ports": [{"port": 80}]}}),
+            ),
+            (
+                "karpenter.sh/v1",
+                "NodeClaim",
+                "general",
+                json!({"status": provider_id(&machine)}),
+            ),
+            (
+                "v1",
+                "PersistentVolume",
+                "data",
+                json!({"spec": {
+                    "capacity": {"storage": "1Gi"},
+                    "accessModes": ["ReadWriteOnce"],
+                    "csi": {"driver": "ebs.csi.aws.com", "volumeHandle": volume},
+                }}),
+            ),
+        ] {
+            (object["apiVersion"], object["kind"]) = (json!(api), json!(kind));
+            object["metadata"] = json!({"name": name});
+            server.create(&object).await;
+        }
+        assert_eq!(verdicts(), ["unmanaged"; 5]);
+    });
+}
+
+#[test]
+fn a_workload_clusters_leak_goes_on_a_word_and_one_that_does_not_answer_spares_only_itself() {
+    with_cluster(async |desk, server| {
+        let (platform, build) = (platform_of(desk, server).await, desk.aws.builder());
+        let leak = build.ingress_balancer(&platform);
+        platform.machines.iter().for_each(|it| desk.aws.vanish(it));
+        let node = build.karpenter_node(&platform).instance;
+        server.create(&json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": node}, "spec": provider_id(&node)})).await;
+        let silent = CrossplaneStack::new(&build, "silent").platform;
+        let mut config: Value =
+            serde_json::from_slice(&fs::read(desk.path(".kube/config")).unwrap()).unwrap();
+        let [closed] = free_ports();
+        let dead =
+            json!({"name": "dead", "cluster": {"server": format!("http://127.0.0.1:{closed}")}});
+        config["clusters"].as_array_mut().unwrap().push(dead);
+        let context =
+            json!({"name": silent.cluster, "context": {"cluster": "dead", "user": "test"}});
+        config["contexts"].as_array_mut().unwrap().push(context);
+        desk.write(".kube/config", &config.to_string());
+
+        let flags = format!(
+            "--no-kubernetes --grace 0s --workload-context test --workload-context {} -o json",
+            silent.cluster
+        );
+        let ran = desk.run(&format!("scan {flags}"), 1);
+        let verdicts = [&leak.arn, &silent.cluster].map(|id| ran.verdict_of(id));
+        assert_eq!(verdicts, ["suspect", "unknown"]);
+        let report = ran.json();
+        assert_eq!(report["gaps"].as_array().unwrap().len(), 1);
+        let mut stacks = report["stacks"].as_array().unwrap().iter();
+        let stack = &stacks.find(|it| it["name"] == "shop (leaks)").unwrap()["id"];
+
+        let stack = stack.as_str().unwrap();
+        desk.run(
+            &format!("collect --yes --account ACCOUNT --claim {stack} {flags}"),
+            1,
+        );
+        let ids = [
+            &leak.arn,
+            &leak.target_groups[0],
+            &leak.groups[0],
+            &leak.groups[1],
+            &node,
+        ];
+        assert_eq!(
+            ids.map(|id| desk.aws.exists(id)),
+            [false, false, false, true, true]
+        );
+    });
+}
+
+#[test]
+fn everything_of_is_refused_while_the_cluster_answers_and_exits_3_while_anything_remains() {
+    with_cluster(async |desk, server| {
+        server.define(VPCS).await;
+        let build = desk.aws.builder();
+        let marked = |kind: &str| {
+            build.tagged([
+                ("crossplane-kind", kind),
+                ("crossplane-name", "job-f4gwx-bqnvc"),
+            ])
+        };
+        let [ours, theirs] = [(); 2].map(|()| marked("vpc.ec2.aws.upbound.io").vpc());
+        let mut owner = managed(VPCS, "job-f4gwx-bqnvc", &[FINALIZER]);
+        owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": ours});
+        owner["spec"]["forProvider"]["region"] = json!(unmoor_simulator::DEFAULT_REGION);
+        server.create(&owner).await;
+        desk.run("scan", 0);
+        let uid = cluster(server, ADMIN).await.uid().await.unwrap();
+        let collect = format!("collect --yes --account ACCOUNT --everything-of {uid}");
+        let without_cluster = format!("{collect} --no-kubernetes");
+        for line in [&collect, &without_cluster] {
+            desk.run(line, 4).prints("still answers");
+        }
+        assert_eq!(desk.aws.mutations(), []);
+
+        fs::remove_file(desk.path(".kube/config")).unwrap();
+        desk.run("scan --no-kubernetes --everything-of mistyped", 1)
+            .prints("never seen that cluster");
+        desk.run(&format!("{without_cluster} --region eu-west-1"), 1)
+            .prints("which this run did not read");
+        desk.run(&format!("scan --no-kubernetes --everything-of {uid}"), 3);
+        desk.run(&without_cluster, 0);
+        assert_eq!(
+            [&ours, &theirs].map(|id| desk.aws.exists(id)),
+            [false, true]
+        );
+
+        let stream = "arn:aws:kinesis:us-west-2:123456789012:stream/job";
+        marked("stream.kinesis.aws.upbound.io").tagged_only(stream);
+        desk.run(&without_cluster, 3).prints("kinesis");
+    });
+}
+
+#[test]
+fn the_workflow_in_the_manual_passes_actionlint() {
+    let page = fs::read_to_string(in_repository("docs/ci.md")).unwrap();
+    let (_, rest) = page.split_once("```yaml\n").unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, rest.split_once("```").unwrap().0).unwrap();
+    succeed(
+        tool("actionlint")
+            .arg("-shellcheck")
+            .arg(tools::path("shellcheck"))
+            .arg(file.path()),
+    );
+}

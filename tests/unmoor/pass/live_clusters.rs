@@ -1,0 +1,70 @@
+//! Volumes whose tags name no cluster, and the end of a throwaway management cluster.
+
+use std::sync::Arc;
+
+use unmoor::demo::CrossplaneStack;
+use unmoor::engine::Request;
+use unmoor::pass::Name;
+use unmoor::sources::{Fixed, Sources};
+use unmoor_core::Verdict;
+
+use super::{World, verdict};
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_whose_tags_name_no_cluster_goes_with_the_one_that_it_was_seen_in() {
+    let mut world = World::new().await;
+    let tags = [
+        ("ebs.csi.aws.com/cluster", "true"),
+        ("CSIVolumeName", "pvc-1"),
+    ];
+    let [seen, unseen] = [(); 2].map(|()| world.build.tagged(tags).volume(20));
+    world
+        .build
+        .attach_volume(&seen, &world.eu.platform.machines[0]);
+    assert_eq!(
+        verdict(&world.pass.scan(&[]).await.unwrap(), &seen),
+        Verdict::Owned
+    );
+    world.strand();
+    world.collect().await;
+    let report = world.pass.scan(&[]).await.unwrap();
+    let verdicts = [&seen, &unseen].map(|id| verdict(&report, id));
+    assert_eq!(verdicts, [Verdict::Retained, Verdict::Unmanaged]);
+
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
+    world.collect().await;
+    assert_eq!(
+        [&seen, &unseen].map(|id| world.aws.exists(id)),
+        [false, true]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn everything_of_a_cluster_goes_in_order_and_a_parallel_jobs_stack_stays() {
+    let mut world = World::new().await;
+    world.cluster.remove(world.live.objects());
+    world.build.ingress_balancer(&world.eu.platform);
+    world.build.karpenter_node(&world.eu.platform);
+    let before = world.aws.ids();
+    let parallel = CrossplaneStack::new(&world.build, "parallel").platform;
+    for (ours, theirs) in world.eu.platform.members.iter().zip(&parallel.members) {
+        for (key, value) in world.aws.tags(&ours.id).unwrap() {
+            if key.starts_with("crossplane-") {
+                world.aws.tag(&theirs.id, &key, &value);
+            }
+        }
+    }
+    world.live_ids.extend(&world.aws.ids() - &before);
+    let report = world.pass.scan(&[]).await.unwrap();
+
+    let uid = report.coverage.clusters[0].as_str();
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.policy.take_everything_of(uid.into());
+    let request = Request {
+        names: vec![Name::EverythingOf(uid.into())],
+        ..Request::default()
+    };
+    let report = world.collect_as(request).await;
+    world.assert_all_went_smoothly(&report);
+    assert_eq!(report.remaining().count(), 0);
+}
