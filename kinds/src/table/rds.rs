@@ -220,3 +220,29 @@ pub const DB_OPTION_GROUP: &AwsKind = &AwsKind {
     ],
     ..rds("rds:option-group", &["og:"], "Option group of databases")
 };
+
+/// Database proxies.
+pub const DB_PROXY: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("rds-proxies"),
+    naming: Naming::Separate,
+    arn_types: &["rds:db-proxy", "rds:db-proxy-endpoint", "rds:target-group"],
+    gone: &[Is("DBProxyNotFoundFault")],
+    busy: &[Is("InvalidDBProxyStateFault")],
+    name_fields: &["dbProxyName"],
+    owners: &[
+        upjet(
+            "rds",
+            &[
+                One("Proxy"),
+                Part("ProxyDefaultTargetGroup", "dbProxyName"),
+                Part("ProxyTarget", "dbProxyName"),
+            ],
+        ),
+        ack("rds", &[One("DBProxy")]),
+    ],
+    ..rds(
+        "rds:proxy",
+        &["db-proxy:"],
+        "RDS Proxy, with its interfaces and targets",
+    )
+};

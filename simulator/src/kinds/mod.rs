@@ -12,6 +12,7 @@ pub(crate) mod capability;
 pub(crate) mod classic_balancer;
 pub(crate) mod cluster;
 pub(crate) mod database;
+pub(crate) mod database_proxy;
 pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
 pub(crate) mod endpoint_service;
@@ -96,6 +97,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &cluster::KIND,
     &database::CLUSTER,
     &database::INSTANCE,
+    &database_proxy::KIND,
     &dhcp_options::KIND,
     &egress_only_gateway::KIND,
     &endpoint_service::KIND,

@@ -22,6 +22,7 @@ pub fn add_one_of_each(make: &Builder, shop: &Platform) {
     let cluster = make.database_cluster("carts", spec(&uses[1], 1));
     let uses = [&*home, &*cluster];
     make.database("carts-1", spec(&uses, 1));
+    make.database_proxy("carts", &subnets, &groups[1]);
 
     let home = make.cache_subnets("shop", &subnets);
     let parameters = make.settings_group(SettingsGroup::Cache, "sessions", "tuned");

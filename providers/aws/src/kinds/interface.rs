@@ -7,7 +7,7 @@ use aws_sdk_ec2::types::{Filter, NetworkInterface};
 use unmoor_core::{Arn, Locator};
 
 use super::prelude::*;
-use super::service_interfaces::{OF_CACHE, OF_DATABASE, OF_FILE_SYSTEM};
+use super::service_interfaces::{OF_CACHE, OF_DATABASE, OF_FILE_SYSTEM, OF_PROXY, PROXY_PREFIX};
 use super::{cluster, eks};
 
 const KIND: &AwsKind = kind::INTERFACE;
@@ -32,6 +32,7 @@ pub const SPEC: Spec = Spec {
         kind::CLASSIC_LOAD_BALANCER,
         kind::CLUSTER,
         kind::DB_INSTANCE,
+        kind::DB_PROXY,
         kind::ENDPOINT,
         kind::INSTANCE,
         kind::INTERNET_GATEWAY,
@@ -264,6 +265,10 @@ impl<'a> Facts<'a> {
         let is_of_rds = self.description == "RDSNetworkInterface" && self.is_of("amazon-rds");
         let flags = [
             (is_of_rds, OF_DATABASE),
+            (
+                self.of_a_service && self.description.starts_with(PROXY_PREFIX),
+                OF_PROXY,
+            ),
             (self.is_of("amazon-elasticache"), OF_CACHE),
             (self.class == "efs", OF_FILE_SYSTEM),
         ];
@@ -290,7 +295,9 @@ impl<'a> Facts<'a> {
     /// What a person would call its user.
     fn occupant(&self) -> Option<String> {
         let description = self.description;
-        if description == "RDSNetworkInterface" || self.is_of("amazon-rds") {
+        if description.starts_with(PROXY_PREFIX) {
+            Some(description.to_owned())
+        } else if description == "RDSNetworkInterface" || self.is_of("amazon-rds") {
             Some("RDS database".to_owned())
         } else if let Some(rest) = description.strip_prefix("EFS mount target for ") {
             Some(format!("EFS mount target of {}", rest.split(' ').next()?))

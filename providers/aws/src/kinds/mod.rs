@@ -38,6 +38,7 @@ pub(crate) mod db_cluster_parameter_group;
 pub(crate) mod db_instance;
 pub(crate) mod db_option_group;
 pub(crate) mod db_parameter_group;
+pub(crate) mod db_proxy;
 pub(crate) mod db_subnet_group;
 pub(crate) mod dhcp_options;
 pub(crate) mod egress_only_gateway;
@@ -103,6 +104,7 @@ pub(crate) static ALL: &[Spec] = &[
     db_parameter_group::SPEC,
     db_cluster_parameter_group::SPEC,
     db_option_group::SPEC,
+    db_proxy::SPEC,
     cache_replication_group::SPEC,
     cache_cluster::SPEC,
     serverless_cache::SPEC,

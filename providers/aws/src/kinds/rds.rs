@@ -22,7 +22,7 @@ pub fn tag_with(resource: &mut Resource, tags: &[Tag]) {
     resource.tag_with(tags.iter().filter_map(|t| Some((t.key()?, t.value()))));
 }
 
-/// Puts a group's own tags in place of the tagging API's.
+/// Puts a group's or a proxy's own tags in place of the tagging API's.
 pub async fn read_tags(aws: &Session, group: &mut Resource) -> Result<()> {
     let request = aws.rds().list_tags_for_resource();
     let reply = send!(aws, TAGS, request.resource_name(group.id.as_str()))?;

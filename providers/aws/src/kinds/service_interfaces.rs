@@ -9,8 +9,12 @@ use super::prelude::*;
 
 // The flags of an interface or endpoint that one of these services made.
 pub const OF_DATABASE: &str = "of-database";
+pub const OF_PROXY: &str = "of-proxy";
 pub const OF_CACHE: &str = "of-cache";
 pub const OF_FILE_SYSTEM: &str = "of-file-system";
+
+/// What comes before the name of a proxy in the description of its interface.
+pub const PROXY_PREFIX: &str = "Network interface for DBProxy ";
 
 /// Notes the subnets in the zones that a database runs in.
 pub const IN_ZONE: &str = "in-zone";

@@ -1,14 +1,15 @@
 //! The clients of databases, caches and file systems.
 //!
-//! CloudWatch does not say who they are. Machines that are being collected in the same VPC are
-//! taken for them, and so go first. The deletion itself then waits until no client is left.
+//! CloudWatch does not say who they are. Machines and proxies that are being collected in the same
+//! VPC are taken for them, and so go first. The deletion itself then waits until no client is left.
 
 use super::read::{Place, Read, described};
 use super::reference::{Reference, Target, references};
 use crate::kinds::prelude::*;
 use crate::kinds::readiness::{self, Gauge, QUIET_FOR};
 use crate::kinds::{
-    cache_cluster, cache_replication_group, db_cluster, db_instance, mount_target, serverless_cache,
+    cache_cluster, cache_replication_group, db_cluster, db_instance, db_proxy, mount_target,
+    serverless_cache,
 };
 use crate::metrics;
 
@@ -22,6 +23,7 @@ const SERVERS: &[(Spec, Gauges)] = &[
     ),
     (db_cluster::SPEC, db_cluster::gauges),
     (db_instance::SPEC, db_instance::gauges),
+    (db_proxy::SPEC, db_proxy::gauges),
     (mount_target::SPEC, mount_target::gauges),
     (serverless_cache::SPEC, serverless_cache::gauges),
 ];
@@ -32,6 +34,7 @@ pub(super) const READ: Read = Read {
         kind::CACHE_REPLICATION_GROUP,
         kind::DB_CLUSTER,
         kind::DB_INSTANCE,
+        kind::DB_PROXY,
         kind::MOUNT_TARGET,
         kind::SERVERLESS_CACHE,
     ],
@@ -60,10 +63,13 @@ async fn find(place: &Place<'_>) -> Result<Vec<Reference>> {
         let Some(metric) = metric else { continue };
         let minutes = QUIET_FOR.as_secs() / 60;
         let what = format!("a client that its metric {metric} shows in the last {minutes} minutes");
-        let unknown = [ResourceId::from(format!("cloudwatch:{metric}"))].into();
-        for user in place.query.workloads.beside(server).unwrap_or(&unknown) {
+        let mut users = place.query.workloads.beside(server);
+        if users.is_empty() {
+            users.push(format!("cloudwatch:{metric}").into());
+        }
+        for user in users {
             found.extend(references(
-                user.clone(),
+                user,
                 what.clone(),
                 [Target::id(server.as_str())],
             ));

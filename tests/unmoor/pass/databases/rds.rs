@@ -360,3 +360,42 @@ async fn a_database_without_a_price_is_named_and_never_shown_as_free() {
     assert!(text.contains("an amount that has no price"), "{text}");
     assert!(text.contains("The costs leave that out for"), "{text}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_proxy_goes_before_the_database_that_it_is_connected_to_unless_it_has_clients() {
+    for clients in [0.0, 1.0] {
+        let mut world = permissive().await;
+        let network = world.live.platform.network.clone();
+        let subnets = world
+            .build
+            .database_subnets("shared", &network.private_subnets());
+        world.live_ids.insert(subnets.clone());
+        let database = own(&mut world, "rds/Instance", |make| {
+            make.database("orders", spec(&[&subnets], &[]))
+        });
+        let proxy = own(&mut world, "rds/Proxy", |make| {
+            make.database_proxy("pool", &network.private_subnets(), &[])
+        });
+        edit_last_owner(&mut world, |owner| {
+            owner["metadata"]["annotations"]["crossplane.io/external-name"] = json!("pool");
+            owner["status"]["atProvider"]["id"] = json!("pool");
+        });
+        world.build.connect(&proxy, &database);
+        world.strand();
+        show(&world, CONNECTIONS, ORDERS, 2.0, 3);
+        show(
+            &world,
+            ["AWS/RDS", "ClientConnections"],
+            ("ProxyName", "pool"),
+            clients,
+            600,
+        );
+        let report = world.collect().await;
+        if clients == 0.0 {
+            assert_finished(&world, &report);
+        } else {
+            assert_blocked(&world, &report, &proxy, "ClientConnections");
+            assert_blocked(&world, &report, &database, "ClientConnections");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use serde_json::{Value, json};
+
+use super::{managed, subnet};
+use crate::Builder;
+use crate::store::{Kind, Link, Resource, World};
+use crate::wire::{Action, Outcome, Request, Service, done};
+
+pub(crate) static KIND: Kind = Kind {
+    name: "db-proxy",
+    service: Service::Rds,
+    prefix: "prx",
+    missing: "DBProxyNotFoundFault",
+    seconds: 180,
+    release: managed::release,
+    actions: &[
+        Action::new("DescribeDBProxies", "DBProxyName", |world, request| {
+            managed::describe(world, request, ["DBProxies", "member"], render)
+        }),
+        Action::new("DeleteDBProxy", "DBProxyName", delete),
+    ],
+    ..Kind::PLAIN
+};
+
+fn render(_: &World, proxy: &Resource) -> Value {
+    json!({
+        "DBProxyName": proxy.name,
+        "DBProxyArn": proxy.id,
+        "Status": proxy.state,
+        "CreatedDate": managed::created(proxy),
+        "VpcId": proxy.linked(Link::Vpc),
+        "VpcSubnetIds": proxy.link_list(Link::Subnet),
+        "VpcSecurityGroupIds": proxy.link_list(Link::Group),
+    })
+}
+
+fn delete(world: &mut World, request: &Request) -> Outcome {
+    let proxy = world.target(request, &KIND)?;
+    managed::check_available(&proxy, "InvalidDBProxyStateFault")?;
+    world.delete_slowly(&proxy.id, "deleting");
+    done()
+}
+
+impl Builder {
+    /// An RDS Proxy, with an interface in its first subnet.
+    pub fn database_proxy(&self, name: &str, subnets: &[&str], groups: &[&str]) -> String {
+        self.create(&KIND, |world, draft| {
+            let arn = format!("db-proxy:{}", draft.id);
+            let draft = draft
+                .at(&arn)
+                .named(name)
+                .link(Link::Vpc, &subnet::vpc_of(world, subnets[0]))
+                .link_all(Link::Subnet, subnets)
+                .link_all(Link::Group, groups);
+            let about = format!("Network interface for DBProxy {name}");
+            let draft = managed::with_interface(
+                world,
+                draft,
+                subnets[0],
+                ["interface", "amazon-aws", &about],
+            );
+            world.insert(draft)
+        })
+    }
+}
