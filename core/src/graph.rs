@@ -27,7 +27,8 @@ impl<'a> Graph<'a> {
         Self::with_needs(resources, [])
     }
 
-    /// The graph with more needs, each as the id of a user and what it needs.
+    /// The graph with more needs, each as the id of a user and what it needs. A passive user holds
+    /// that, since what it only needs would neither wait for it nor stay with it.
     pub fn with_needs(
         resources: &'a [Resource],
         needs: impl IntoIterator<Item = (&'a ResourceId, ResourceIndex)>,
@@ -45,7 +46,10 @@ impl<'a> Graph<'a> {
             }
         }
         for (user, to) in needs {
-            links.extend(beside(to, user).map(|from| (from, Relation::Needs, to)));
+            links.extend(beside(to, user).map(|from| match resources[from].activity {
+                Activity::Passive => (from, Relation::Holds, to),
+                _ => (from, Relation::Needs, to),
+            }));
         }
         let reversed = links
             .iter()

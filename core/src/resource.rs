@@ -54,7 +54,7 @@ pub struct Resource {
     pub cluster: Option<Box<ClusterFacts>>,
     /// Why unmoor may not delete it, such as `termination protection is on`.
     pub protection: Option<String>,
-    /// For a global resource, the region that it serves or was last used in.
+    /// For what is global or has a last use, the region that it serves or was last used in.
     pub used_in: Option<Region>,
     /// When it was last used, where AWS says.
     pub last_used: Option<Timestamp>,
@@ -145,6 +145,12 @@ impl Resource {
             Mark::Manager(manager) => Some(manager.as_str()),
             _ => None,
         })
+    }
+
+    /// What it was made to lead to.
+    pub fn target(&self) -> Option<&ResourceId> {
+        let mut needed = self.linked(Relation::Needs);
+        needed.next().filter(|_| self.origin == Origin::ForTarget)
     }
 
     /// The name of the cluster that it is, and of those that its marks mention in any way.
@@ -270,7 +276,7 @@ pub enum Relation {
     /// that EKS makes for a cluster.
     SweptBy,
     /// It is a role that the bearers of this issuer's tokens may assume. The target is no resource
-    /// but the issuer, as [`ClusterFacts::issuer`] spells it.
+    /// but the issuer, as [`ClusterFacts::issuer`] spells it, or [`crate::usage::OWN_PODS`].
     Trusts,
 }
 
@@ -332,12 +338,18 @@ pub enum Origin {
     ForMachine(Box<Locator>),
     /// It belongs to its VPC and follows that, but AWS does not remove it: GuardDuty's endpoint.
     ForNetwork,
+    /// A controller made it to lead to the one resource that it needs, and it follows that:
+    /// external-dns's record for a balancer.
+    ForTarget,
 }
 
 impl Origin {
-    /// Whether it follows one machine or network, whatever cluster its marks name.
+    /// Whether it follows one other resource, whatever cluster its marks name.
     pub fn has_own_maker(&self) -> bool {
-        matches!(self, Self::ForMachine(_) | Self::ForNetwork)
+        matches!(
+            self,
+            Self::ForMachine(_) | Self::ForNetwork | Self::ForTarget
+        )
     }
 }
 

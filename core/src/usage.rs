@@ -8,6 +8,10 @@ use crate::{
     Finding, Graph, Judgement, Region, Relation, Resource, ResourceId, ResourceIndex, Verdict,
 };
 
+/// Stands for an issuer on what any pod may use, such as a secret. Only the clusters of its own
+/// stack are taken to do so.
+pub const OWN_PODS: &str = "*";
+
 /// Something that needs a resource, though AWS would let the resource go.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct User {
@@ -47,8 +51,21 @@ fn roles_of_pods<'a>(
     let clusters: HashMap<_, _> = ResourceIndex::all(resources.len())
         .filter_map(issuer)
         .collect();
+    let mut by_stack: HashMap<_, Vec<_>> = HashMap::new();
+    for (cluster, finding) in resources.iter().zip(findings) {
+        if let Some(stack) = finding.stack.as_ref().filter(|_| cluster.cluster.is_some())
+            && finding.verdict != Verdict::Owned
+        {
+            by_stack.entry(stack).or_default().push(&cluster.id);
+        }
+    }
     let mut needs = Vec::new();
     for (at, role) in ResourceIndex::zip(resources) {
+        let is_open = |it: &ResourceId| it.as_str() == OWN_PODS;
+        if role.linked(Relation::Trusts).any(is_open) {
+            let fellows = findings[at].stack.as_ref().and_then(|it| by_stack.get(it));
+            needs.extend(fellows.into_iter().flatten().map(|&id| (id, at)));
+        }
         let trusted = role.linked(Relation::Trusts);
         for &cluster in trusted.filter_map(|issuer| clusters.get(issuer.as_str())) {
             let Finding { verdict, stack, .. } = &findings[cluster];

@@ -101,13 +101,10 @@ pub static USERS: &[(Family, &str, &[&str])] = &[
         "ec2",
         &[
             "Fleet",
-            "FlowLog",
             "SpotFleetRequest",
             // It works in the gateway's account, and an attachment is listed only in its VPC's.
             "TransitGatewayVPCAttachmentAccepter",
             "VPNConnection",
         ],
     ),
-    (Family::Community, "ec2", &["FlowLog"]),
-    (Family::Ack, "ec2", &["FlowLog"]),
 ];

@@ -96,6 +96,8 @@ pub enum Id {
     /// An ARN of this service, whose last field is this prefix and then so many words with colons
     /// between them. Anything longer is the ARN of a part.
     Words(&'static str, &'static str, usize),
+    /// A text that passes this test.
+    Other(fn(&str) -> bool),
 }
 
 /// Where the name is by which a controller finds a resource.
@@ -109,6 +111,8 @@ pub enum Naming {
     LastSegment,
     /// It is all that follows this text in the ARN.
     After(&'static str),
+    /// It lies between this text in the ARN and a hyphen with a random suffix.
+    BeforeSuffix(&'static str),
     /// It is unique only within an EKS cluster, and is spelt `CLUSTER:NAME`.
     InCluster,
     /// It is unique only on an event bus, and is spelt `BUS/NAME` on any but the default one.
@@ -137,8 +141,8 @@ impl AwsKind {
             in_use: &[],
             busy: &[],
             id_field: match id {
-                Id::Ec2(_) => "id",
                 Id::Arn(..) | Id::Words(..) => "arn",
+                Id::Ec2(_) | Id::Other(_) => "id",
             },
             identity_fields: &[],
             needs_mark: false,
@@ -167,9 +171,11 @@ impl AwsKind {
             Id::Ec2(prefix) => text.strip_prefix(prefix).is_some_and(|rest| {
                 !rest.is_empty() && rest.chars().all(|c| c.is_ascii_alphanumeric())
             }),
-            // An ARN without an account is one of AWS's own policies.
-            Id::Arn(..) => self.arn(text).is_some_and(|arn| arn.account().is_some()),
             Id::Words(..) => self.arn(text).is_some(),
+            // AWS's own policies have `aws` for an account, and a zone has none.
+            Id::Arn(..) => (self.arn(text))
+                .is_some_and(|arn| arn.account.is_empty() || arn.account().is_some()),
+            Id::Other(fits) => fits(text),
         }
     }
 
@@ -181,7 +187,7 @@ impl AwsKind {
                 .filter(|it| !it.is_empty())
         };
         let fits = match self.id {
-            Id::Ec2(_) => false,
+            Id::Ec2(_) | Id::Other(_) => false,
             Id::Arn(service, prefixes) => {
                 arn.service == service && prefixes.iter().any(|it| rest(it).is_some())
             }
@@ -248,6 +254,10 @@ impl AwsKind {
             Naming::LastSegment => resource.rsplit('/').next().map(str::to_owned),
             Naming::OnBus => Some(resource.split_once('/')?.1.to_owned()),
             Naming::After(marker) => Some(resource.split_once(marker)?.1.to_owned()),
+            Naming::BeforeSuffix(marker) => {
+                let (name, _) = resource.split_once(marker)?.1.rsplit_once('-')?;
+                Some(name.to_owned())
+            }
             Naming::InCluster => {
                 let (cluster, name) = names_in_cluster(arn)?;
                 Some(format!("{cluster}:{name}"))

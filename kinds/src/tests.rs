@@ -122,3 +122,19 @@ fn a_rule_is_named_with_its_bus() {
         assert_eq!(RULE.named("paid", within), Some(RULE.by_name(name)));
     }
 }
+
+#[test]
+fn a_records_id_holds_its_zone_whatever_underscores_its_name_has() {
+    let id = record_id("Z0A1", "_Acme._x.example.org.", "TXT", Some("eu_1"));
+    assert_eq!(id, "Z0A1__acme._x.example.org_TXT_eu_1");
+    assert_eq!(zone_of_record(&id), Some("Z0A1"));
+    for other in ["", "ON_DEMAND", "Z0A1_www", "shop_www_A"] {
+        assert_eq!(zone_of_record(other), None, "{other}");
+    }
+}
+
+#[test]
+fn a_secrets_name_lacks_the_suffix_of_its_arn() {
+    let arn = "arn:aws:secretsmanager:us-west-2:111122223333:secret:shop/db-password-Ab12Cd";
+    assert_eq!(SECRET.name_in(arn).unwrap(), "shop/db-password");
+}

@@ -82,6 +82,7 @@ pub(crate) fn record_broken_settings(world: &mut World, request: &Request, targe
                 Some(user.id.clone())
             }
         });
+        let victim = victim.or_else(|| first(world.all_users(target, Link::Key)));
         let victim = victim.filter(|_| is_deleted);
         record(world, request, target, victim, "names it in its settings");
     }

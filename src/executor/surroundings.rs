@@ -76,6 +76,15 @@ impl<'a> Surroundings<'a> {
                     Some(self.clusters.get(&(&resource.scope, name))?.locator())
                 }));
             }
+            Origin::ForTarget => {
+                let target = resource.target();
+                let target = target.and_then(|id| self.find(&ResourceKey::new(account, id)));
+                // A target is made by a controller, so this goes no deeper.
+                if let Some(target) = target.filter(|it| it.origin == Origin::Controller) {
+                    found.insert(target.locator());
+                    found.extend(self.of(target));
+                }
+            }
             Origin::Unsigned => {}
         }
         found

@@ -4,6 +4,7 @@ mod accounts;
 mod databases;
 mod deleting;
 mod history;
+mod keys;
 mod pacing;
 mod policies;
 mod reading;

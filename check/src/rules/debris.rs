@@ -16,6 +16,10 @@ pub(super) fn misattributed(world: &World) -> Vec<Fault> {
                 first([
                     (!resource.origin.has_own_maker(), "is no debris"),
                     (
+                        resource.origin == Origin::ForTarget && resource.target() != Some(id),
+                        "does not lead to its maker",
+                    ),
+                    (
                         maker.is_none_or(|it| world.stays(it)),
                         "was made for something that stays",
                     ),

@@ -48,9 +48,10 @@ impl ResourceRecord {
     }
 }
 
-/// Whether it is something global that can be used, as a role is.
+/// Whether AWS may record a use of it, as it does for a role or a key.
 fn can_be_used(resource: &Resource) -> bool {
-    resource.scope.region.is_none() && resource.activity != Activity::Passive
+    resource.used_in.is_some()
+        || (resource.scope.region.is_none() && resource.activity != Activity::Passive)
 }
 
 impl Ledger {

@@ -173,6 +173,10 @@ impl<'a> Order<'a> {
         let mut clusters: BTreeMap<_, Ranks> = BTreeMap::new();
         for &at in self.deletions.keys() {
             let (resource, rank) = (&graph.resources[at], self.activity(at));
+            // A record is written by a controller of its balancer's cluster.
+            let target = resource.target();
+            let target = target.and_then(|id| graph.find(&resource.scope.account, id.as_str()));
+            let resource = &graph.resources[target.unwrap_or(at)];
             if rank < Activity::Machine && resource.origin != Origin::Controller {
                 continue;
             }

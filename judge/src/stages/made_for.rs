@@ -1,4 +1,5 @@
-//! What was made for one machine or network takes its verdict: a CNI interface, GuardDuty's endpoint.
+//! What was made for one resource takes its verdict: a CNI interface, GuardDuty's endpoint, the
+//! record that external-dns wrote for a balancer.
 
 use unmoor_core::{
     Ground, Locator, Maker, Origin, Proof, Relation, Resource, ResourceIndex, StackId, Unread,
@@ -24,6 +25,7 @@ pub(crate) fn judge(
         let mut facts = owner_facts::of(inputs, index, stacks);
         let maker = match &resource.origin {
             Origin::ForMachine(machine) => Some(&machine.id),
+            Origin::ForTarget => resource.target(),
             _ => resource.network.as_ref(),
         };
         if let Some(maker) = maker.and_then(|id| graph.find(&resource.scope.account, id.as_str())) {

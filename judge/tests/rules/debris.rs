@@ -212,3 +212,18 @@ fn what_was_made_for_a_vpc_follows_it() {
     world.abandon("shop");
     assert_eq!(world.collect(), ["guard", "vpc"]);
 }
+
+#[test]
+fn a_record_follows_the_balancer_that_it_was_made_for_and_goes_first() {
+    let mut world = World::network();
+    world.manage("shop", balancer("front", "vpc"));
+    let record = |id| role(id).with(|it| it.origin = Origin::ForTarget);
+    world.add(record("www").with(|it| it.link(unmoor_core::Relation::Needs, "front")));
+    world.add(record("elsewhere"));
+    assert_eq!(world.verdict("arn:www"), Owned);
+    world.abandon("shop");
+    let steps = world.plan().steps;
+    let order = Vec::from_iter(steps.iter().map(|it| it.key().2));
+    assert_eq!(order, ["arn:www", "front", "vpc"]);
+    assert_eq!(steps[1].after, [0]);
+}

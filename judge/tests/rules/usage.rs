@@ -51,6 +51,34 @@ fn a_listed_user_blocks_if_it_stays_and_otherwise_goes_first() {
 }
 
 #[test]
+fn a_passive_user_goes_first_and_blocks_while_it_is_blocked() {
+    let mut world = World::platform();
+    world.manage("shop", role("key"));
+    world.manage("shop", template("disks"));
+    world.abandon("shop");
+    used_by(&mut world, "arn:key", "disks");
+    assert!(waits_for(&mut world, "arn:key", "disks"));
+    world.resource("disks").protection = Some("it is locked".into());
+    assert_eq!(world.blockers("arn:key"), ["disks"]);
+}
+
+#[test]
+fn only_a_cluster_of_its_own_stack_accounts_for_the_use_of_what_any_pod_may_use() {
+    let mut world = World::platform();
+    for (stack, id) in [("shop", "own"), ("other", "foreign")] {
+        let open = role(id).with(|it| it.link(Relation::Trusts, unmoor_core::usage::OWN_PODS));
+        world.manage(stack, open);
+        world.abandon(stack);
+    }
+    let region = world.resource("arn:shop").scope.region.clone().unwrap();
+    for id in ["arn:own", "arn:foreign"] {
+        use_role(&mut world, id, region.as_str());
+    }
+    assert!(waits_for(&mut world, "arn:own", "arn:shop"));
+    assert_eq!(world.blockers("arn:foreign"), ["arn:foreign"]);
+}
+
+#[test]
 fn a_cluster_stays_if_it_would_take_a_group_that_has_a_user() {
     let mut world = abandoned();
     world.resource("group").link(Relation::SweptBy, "arn:shop");

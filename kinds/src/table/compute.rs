@@ -5,7 +5,7 @@ use unmoor_core::Content;
 use crate::code::Code::{Is, Says};
 use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
-use crate::row::{AwsKind, Id, Naming};
+use crate::row::{AwsKind, Id, Listed, Naming};
 use crate::signatures::*;
 
 /// EBS volumes.
@@ -177,4 +177,20 @@ pub const AUTO_SCALING_GROUP: &AwsKind = &AwsKind {
         Id::Arn("autoscaling", &["autoScalingGroup:"]),
         "Auto scaling group, with its instances",
     )
+};
+
+/// EC2 key pairs.
+pub const KEY_PAIR: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("key-pairs"),
+    naming: Naming::Separate,
+    gone: &[Is("InvalidKeyPair.NotFound")],
+    id_field: "keyPairId",
+    name_fields: &[
+        "keyName",
+        "data.keyName",
+        "launchTemplateData.keyName",
+        "remoteAccess.ec2SshKey",
+    ],
+    owners: &[upjet("ec2", &[One("KeyPair")])],
+    ..AwsKind::new("ec2:key-pair", Id::Ec2("key-"), "EC2 key pair")
 };

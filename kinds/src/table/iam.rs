@@ -3,7 +3,7 @@
 use crate::code::Code::{self, Is};
 use crate::owners::Manages::{Adopted, One, Part};
 use crate::owners::{ack, community, upjet};
-use crate::row::{AwsKind, Id, Naming};
+use crate::row::{AwsKind, Id, Listed, Naming};
 use crate::signatures::*;
 
 const GONE: &[Code] = &[Is("NoSuchEntity")];
@@ -126,5 +126,46 @@ pub const OIDC_PROVIDER: &AwsKind = &AwsKind {
         "iam:oidc-provider",
         Id::Arn("iam", &["oidc-provider/"]),
         "IAM OIDC provider; the roles that trust it stay",
+    )
+};
+
+/// IAM users.
+pub const USER: &AwsKind = &AwsKind {
+    global: true,
+    listed: Listed::OnDemand("users"),
+    naming: Naming::LastSegment,
+    ignores_case: true,
+    gone: GONE,
+    in_use: &[Is("DeleteConflict")],
+    identity_fields: &["uniqueId", "userId"],
+    owners: &[
+        upjet(
+            "iam",
+            &[
+                One("User"),
+                Part("AccessKey", "user"),
+                Part("ServiceSpecificCredential", "userName"),
+                Part("SigningCertificate", "userName"),
+                Part("UserGroupMembership", "user"),
+                Part("UserLoginProfile", "user"),
+                Part("UserPolicyAttachment", "user"),
+                Part("UserSSHKey", "username"),
+            ],
+        ),
+        community(
+            "iam",
+            &[
+                One("User"),
+                Part("AccessKey", "userName"),
+                Part("GroupUserMembership", "userName"),
+                Part("UserPolicyAttachment", "userName"),
+            ],
+        ),
+        ack("iam", &[One("User")]),
+    ],
+    ..AwsKind::new(
+        "iam:user",
+        Id::Arn("iam", &["user/"]),
+        "IAM user, with its credentials, inline policies, attachments and memberships",
     )
 };

@@ -1,11 +1,11 @@
-//! CloudWatch Logs.
+//! CloudWatch Logs, and flow logs.
 
 use unmoor_core::Content;
 
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
-use crate::row::{AwsKind, Id, Naming};
+use crate::row::{AwsKind, Id, Listed, Naming};
 
 /// CloudWatch log groups.
 pub const LOG_GROUP: &AwsKind = &AwsKind {
@@ -33,5 +33,22 @@ pub const LOG_GROUP: &AwsKind = &AwsKind {
         "logs:log-group",
         Id::Arn("logs", &["log-group:"]),
         "CloudWatch log group; holds data",
+    )
+};
+
+/// VPC flow logs.
+pub const FLOW_LOG: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("flow-logs"),
+    gone: &[Is("InvalidFlowLogId.NotFound")],
+    id_field: "flowLogID",
+    owners: &[
+        upjet("ec2", &[One("FlowLog")]),
+        community("ec2", &[One("FlowLog")]),
+        ack("ec2", &[One("FlowLog")]),
+    ],
+    ..AwsKind::new(
+        "ec2:vpc-flow-log",
+        Id::Ec2("fl-"),
+        "Flow log; what it has written stays",
     )
 };

@@ -3,12 +3,14 @@
 mod balancing;
 mod compute;
 mod database_prices;
+mod dns;
 mod efs;
 mod eks;
 mod elasticache;
 mod functions;
 mod gateways;
 mod iam;
+mod keys;
 mod logs;
 mod messaging;
 mod network;
@@ -17,12 +19,14 @@ mod stores;
 
 pub use balancing::*;
 pub use compute::*;
+pub use dns::*;
 pub use efs::*;
 pub use eks::*;
 pub use elasticache::*;
 pub use functions::*;
 pub use gateways::*;
 pub use iam::*;
+pub use keys::*;
 pub use logs::*;
 pub use messaging::*;
 pub use network::*;
@@ -91,5 +95,14 @@ pub static ALL: &[&AwsKind] = &[
     RULE,
     FUNCTION,
     EVENT_SOURCE_MAPPING,
+    USER,
+    KEY,
+    KEY_ALIAS,
+    SECRET,
+    CERTIFICATE,
+    ZONE,
+    RECORD,
+    KEY_PAIR,
+    FLOW_LOG,
     LOG_GROUP,
 ];

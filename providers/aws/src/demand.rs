@@ -6,6 +6,7 @@ use unmoor_core::{Gap, GapImpact, Inventory, Kind, Region, Resource, Scope};
 use unmoor_kinds::Listed;
 
 use crate::concurrent::each;
+use crate::describe::Describe;
 use crate::error::Error;
 use crate::reader::{Reader, record};
 use crate::spec::{Shared, Which};
@@ -97,6 +98,9 @@ impl Reader {
                 }
                 (_, listing) => record(&mut inventory, scope, (spec, listing)),
             }
+        }
+        for resource in &mut inventory.resources {
+            resource.protect_if(self.signs_in_as(&resource.id), "unmoor signs in as it");
         }
         inventory
     }

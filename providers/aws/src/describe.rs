@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use aws_sdk_ec2::types::{OperatorResponse, Tag};
 use aws_smithy_types::DateTime;
 use jiff::Timestamp;
-use unmoor_core::{Meter, Relation, Resource};
+use unmoor_core::{Meter, Relation, Resource, User};
 use unmoor_kinds::AwsKind;
 
 use crate::error::Result;
@@ -29,6 +29,9 @@ pub(crate) const EVENTS: &str = "events.amazonaws.com";
 pub(crate) const HOST: &str = "host";
 /// Notes the launch template of a nodegroup and its version, as `ID:VERSION`.
 pub(crate) const TEMPLATE: &str = "template";
+
+/// Notes a user that only the resource's own inspection shows, as `ID WHAT`.
+const USER: &str = "user";
 
 /// The largest page of most EC2 listings. Without a size EC2 does not page, and may time out.
 pub(crate) const EC2_PAGE: i32 = 1000;
@@ -151,6 +154,19 @@ impl Describe for Resource {
         self.meters.shrink_to_fit();
         self.details.shrink_to_fit();
     }
+}
+
+/// Notes a user for the search for users to add to its own.
+pub(crate) fn note_user(resource: &mut Resource, id: &str, what: &str) {
+    resource.note(USER, [format!("{id} {what}")]);
+}
+
+pub(crate) fn noted_users(resource: &Resource) -> impl Iterator<Item = User> {
+    let noted = resource.noted(USER).filter_map(|it| it.split_once(' '));
+    noted.map(|(id, what)| User {
+        id: id.into(),
+        what: what.to_owned(),
+    })
 }
 
 /// A new resource with the marks and the label of its EC2 tags.

@@ -26,6 +26,9 @@ pub(crate) fn link(inventory: &mut Inventory, first_new: usize) {
         }
     }
     drop(neighbours);
+    for link in kinds::ALL.iter().filter_map(|spec| spec.link_together) {
+        link(&inventory.resources, &mut edits);
+    }
     for resource in &mut inventory.resources {
         edits.apply(resource);
         // Inspection reads only these and the flags, and a change is given a fresh reading.

@@ -99,6 +99,11 @@ impl Reader {
         &self.0.caller
     }
 
+    /// Whether unmoor's credentials are those of this IAM user.
+    pub(crate) fn signs_in_as(&self, user: &ResourceId) -> bool {
+        self.0.first_caller == user.as_str()
+    }
+
     /// How many calls AWS has throttled so far, those of this account's writer included.
     pub fn throttled_calls(&self) -> u64 {
         self.shared_account().pace.throttled_calls()

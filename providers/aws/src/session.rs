@@ -66,6 +66,8 @@ pub(crate) struct Session {
     pub started_backups: Mutex<BTreeSet<String>>,
     /// When it began to wait for each resource to be ready for its deletion.
     pub waiting_since: Mutex<HashMap<ResourceId, Instant>>,
+    /// Held from the reading of a zone to its change.
+    pub dns_turn: tokio::sync::Mutex<()>,
     account: Arc<Account>,
     allowed: Effect,
     clients: Clients,
@@ -134,6 +136,7 @@ impl Session {
             endpoint_queue: Queue::default(),
             started_backups: Mutex::default(),
             waiting_since: Mutex::default(),
+            dns_turn: tokio::sync::Mutex::default(),
             account,
             allowed,
             clients: Clients::default(),
@@ -182,6 +185,11 @@ impl Session {
         };
         let service = service.prefix();
         format!("arn:{partition}:{service}:{region}:{id}:{resource}")
+    }
+
+    /// The ARN of a Route 53 zone, which has neither region nor account.
+    pub fn zone_arn(&self, zone: &str) -> String {
+        format!("arn:{}:route53:::hostedzone/{zone}", self.account.partition)
     }
 
     /// A new resource in this scope. One without an id spoils the listing: it cannot be left out.

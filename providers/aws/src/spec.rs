@@ -45,6 +45,8 @@ pub(crate) struct Spec {
     pub inspect: Option<Inspect>,
     /// Adds the relations that take another kind's listing to tell.
     pub link: Option<Link>,
+    /// The same, for those that take all of this kind at once. It is given every resource.
+    pub link_together: Option<fn(&[Resource], &mut Edits)>,
     /// What a person needs to make it again, with its parts. Never a secret.
     pub settings: Option<Settings>,
     /// Prepares the deletion of these others, by taking them out of this one's rules.
@@ -69,6 +71,7 @@ impl Spec {
             read,
             inspect: None,
             link: None,
+            link_together: None,
             settings: None,
             revoke: None,
             back_up: None,

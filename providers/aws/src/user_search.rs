@@ -9,12 +9,11 @@ use unmoor_core::{AccountId, Gap, GapImpact, Inventory, Kind, Locator, Region, R
 use unmoor_kinds::INSTANCE;
 
 use crate::concurrent::each;
-use crate::describe::{Describe, EVENTS, LAMBDA, TEMPLATE};
+use crate::describe::{Describe, EVENTS, LAMBDA, TEMPLATE, noted_users};
 use crate::error::{Error, Result};
 use crate::reader::{Reader, add_gap};
 use crate::spec::Shared;
 use crate::uses::ALL;
-use crate::uses::dns_owners::{ClusterBalancers, DnsOwners};
 use crate::uses::launch::Templates;
 use crate::uses::read::{Place, Query, Read};
 use crate::uses::reference::{Reference, Target};
@@ -24,7 +23,6 @@ use crate::uses::workloads::Workloads;
 #[derive(Debug)]
 pub struct UserSearch {
     query: Query,
-    balancers: ClusterBalancers,
 }
 
 impl UserSearch {
@@ -62,10 +60,9 @@ impl UserSearch {
         Self {
             query: Query {
                 pools,
-                service_roles: known.clone().flat_map(services).collect(),
+                service_roles: known.flat_map(services).collect(),
                 ..Query::default()
             },
-            balancers: ClusterBalancers::of(known),
         }
     }
 
@@ -110,13 +107,7 @@ impl UserSearch {
             work.push(self.read_in(region, rows, reader));
         }
         outcomes.extend(each(work).await.into_iter().flatten());
-        let indexes = outcomes.iter().flat_map(|outcome| &outcome.found);
-        let references = indexes.flat_map(HashMap::values).flatten();
-        let dns_owners = DnsOwners::new(references, &self.balancers);
-        Users {
-            outcomes,
-            dns_owners,
-        }
+        Users { outcomes }
     }
 
     async fn read_in(
@@ -212,7 +203,6 @@ fn gap(error: &Error, region: Option<&Region>, reader: &Reader) -> Gap {
 /// What a [`UserSearch`] found.
 pub struct Users {
     outcomes: Vec<Outcome>,
-    dns_owners: DnsOwners,
 }
 
 impl Users {
@@ -247,7 +237,7 @@ impl Users {
 
     fn fill_one(&self, resource: &mut Resource) -> Vec<&Gap> {
         let spellings: Vec<_> = Target::all_of(resource).collect();
-        let (mut users, mut failed) = (BTreeSet::new(), Vec::new());
+        let (mut users, mut failed) = (BTreeSet::from_iter(noted_users(resource)), Vec::new());
         for outcome in self
             .outcomes
             .iter()
@@ -256,8 +246,7 @@ impl Users {
             match &outcome.found {
                 Ok(index) => {
                     let naming = spellings.iter().filter_map(|it| index.get(it)).flatten();
-                    let needs = naming.filter(|it| !self.dns_owners.is_own_record(it, resource));
-                    users.extend(needs.map(|reference| reference.user.clone()));
+                    users.extend(naming.map(|reference| reference.user.clone()));
                 }
                 Err(gap) => failed.push(gap),
             }

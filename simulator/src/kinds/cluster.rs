@@ -42,6 +42,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         "endpoint": format!("https://{}.gr7.{}.eks.{}", cluster.text("uid"), scope.region, scope.domain()),
         "identity": {"oidc": {"issuer": issuer(&cluster)}},
         "roleArn": cluster.linked(Link::Role),
+        "encryptionConfig": super::key::of(&cluster).as_str().map(|arn| json!([{"provider": {"keyArn": arn}}])),
         "deletionProtection": cluster.flag("protected"),
         "computeConfig": cluster.flag("auto_mode").then(|| json!({"enabled": true})),
         "resourcesVpcConfig": {

@@ -93,6 +93,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             "LifeCycleState": system.state,
             "NumberOfMountTargets": world.users(&system.id, Link::Target, &TARGET).count(),
             "SizeInBytes": {"Value": BYTES, "ValueInStandard": BYTES, "ValueInIA": 0},
+            "KmsKeyId": system["key"],
             "PerformanceMode": "generalPurpose",
             "Tags": system.tag_list(),
         })

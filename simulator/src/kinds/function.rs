@@ -72,6 +72,7 @@ fn render(function: &Resource, qualifier: &str) -> Value {
         "FunctionArn": format!("{}{qualifier}", function.id),
         "Version": "$LATEST",
         "Role": function["role"],
+        "KMSKeyArn": function["key"],
         "MemorySize": 128,
         "LastModified": function.created.strftime("%Y-%m-%dT%H:%M:%S%.3f+0000").to_string(),
         "PackageType": if function["image"].is_null() { "Zip" } else { "Image" },

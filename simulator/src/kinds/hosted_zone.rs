@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::Builder;
-use crate::store::{Kind, Link, Resource, World};
-use crate::wire::{Action, Outcome, Paging, Reply, Request, Service};
+use super::{Record, iam, record};
+use crate::store::{Kind, Resource, World};
+use crate::wire::{Action, Failure, Outcome, Paging, Reply, Request, Service, iso};
+use crate::{Builder, harm};
 
 const ZONES: Paging = Paging {
     size: "maxitems",
@@ -10,7 +11,9 @@ const ZONES: Paging = Paging {
     sizes: 1..=100,
     default: Some(100),
 };
-const RECORDS_IN_A_PAGE: usize = 300;
+const TAGGED_AT_ONCE: usize = 10;
+/// Its SOA and its NS record.
+const OWN_RECORDS: usize = 2;
 
 pub(crate) static KIND: Kind = Kind {
     name: "hosted-zone",
@@ -18,49 +21,32 @@ pub(crate) static KIND: Kind = Kind {
     missing: "NoSuchHostedZone",
     actions: &[
         Action::new("ListHostedZones", "", list).at("GET /2013-04-01/hostedzone"),
-        Action::new("ListResourceRecordSets", "Id", list_records)
+        Action::new("GetHostedZone", "Id", get).at("GET /2013-04-01/hostedzone/{Id}"),
+        Action::new("DeleteHostedZone", "Id", delete).at("DELETE /2013-04-01/hostedzone/{Id}"),
+        Action::new("GetDNSSEC", "Id", get_dnssec).at("GET /2013-04-01/hostedzone/{Id}/dnssec"),
+        Action::new("ListTagsForResources", "", list_tags).at("POST /2013-04-01/tags/hostedzone"),
+        Action::new("ListResourceRecordSets", "Id", record::list)
             .at("GET /2013-04-01/hostedzone/{Id}/rrset"),
+        Action::new("ChangeResourceRecordSets", "Id", record::change)
+            .at("POST /2013-04-01/hostedzone/{Id}/rrset"),
     ],
     ..Kind::PLAIN
 };
 
-/// What a DNS record holds.
-#[derive(Clone, Copy, Debug)]
-pub enum Record<'a> {
-    /// An A record with this address.
-    Address(&'a str),
-    /// An A record that is an alias of this name.
-    Alias(&'a str),
-    /// A CNAME record of this name.
-    Cname(&'a str),
-    /// A TXT record with this text, without its quotes.
-    Text(&'a str),
+fn render(zone: &Resource) -> Value {
+    json!({
+        "Id": format!("/hostedzone/{}", zone.name),
+        "Name": zone["domain"],
+        "CallerReference": zone.name,
+    })
 }
 
-fn records(zone: &Resource) -> &[Value] {
-    zone["records"].as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Route 53 sorts by the name with its labels reversed, and then by the type.
-fn order(name: Option<&str>, class: Option<&str>) -> (String, String) {
-    let labels = name.unwrap_or_default().trim_end_matches('.').rsplit('.');
-    let reversed = labels.map(|label| format!("{label}.")).collect();
-    (reversed, class.unwrap_or_default().to_owned())
-}
-
-fn order_of(record: &Value) -> (String, String) {
-    order(record["Name"].as_str(), record["Type"].as_str())
+fn server(zone: &Resource) -> String {
+    format!("ns-{}.awsdns.example", zone.serial)
 }
 
 fn list(world: &mut World, request: &Request) -> Outcome {
     let (page, marker) = ZONES.named_or_all(world, request, &KIND)?;
-    let render = |zone: &Resource| {
-        json!({
-            "Id": format!("/hostedzone/{}", zone.id),
-            "Name": zone["domain"],
-            "CallerReference": zone.id,
-        })
-    };
     Ok(Reply::Rest(json!({
         "HostedZones": page.into_iter().map(render).collect::<Value>(),
         "IsTruncated": marker.is_some(),
@@ -69,64 +55,104 @@ fn list(world: &mut World, request: &Request) -> Outcome {
     })))
 }
 
-fn list_records(world: &mut World, request: &Request) -> Outcome {
+fn get(world: &mut World, request: &Request) -> Outcome {
     let zone = world.target(request, &KIND)?;
-    let start = order(request.params.get("name"), request.params.get("type"));
-    let mut rest = records(&zone).iter().filter(|it| order_of(it) >= start);
-    let size = RECORDS_IN_A_PAGE.min(request.page_cap);
-    let page: Vec<_> = rest.by_ref().take(size).collect();
-    let next = rest.next();
+    let vpcs = Vec::from_iter(zone.texts("vpcs").iter().map(|id| json!({"VPCId": id})));
     Ok(Reply::Rest(json!({
-        "ResourceRecordSets": page,
-        "IsTruncated": next.is_some(),
-        "NextRecordName": next.map(|record| &record["Name"]),
-        "NextRecordType": next.map(|record| &record["Type"]),
-        "MaxItems": RECORDS_IN_A_PAGE,
+        "HostedZone": render(&zone),
+        "DelegationSet": vpcs.is_empty().then(|| json!({"NameServers": [server(&zone)]})),
+        "VPCs": vpcs,
     })))
 }
 
-fn render(name: String, record: Record) -> Value {
-    let plain = |class, value: &str| json!({"Name": name, "Type": class, "TTL": 60, "ResourceRecords": [{"Value": value}]});
-    match record {
-        Record::Address(address) => plain("A", address),
-        Record::Cname(host) => plain("CNAME", host),
-        Record::Text(text) => plain("TXT", &format!("\"{text}\"")),
-        Record::Alias(host) => {
-            let target =
-                json!({"HostedZoneId": "Z0", "DNSName": host, "EvaluateTargetHealth": true});
-            json!({"Name": name, "Type": "A", "AliasTarget": target})
-        }
+fn get_dnssec(world: &mut World, request: &Request) -> Outcome {
+    let zone = world.target(request, &KIND)?;
+    if !zone.texts("vpcs").is_empty() {
+        return Err(Failure::new(
+            "InvalidArgument",
+            "A private zone has no DNSSEC",
+        ));
     }
+    let status = if zone.flag("signed") {
+        "SIGNING"
+    } else {
+        "NOT_SIGNING"
+    };
+    Ok(Reply::Rest(
+        json!({"Status": {"ServeSignature": status}, "KeySigningKeys": []}),
+    ))
+}
+
+fn list_tags(world: &mut World, request: &Request) -> Outcome {
+    let body = String::from_utf8_lossy(&request.body);
+    let ids = record::elements(&body, "ResourceId");
+    if !(1..=TAGGED_AT_ONCE).contains(&ids.len()) {
+        return Err(Failure::new("InvalidInput", "Give from 1 to 10 ids"));
+    }
+    let mut sets = Vec::new();
+    for id in ids {
+        sets.push(json!({"ResourceId": id, "Tags": world.find(request, &KIND, id)?.tag_list()}));
+    }
+    Ok(Reply::Rest(json!({"ResourceTagSets": sets})))
+}
+
+pub(super) fn accepted(world: &World) -> Outcome {
+    let change =
+        json!({"Id": "/change/C1", "Status": "PENDING", "SubmittedAt": iso(world.timeline.now())});
+    Ok(Reply::Rest(json!({"ChangeInfo": change})))
+}
+
+fn delete(world: &mut World, request: &Request) -> Outcome {
+    let zone = world.target(request, &KIND)?;
+    if record::records(&zone).len() > OWN_RECORDS || zone.flag("signed") {
+        return Err(Failure::refusal(
+            "HostedZoneNotEmpty",
+            "The zone has records, or is signed",
+        ));
+    }
+    world.end(&zone.id);
+    let delegation = record::render(zone.text("domain").into(), Record::Server(&server(&zone)));
+    let zones = world.list(&zone.scope, &KIND, "");
+    let parent = harm::first(zones.filter(|it| record::records(it).contains(&delegation)));
+    harm::record(
+        world,
+        request,
+        &zone.id,
+        parent,
+        "delegates to servers that anyone may get",
+    );
+    accepted(world)
 }
 
 impl Builder {
-    /// A Route 53 zone.
+    /// A public Route 53 zone.
     pub fn hosted_zone(&self, domain: &str) -> String {
-        self.create(&KIND, |world, mut draft| {
-            draft.id = format!("Z{}", world.hex(20).to_uppercase());
-            world.insert(draft.with("domain", format!("{domain}.")))
+        self.create(&KIND, |world, mut zone| {
+            let (domain, partition) = (format!("{domain}."), zone.scope.partition());
+            zone.name = format!("Z{}", world.hex(20).to_uppercase());
+            zone.id = format!("arn:{partition}:route53:::hostedzone/{}", zone.name);
+            let servers = record::render(domain.clone(), Record::Server(&server(&zone)));
+            let mut start = servers.clone();
+            start["Type"] = "SOA".into();
+            world.insert(
+                zone.with("domain", domain)
+                    .with("records", json!([servers, start])),
+            )
         })
     }
 
-    /// A record under the zone's domain. It counts as harm to delete `serves`, the load balancer or
-    /// address that it leads people to, if there is one.
-    pub fn dns_record(&self, zone: &str, host: &str, record: Record, serves: Option<&str>) {
-        self.change(|world| {
-            let mut all = records(&world[zone]).to_vec();
-            all.push(render(
-                format!("{host}.{}", world[zone].text("domain")),
-                record,
-            ));
-            all.sort_by_key(order_of);
-            world.set(zone, "records", all);
-            serves
-                .into_iter()
-                .for_each(|id| world.link(zone, Link::Named, id));
-        });
+    /// The name server of a public zone.
+    pub fn name_server(&self, zone: &str) -> String {
+        self.change(|world| server(&world[zone]))
     }
 
-    /// The DNS name of a load balancer.
-    pub fn dns_name(&self, balancer: &str) -> String {
-        self.change(|world| world[balancer].text("host").to_owned())
+    /// Makes a zone private, and has it serve this VPC too.
+    pub fn associate_zone(&self, zone: &str, vpc: &str) {
+        self.change(|world| iam::add_text(world, zone, "vpcs", vpc));
+    }
+
+    /// Switches DNSSEC signing on.
+    pub fn sign_zone(&self, zone: &str) {
+        self.change(|world| world.set(zone, "signed", true));
     }
 }

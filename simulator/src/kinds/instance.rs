@@ -110,6 +110,7 @@ fn render(world: &World, machine: &Resource) -> Value {
         "instanceId": machine.id,
         "instanceState": state(machine.state),
         "instanceType": "m5.large",
+        "keyName": machine["key_name"],
         "imageId": "ami-0123456789abcdef0",
         "launchTime": machine["started"].as_str().map_or_else(|| iso(machine.created), str::to_owned),
         "placement": {"availabilityZone": machine["zone"]},

@@ -90,13 +90,18 @@ fn versions(template: &Resource) -> &[Value] {
 }
 
 pub(super) fn add_version(world: &mut World, template: &str, spec: LaunchSpec) {
+    push_version(world, template, spec.render(), &Vec::from_iter(spec.ids()));
+}
+
+/// Adds a version with these settings, which name these ids.
+pub(super) fn push_version(world: &mut World, template: &str, data: Value, ids: &[&str]) {
     let mut all = world[template]["versions"]
         .as_array()
         .cloned()
         .unwrap_or_default();
-    all.push(json!({"data": spec.render(), "ids": Vec::from_iter(spec.ids())}));
+    all.push(json!({"data": data, "ids": ids}));
     world.set(template, "versions", all);
-    spec.ids()
+    ids.iter()
         .for_each(|id| world.link(template, Link::Named, id));
 }
 

@@ -38,6 +38,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             "logGroupArn": group.id,
             "arn": format!("{}:*", group.id),
             "creationTime": group.created.as_millisecond(),
+            "kmsKeyId": super::key::of(group),
             "storedBytes": STORED_BYTES,
             "deletionProtectionEnabled": group.flag("protected"),
         })

@@ -30,7 +30,7 @@ pub(crate) static DATABASE_SNAPSHOT: Kind = Kind {
                     ["DBSnapshots", "DBSnapshot"],
                     |world, snapshot| {
                         let options = world.follow(snapshot, Link::Target).map(|it| &it.name);
-                        json!({"DBSnapshotArn": snapshot.id, "OptionGroupName": options})
+                        json!({"DBSnapshotArn": snapshot.id, "OptionGroupName": options, "KmsKeyId": snapshot["key"]})
                     },
                 )
             },
@@ -43,19 +43,88 @@ pub(crate) static DATABASE_SNAPSHOT: Kind = Kind {
 pub(crate) static CLUSTER_SNAPSHOT: Kind = Kind {
     name: "db-cluster-snapshot",
     service: Service::Rds,
+    actions: &[Action::new(
+        "DescribeDBClusterSnapshots",
+        "",
+        |world, request| {
+            describe_backups(
+                world,
+                request,
+                ["DBClusterSnapshots", "DBClusterSnapshot"],
+                "DBClusterSnapshotArn",
+            )
+        },
+    )],
     ..Kind::PLAIN
 };
 
 pub(crate) static CACHE_SNAPSHOT: Kind = Kind {
     name: "cache-snapshot",
     service: Service::ElastiCache,
-    actions: &[Action::new(
-        "ListTagsForResource",
-        "ResourceName",
-        list_tags,
-    )],
+    actions: &[
+        Action::new("ListTagsForResource", "ResourceName", list_tags),
+        Action::new("DescribeSnapshots", "", |world, request| {
+            describe_backups(world, request, ["Snapshots", "Snapshot"], "ARN")
+        }),
+        Action::new("DescribeServerlessCacheSnapshots", "", |world, request| {
+            describe_backups(
+                world,
+                request,
+                ["ServerlessCacheSnapshots", "ServerlessCacheSnapshot"],
+                "ARN",
+            )
+        }),
+    ],
     ..Kind::PLAIN
 };
+
+/// The automated backups that RDS has retained of a deleted database or cluster.
+pub(crate) static RETAINED_BACKUP: Kind = Kind {
+    name: "db-automated-backup",
+    service: Service::Rds,
+    actions: &[
+        Action::new(
+            "DescribeDBInstanceAutomatedBackups",
+            "",
+            |world, request| {
+                describe_backups(
+                    world,
+                    request,
+                    ["DBInstanceAutomatedBackups", "DBInstanceAutomatedBackup"],
+                    "DBInstanceAutomatedBackupsArn",
+                )
+            },
+        ),
+        Action::new("DescribeDBClusterAutomatedBackups", "", |world, request| {
+            describe_backups(
+                world,
+                request,
+                ["DBClusterAutomatedBackups", "DBClusterAutomatedBackup"],
+                "DBClusterAutomatedBackupsArn",
+            )
+        }),
+    ],
+    ..Kind::PLAIN
+};
+
+/// Lists the backups of the request's kind that are of this call's sort, with their keys.
+fn describe_backups(
+    world: &World,
+    request: &Request,
+    [list, item]: [&str; 2],
+    arn: &str,
+) -> Outcome {
+    let class = match item {
+        "DBClusterSnapshot" => ":cluster-snapshot:",
+        "DBClusterAutomatedBackup" => ":cluster-auto-backup:",
+        "DBInstanceAutomatedBackup" => ":auto-backup:",
+        "ServerlessCacheSnapshot" => ":serverlesscachesnapshot:",
+        _ => ":snapshot:",
+    };
+    let all = world.list(&request.scope, kind_of(request)?, "");
+    let all = all.filter(|it| it.id.contains(class));
+    reply(json!({list: items(item, all.map(|it| json!({arn: it.id, "KmsKeyId": it["key"]})))}))
+}
 
 /// A list whose items have a name of their own.
 pub(super) fn items(name: &str, all: impl IntoIterator<Item: Into<Value>>) -> Value {
@@ -141,6 +210,7 @@ pub(super) fn take_snapshot(
             .invalid(format!("The name {name} is not valid, or is taken")));
     }
     let draft = world.draft(kind, &source.scope).tagged(source.tags.clone());
+    let draft = super::key::inherit(draft, source);
     Ok(Some(
         world.insert(draft.at(&format!("{class}:{name}")).named(name)),
     ))
@@ -169,6 +239,13 @@ pub(super) fn release(world: &mut World, user: &Resource) {
 }
 
 impl Builder {
+    /// The retained backups of a deleted database (`auto-backup`) or cluster (`cluster-auto-backup`).
+    pub fn retained_backup(&self, class: &str, name: &str) -> String {
+        self.add(&RETAINED_BACKUP, |draft| {
+            draft.at(&format!("{class}:{name}"))
+        })
+    }
+
     /// Makes a database, cache or mount target one that this client would miss. That writes no
     /// metric.
     pub fn connect(&self, client: &str, server: &str) {

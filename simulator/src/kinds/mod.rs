@@ -9,6 +9,7 @@ pub(crate) mod auto_scaling_group;
 pub(crate) mod bucket;
 pub(crate) mod cache;
 pub(crate) mod capability;
+pub(crate) mod certificate;
 pub(crate) mod classic_balancer;
 pub(crate) mod cluster;
 pub(crate) mod database;
@@ -20,11 +21,15 @@ pub(crate) mod event_source_mapping;
 pub(crate) mod fargate_profile;
 pub(crate) mod file_system;
 pub(crate) mod fleet;
+pub(crate) mod flow_log;
 pub(crate) mod function;
 pub(crate) mod hosted_zone;
 pub(crate) mod instance;
 pub(crate) mod instance_profile;
 pub(crate) mod internet_gateway;
+pub(crate) mod key;
+pub(crate) mod key_alias;
+pub(crate) mod key_pair;
 pub(crate) mod launch_configuration;
 pub(crate) mod launch_template;
 pub(crate) mod listener;
@@ -47,6 +52,7 @@ pub(crate) mod route;
 pub(crate) mod route_association;
 pub(crate) mod route_table;
 pub(crate) mod rule;
+pub(crate) mod secret;
 pub(crate) mod security_group;
 pub(crate) mod security_group_rule;
 pub(crate) mod snapshot;
@@ -58,6 +64,7 @@ pub(crate) mod target_group;
 pub(crate) mod topic;
 pub(crate) mod transit_attachment;
 pub(crate) mod transit_route_table;
+pub(crate) mod user;
 pub(crate) mod volume;
 pub(crate) mod vpc;
 pub(crate) mod vpc_endpoint;
@@ -68,16 +75,17 @@ mod eks;
 mod elb;
 pub(crate) mod iam;
 mod occupant;
+mod record;
 
 pub use database::StoreSpec;
 pub use function::FunctionSpec;
-pub use hosted_zone::Record;
 pub use instance::InstanceSpec;
 pub use launch_template::LaunchSpec;
 pub use load_balancer::BalancerType;
 pub use managed_groups::SettingsGroup;
 pub use nodegroup::NodegroupSpec;
 pub use occupant::Occupant;
+pub use record::Record;
 
 use crate::store::Kind;
 
@@ -93,6 +101,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &cache::SERVERLESS,
     &bucket::KIND,
     &capability::KIND,
+    &certificate::KIND,
     &classic_balancer::KIND,
     &cluster::KIND,
     &database::CLUSTER,
@@ -108,10 +117,14 @@ pub(crate) static ALL: &[&Kind] = &[
     &file_system::TARGET,
     &fleet::KIND,
     &function::KIND,
+    &flow_log::KIND,
     &hosted_zone::KIND,
     &instance::KIND,
     &instance_profile::KIND,
     &internet_gateway::KIND,
+    &key::KIND,
+    &key_alias::KIND,
+    &key_pair::KIND,
     &launch_configuration::KIND,
     &launch_template::KIND,
     &listener::KIND,
@@ -120,6 +133,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &managed::CACHE_SNAPSHOT,
     &managed::CLUSTER_SNAPSHOT,
     &managed::DATABASE_SNAPSHOT,
+    &managed::RETAINED_BACKUP,
     &managed_groups::CACHE_PARAMETERS,
     &managed_groups::CACHE_SUBNETS,
     &managed_groups::CLUSTER_PARAMETERS,
@@ -141,6 +155,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &route_association::KIND,
     &route_table::KIND,
     &rule::KIND,
+    &secret::KIND,
     &security_group::KIND,
     &security_group_rule::KIND,
     &snapshot::KIND,
@@ -153,6 +168,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &transit_attachment::KIND,
     &topic::KIND,
     &transit_route_table::KIND,
+    &user::KIND,
     &volume::KIND,
     &vpc::KIND,
     &vpc_endpoint::KIND,

@@ -1,4 +1,4 @@
-//! Managed policies. Users and groups exist only as the names that a policy is attached to.
+//! Managed policies. Each holds the names of the users and groups that it is attached to.
 
 use serde_json::{Value, json};
 

@@ -66,6 +66,7 @@ fn attributes(world: &mut World, request: &Request) -> Outcome {
         "ApproximateNumberOfMessages": count("visible"),
         "ApproximateNumberOfMessagesDelayed": count("delayed"),
         "ApproximateNumberOfMessagesNotVisible": count("in-flight"),
+        "KmsMasterKeyId": queue["key"],
         "VisibilityTimeout": "30",
         "RedrivePolicy": redrive,
     }}))

@@ -48,7 +48,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
             .invalid("maxResults cannot be used with names"));
     }
     let (page, token) = PAGING.named_or_all(world, request, &KIND)?;
-    let render = |it: &Resource| json!({"repositoryArn": it.id, "repositoryName": it.name, "createdAt": epoch_seconds(it.created), "imageTagMutability": "MUTABLE"});
+    let render = |it: &Resource| json!({"repositoryArn": it.id, "repositoryName": it.name, "createdAt": epoch_seconds(it.created), "imageTagMutability": "MUTABLE", "encryptionConfiguration": {"kmsKey": it["key"]}});
     reply(
         json!({"repositories": page.into_iter().map(render).collect::<Value>(), "nextToken": token}),
     )

@@ -38,6 +38,7 @@ static LISTING: Listing = Listing {
             "volumeId": snapshot.linked(Link::Target),
             "volumeSize": snapshot["size"],
             "status": snapshot.state,
+            "kmsKeyId": super::key::of(snapshot),
             "description": snapshot["description"],
             "startTime": iso(snapshot.created),
             "ownerId": *snapshot.scope.account,
@@ -114,7 +115,7 @@ pub(super) fn create(world: &mut World, request: &Request) -> Outcome {
 }
 
 fn of(draft: Resource, volume: &Resource) -> Resource {
-    draft
+    super::key::inherit(draft, volume)
         .link(Link::Target, &volume.id)
         .with("size", volume["size"].clone())
 }

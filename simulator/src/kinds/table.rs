@@ -32,7 +32,16 @@ pub(crate) static BACKUP: Kind = Kind {
     service: Service::DynamoDb,
     missing: "BackupNotFoundException",
     detail: true,
-    actions: &[Action::new("ListBackups", "", list_backups)],
+    actions: &[
+        Action::new("ListBackups", "", list_backups),
+        Action::new("DescribeBackup", "BackupArn", |world, request| {
+            let backup = world.target(request, &BACKUP)?;
+            reply(json!({"BackupDescription": {
+                "BackupDetails": render_backup(&backup),
+                "SourceTableFeatureDetails": {"SSEDescription": {"KMSMasterKeyArn": backup["key"]}},
+            }}))
+        }),
+    ],
     ..Kind::PLAIN
 };
 
@@ -70,6 +79,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         "TableSizeBytes": SIZE_BYTES,
         "ProvisionedThroughput": {"ReadCapacityUnits": 10, "WriteCapacityUnits": 2},
         "DeletionProtectionEnabled": table.flag("protected"),
+        "SSEDescription": {"KMSMasterKeyArn": table["key"]},
         "Replicas": replicas.collect::<Value>(),
     }}))
 }
@@ -97,7 +107,7 @@ fn back_up(world: &mut World, request: &Request) -> Outcome {
     }
     let draft = world.draft(&BACKUP, &table.scope);
     let path = format!("table/{}/backup/{:014}", table.name, draft.serial);
-    let backup = draft
+    let backup = super::key::inherit(draft, &table)
         .at(&path)
         .in_state("CREATING")
         .with("name", request.required("BackupName")?)
@@ -115,7 +125,7 @@ fn back_up(world: &mut World, request: &Request) -> Outcome {
 }
 
 fn list_backups(world: &mut World, request: &Request) -> Outcome {
-    request.accept_only(&["TableName"])?;
+    request.accept_only(&["TableName", "BackupType"])?;
     let table = request.params.get("TableName");
     let all = world.list(&request.scope, &BACKUP, "");
     let own = all.filter(|it| table.is_none_or(|table| it.text("table") == table));
@@ -152,6 +162,22 @@ impl Builder {
                 .in_state("active");
             let uid = world.uuid();
             world.insert(table.with("uid", uid))
+        })
+    }
+
+    /// A finished backup of a table.
+    pub fn table_backup(&self, table: &str) -> String {
+        self.create(&BACKUP, |world, draft| {
+            let table = &world[table];
+            let path = format!("table/{}/backup/{:014}", table.name, draft.serial);
+            let backup = super::key::inherit(draft, table)
+                .at(&path)
+                .in_state("AVAILABLE");
+            let backup = backup
+                .with("name", "nightly")
+                .with("table", table.name.clone());
+            let uid = table["uid"].clone();
+            world.insert(backup.with("uid", uid))
         })
     }
 

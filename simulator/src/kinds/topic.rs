@@ -25,7 +25,9 @@ pub(crate) static KIND: Kind = Kind {
         }),
         Action::new("GetTopicAttributes", "TopicArn", |world, request| {
             let topic = world.target(request, &KIND)?;
-            attributes(&[("TopicArn", &topic.id), ("Owner", &topic.scope.account)])
+            let mut all = vec![("TopicArn", &*topic.id), ("Owner", &*topic.scope.account)];
+            all.extend(topic["key"].as_str().map(|key| ("KmsMasterKeyId", key)));
+            attributes(&all)
         }),
         Action::new("ListTagsForResource", "ResourceArn", |world, request| {
             reply(json!({"Tags": world.target(request, &KIND)?.tag_list()}))

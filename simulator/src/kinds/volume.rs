@@ -15,6 +15,9 @@ pub(crate) static KIND: Kind = Kind {
             LISTING.answer(world, request)
         }),
         Action::new("DeleteVolume", "VolumeId", delete),
+        Action::new("GetEbsDefaultKmsKeyId", "", |_, _| {
+            crate::wire::reply(json!({"kmsKeyId": "alias/aws/ebs"}))
+        }),
         Action::new("CreateSnapshot", "VolumeId", snapshot::create),
     ],
     ..Kind::PLAIN
@@ -36,6 +39,7 @@ static LISTING: Listing = Listing {
             "status": volume.linked(Link::Host).map_or(volume.state, |_| "in-use"),
             "size": volume["size"],
             "volumeType": "gp3",
+            "kmsKeyId": super::key::of(volume),
             "availabilityZone": volume["zone"],
             "createTime": iso(volume.created),
             "attachmentSet": volume.links(Link::Host).map(|_| attachment(volume)).collect::<Value>(),

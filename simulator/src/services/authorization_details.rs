@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::kinds::{iam, policy, role};
+use crate::kinds::{iam, policy, role, user};
 use crate::store::{Kind, Resource, World};
 use crate::wire::{Action, Outcome, Request};
 
@@ -10,18 +10,22 @@ fn get(world: &mut World, request: &Request) -> Outcome {
     let filters = request.params.list("Filter.member");
     if let Some(other) = filters
         .iter()
-        .find(|filter| !matches!(**filter, "Role" | "LocalManagedPolicy"))
+        .find(|filter| !matches!(**filter, "Role" | "User" | "LocalManagedPolicy"))
     {
         return Err(request
             .service
             .invalid(format!("The simulator has no entities of the type {other}")));
     }
     let after = iam::PAGING.after(request)?;
-    // Policies' ARNs sort before roles', so one marker serves both.
-    let all = [("LocalManagedPolicy", &policy::KIND), ("Role", &role::KIND)]
-        .into_iter()
-        .filter(|(filter, _)| filters.is_empty() || filters.contains(filter))
-        .flat_map(|(_, kind)| world.list(&request.scope, kind, after));
+    // The ARNs sort in this order, so one marker serves all.
+    let all = [
+        ("LocalManagedPolicy", &policy::KIND),
+        ("Role", &role::KIND),
+        ("User", &user::KIND),
+    ]
+    .into_iter()
+    .filter(|(filter, _)| filters.is_empty() || filters.contains(filter))
+    .flat_map(|(_, kind)| world.list(&request.scope, kind, after));
     let (page, marker) = iam::PAGING.resources(request, all)?;
     let details = |kind: &Kind, render: fn(&World, &Resource) -> Value| -> Value {
         page.iter()
@@ -33,6 +37,7 @@ fn get(world: &mut World, request: &Request) -> Outcome {
         json!({
             "Policies": details(&policy::KIND, policy::detail),
             "RoleDetailList": details(&role::KIND, role::detail),
+            "UserDetailList": details(&user::KIND, user::detail),
         }),
         marker,
     )

@@ -78,6 +78,8 @@ pub(crate) enum Link {
     Target,
     /// Its settings name that resource, which AWS deletes all the same.
     Named,
+    /// That key encrypts it, and AWS deletes the key all the same.
+    Key,
     /// It works for, or was made by, the cluster with this unique id. AWS does not know this.
     Maker,
 }

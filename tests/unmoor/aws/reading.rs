@@ -22,7 +22,10 @@ async fn every_resource_of_every_kind_is_listed_and_nothing_is_changed() {
     every_kind(&aws);
     let inventory = read(&reader(&aws).await).await;
 
-    assert_eq!(ids(&inventory.resources), aws.ids());
+    // The simulator keeps records inside their zones.
+    let mut listed = ids(&inventory.resources);
+    listed.retain(|id| !unmoor_kinds::RECORD.is_id(id));
+    assert_eq!(listed, aws.ids());
     let all: BTreeSet<Kind> = kinds().map(|info| info.row.kind()).collect();
     let found = inventory.resources.iter().map(|r| r.kind.clone());
     assert_eq!(found.collect::<BTreeSet<_>>(), all);
@@ -235,7 +238,11 @@ async fn a_scan_makes_one_call_a_listing_and_item_calls_only_where_it_must() {
         ("DescribeNodegroup", STACKS),
         // One batch of balancers and one of target groups.
         ("DescribeTags", 2),
+        // Once for roles and once for users.
+        ("GetAccountAuthorizationDetails", 2),
         ("GetPolicy", STACKS),
+        // Once for zones and once for records.
+        ("ListHostedZones", 2),
         ("ListAddons", STACKS),
         ("ListCapabilities", STACKS),
         ("ListFargateProfiles", STACKS),

@@ -168,8 +168,8 @@ async fn a_record_uses_a_balancer_in_any_spelling_and_an_address_that_it_holds()
         make.dns_record(&zone, name, record, None);
     }
     let domain = |user: &String| {
-        user.rsplit('/')
-            .next()
+        user.split('_')
+            .nth(1)
             .unwrap()
             .split('.')
             .next()
@@ -207,7 +207,7 @@ async fn a_launch_configuration_needs_all_that_it_names() {
     assert_eq!(users(&aws, &other).await, NOBODY);
 }
 
-/// Adds a record as external-dns writes it under this owner id. Gives its id as a user.
+/// Adds a record as external-dns writes it under this owner id. Gives its id.
 fn publish(make: &Builder, zone: &str, name: &str, host: &str, owner: &str) -> String {
     let ownership = format!("heritage=external-dns,external-dns/owner={owner}");
     make.dns_record(zone, name, Record::Cname(host), None);
@@ -217,11 +217,18 @@ fn publish(make: &Builder, zone: &str, name: &str, host: &str, owner: &str) -> S
         Record::Text(&ownership),
         None,
     );
-    format!("{zone}/{name}.example.org")
+    let zone = zone.rsplit('/').next().unwrap();
+    format!("{zone}_{name}.example.org_CNAME")
+}
+
+/// The balancer whose debris a record is.
+async fn maker(aws: &Simulator, record: &str) -> Option<String> {
+    let inventory = read(&reader(aws).await).await;
+    find(&inventory, record).target().map(ToString::to_string)
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_record_of_external_dns_is_a_user_once_its_owner_id_serves_another_cluster() {
+async fn a_record_of_external_dns_is_no_debris_once_its_owner_id_serves_another_cluster() {
     let aws = Simulator::new(1);
     let make = aws.builder();
     let [old, new] = ["old", "new"].map(|name| make.platform(name, &untagged));
@@ -231,11 +238,12 @@ async fn a_record_of_external_dns_is_a_user_once_its_owner_id_serves_another_clu
     publish(&make, &zone, "api", &make.dns_name(&api), "one");
     publish(&make, &zone, "docs", "example.net", "one");
     publish(&make, &zone, "next", &make.dns_name(&next), "two");
-    assert_eq!(users(&aws, &front).await, NOBODY);
+    assert_eq!(maker(&aws, &record).await.as_ref(), Some(&front));
     aws.vanish(&api);
-    assert_eq!(users(&aws, &front).await, NOBODY);
+    assert_eq!(maker(&aws, &record).await.as_ref(), Some(&front));
 
     publish(&make, &private, "admin", &make.dns_name(&next), "one");
+    assert_eq!(maker(&aws, &record).await, None);
     assert_eq!(users(&aws, &front).await, [record]);
 }
 
@@ -253,6 +261,7 @@ async fn an_owner_id_that_serves_a_balancer_in_an_unread_region_is_another_clust
         "k8s-web-1.sa-east-1.elb.amazonaws.com",
         "one",
     );
+    assert_eq!(maker(&aws, &record).await, None);
     assert_eq!(users(&aws, &front).await, [record]);
 }
 
@@ -264,5 +273,6 @@ async fn a_record_of_external_dns_uses_a_balancer_that_only_has_a_clusters_tag()
     let balancer = by_hand.classic_balancer("web", &[&make.subnet(&make.vpc())], &[]);
     let zone = make.hosted_zone("example.org");
     let record = publish(&make, &zone, "web", &make.dns_name(&balancer), "one");
+    assert_eq!(maker(&aws, &record).await, None);
     assert_eq!(users(&aws, &balancer).await, [record]);
 }

@@ -39,6 +39,7 @@ pub fn every_kind(aws: &Simulator) -> Platform {
     make.auto_scaling_group("pool", &make.launch_template("pool"), spec, 2);
     super::databases::add_one_of_each(&make, &shop);
     super::stores::one_of_each(aws);
+    super::keys::add_one_of_each(&make, &shop);
     make.dhcp_options(&[vpc]);
     make.egress_only_gateway(vpc);
     make.gateway_endpoint(vpc, "s3", &[&network.private_table]);

@@ -65,10 +65,9 @@ async fn a_fleet_keeps_its_subnet_and_the_way_out_of_it() {
 
 #[tokio::test(start_paused = true)]
 async fn a_persons_record_keeps_a_balancer_and_that_of_external_dns_does_not() {
-    let mut world = World::new().await;
+    let world = World::new().await;
     let build = &world.build;
     let zone = build.hosted_zone("example.org");
-    world.live_ids.insert(zone.clone());
     let named = build.service_network_balancer(&world.eu.platform).arn;
     let front = build.ingress_balancer(&world.eu.platform).arn;
     build.dns_record(

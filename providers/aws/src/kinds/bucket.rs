@@ -162,7 +162,8 @@ async fn policy_of(aws: &Session, name: &str) -> Result<Value> {
     Ok(document(reply.and_then(|it| it.policy).as_deref()))
 }
 
-async fn key_of(aws: &Session, name: &str) -> Result<Option<String>> {
+/// The key with which it encrypts new objects, as it was given.
+pub async fn key_of(aws: &Session, name: &str) -> Result<Option<String>> {
     let reply = of_bucket!(aws, ENCRYPTION, get_bucket_encryption, name);
     let reply = reply.if_found(&[Is("ServerSideEncryptionConfigurationNotFoundError")])?;
     let rules = reply.and_then(|it| it.server_side_encryption_configuration);

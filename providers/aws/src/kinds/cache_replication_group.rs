@@ -8,7 +8,7 @@ use super::readiness::{self, Gauge};
 use super::{cache_cluster, elasticache, named};
 
 const KIND: &AwsKind = kind::CACHE_REPLICATION_GROUP;
-const DESCRIBE: Call = Service::ElastiCache.read("DescribeReplicationGroups");
+pub const DESCRIBE: Call = Service::ElastiCache.read("DescribeReplicationGroups");
 const DELETE: Call = Service::ElastiCache
     .change("DeleteReplicationGroup")
     .implying(|| {

@@ -20,6 +20,8 @@ pub const SPEC: Spec = Spec {
         kind::ADDON,
         kind::CAPABILITY,
         kind::FARGATE_PROFILE,
+        kind::KEY,
+        kind::KEY_ALIAS,
         kind::LOG_GROUP,
         kind::NODEGROUP,
         kind::OIDC_PROVIDER,
@@ -89,6 +91,8 @@ fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
         Needs,
         issuer.iter().map(|issuer| oidc_provider::arn(aws, issuer)),
     );
+    let keys = item.encryption_config().iter();
+    cluster.link_all(Needs, keys.filter_map(|it| it.provider()?.key_arn()));
     cluster.link(Needs, log_group::arn_for_cluster(aws, name));
     let balancing = item
         .kubernetes_network_config()

@@ -8,7 +8,7 @@ use super::readiness::{self, Gauge};
 use super::{named, rds};
 
 const KIND: &AwsKind = kind::DB_CLUSTER;
-const DESCRIBE: Call = Service::Rds.read("DescribeDBClusters");
+pub const DESCRIBE: Call = Service::Rds.read("DescribeDBClusters");
 const DELETE: Call = Service::Rds.change("DeleteDBCluster");
 const MEMBER: &str = "member";
 

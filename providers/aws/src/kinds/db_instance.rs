@@ -9,7 +9,7 @@ use super::service_interfaces::{IN_ZONE, OF_DATABASE, adopt};
 use super::{named, rds};
 
 const KIND: &AwsKind = kind::DB_INSTANCE;
-const DESCRIBE: Call = Service::Rds.read("DescribeDBInstances");
+pub const DESCRIBE: Call = Service::Rds.read("DescribeDBInstances");
 const DELETE: Call = Service::Rds.change("DeleteDBInstance");
 /// Flags one whose data is its cluster's or its source's. RDS takes no final snapshot of those.
 pub const SHARES_DATA: &str = "shares-data";

@@ -8,7 +8,7 @@ use super::readiness;
 use super::service_interfaces::OF_FILE_SYSTEM;
 
 const KIND: &AwsKind = kind::FILE_SYSTEM;
-const DESCRIBE: Call = Service::Efs.read("DescribeFileSystems");
+pub const DESCRIBE: Call = Service::Efs.read("DescribeFileSystems");
 const REPLICATIONS: Call = Service::Efs.read("DescribeReplicationConfigurations");
 const DELETE: Call = Service::Efs.change("DeleteFileSystem");
 /// Flags one that has mount targets.

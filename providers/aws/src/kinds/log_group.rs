@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::LOG_GROUP;
-const DESCRIBE: Call = Service::Logs.read("DescribeLogGroups").bucket(10, 10.0);
+pub const DESCRIBE: Call = Service::Logs.read("DescribeLogGroups").bucket(10, 10.0);
 const TAGS: Call = Service::Logs.read("ListTagsForResource");
 const DELETE: Call = Service::Logs.change("DeleteLogGroup");
 const PAGE: i32 = 50;

@@ -2,18 +2,23 @@
 
 mod bucket_objects;
 pub(crate) mod by_name;
+mod dns_owners;
 mod ebs_backup;
 pub(crate) mod eks;
 mod elasticache;
 mod elb;
+mod external_dns;
 pub(crate) mod iam;
 mod named;
 pub(crate) mod prelude;
 pub(crate) mod rds;
 pub(crate) mod readiness;
+pub(crate) mod record_sets;
 mod service_interfaces;
+mod sharing;
 pub(crate) mod targets;
 mod traffic;
+mod user_parts;
 
 use unmoor_core::Kind;
 use unmoor_kinds::AwsKind;
@@ -31,6 +36,7 @@ pub(crate) mod cache_parameter_group;
 pub(crate) mod cache_replication_group;
 pub(crate) mod cache_subnet_group;
 pub(crate) mod capability;
+pub(crate) mod certificate;
 pub(crate) mod classic_load_balancer;
 pub(crate) mod cluster;
 pub(crate) mod db_cluster;
@@ -47,11 +53,15 @@ pub(crate) mod endpoint_service;
 pub(crate) mod event_source_mapping;
 pub(crate) mod fargate_profile;
 pub(crate) mod file_system;
+pub(crate) mod flow_log;
 pub(crate) mod function;
 pub(crate) mod instance;
 pub(crate) mod instance_profile;
 pub(crate) mod interface;
 pub(crate) mod internet_gateway;
+pub(crate) mod key;
+pub(crate) mod key_alias;
+pub(crate) mod key_pair;
 pub(crate) mod launch_template;
 pub(crate) mod load_balancer;
 pub(crate) mod log_group;
@@ -63,10 +73,12 @@ pub(crate) mod oidc_provider;
 pub(crate) mod peering;
 pub(crate) mod policy;
 pub(crate) mod queue;
+pub(crate) mod record;
 pub(crate) mod repository;
 pub(crate) mod role;
 pub(crate) mod route_table;
 pub(crate) mod rule;
+pub(crate) mod secret;
 pub(crate) mod security_group;
 pub(crate) mod serverless_cache;
 pub(crate) mod snapshot;
@@ -76,9 +88,11 @@ pub(crate) mod table;
 pub(crate) mod target_group;
 pub(crate) mod topic;
 pub(crate) mod transit_attachment;
+pub(crate) mod user;
 pub(crate) mod volume;
 pub(crate) mod vpc;
 pub(crate) mod vpn_gateway;
+pub(crate) mod zone;
 
 /// Every kind.
 pub(crate) static ALL: &[Spec] = &[
@@ -139,6 +153,15 @@ pub(crate) static ALL: &[Spec] = &[
     rule::SPEC,
     function::SPEC,
     event_source_mapping::SPEC,
+    user::SPEC,
+    key::SPEC,
+    key_alias::SPEC,
+    secret::SPEC,
+    certificate::SPEC,
+    zone::SPEC,
+    record::SPEC,
+    key_pair::SPEC,
+    flow_log::SPEC,
     log_group::SPEC,
 ];
 

@@ -14,6 +14,8 @@ const LIST_VERSIONS: Call = Service::Iam
     .only_for(Feature::Collect);
 const DELETE_VERSION: Call = Service::Iam.change("DeletePolicyVersion");
 const DELETE: Call = Service::Iam.change("DeletePolicy");
+/// Noted once the listing of IAM users has told which of them hold it.
+pub const USERS_LINKED: &str = "users-linked";
 
 pub const SPEC: Spec = Spec {
     calls: &[LIST, GET, LIST_USERS, LIST_VERSIONS, DELETE_VERSION, DELETE],
@@ -81,10 +83,11 @@ async fn users(aws: &Session, policy: &Resource) -> Result<Vec<(&'static str, St
     .await
 }
 
-/// Roles are listed and hold their policies. Users and groups are not, so they protect it.
+/// What is listed holds its policies. Groups never are and users may not be, so they protect it.
 async fn inspect(aws: &Session, policy: &mut Resource) -> Result<()> {
     let users = users(aws, policy).await?;
-    if let Some((class, name)) = users.iter().find(|(class, _)| *class != "role") {
+    let is_listed = |class| class == "role" || (class == "user" && policy.has_note(USERS_LINKED));
+    if let Some((class, name)) = users.iter().find(|(class, _)| !is_listed(*class)) {
         policy.protection = Some(format!("IAM {class} {name} has it"));
     }
     Ok(())

@@ -13,9 +13,9 @@ use crate::arn::last_segment;
 use crate::metrics;
 
 const KIND: &AwsKind = kind::QUEUE;
-const LIST: Call = Service::Sqs.read("ListQueues");
+pub const LIST: Call = Service::Sqs.read("ListQueues");
 const GET_URL: Call = Service::Sqs.read("GetQueueUrl");
-const ATTRIBUTES: Call = Service::Sqs.read("GetQueueAttributes");
+pub const ATTRIBUTES: Call = Service::Sqs.read("GetQueueAttributes");
 const TAGS: Call = Service::Sqs.read("ListQueueTags");
 const DELETE: Call = Service::Sqs.change("DeleteQueue");
 /// Without a size, SQS cuts a listing short and gives no token.

@@ -7,7 +7,7 @@ use super::by_name::{self, Fill, document};
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::REPOSITORY;
-const DESCRIBE: Call = Service::Ecr.read("DescribeRepositories");
+pub const DESCRIBE: Call = Service::Ecr.read("DescribeRepositories");
 const IMAGES: Call = Service::Ecr.read("DescribeImages");
 const TAGS: Call = Service::Ecr.read("ListTagsForResource");
 const POLICY: Call = Service::Ecr

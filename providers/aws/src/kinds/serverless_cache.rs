@@ -10,7 +10,7 @@ use super::{elasticache, named, subnet};
 use crate::spec::IDS_IN_A_CALL;
 
 const KIND: &AwsKind = kind::SERVERLESS_CACHE;
-const DESCRIBE: Call = Service::ElastiCache.read("DescribeServerlessCaches");
+pub const DESCRIBE: Call = Service::ElastiCache.read("DescribeServerlessCaches");
 const DELETE: Call = Service::ElastiCache
     .change("DeleteServerlessCache")
     .implying(|| {

@@ -12,8 +12,8 @@ use crate::progress::or_refused;
 use crate::rate_limit::lock;
 
 const KIND: &AwsKind = kind::TABLE;
-const LIST: Call = Service::DynamoDb.read("ListTables");
-const DESCRIBE: Call = Service::DynamoDb.read("DescribeTable");
+pub const LIST: Call = Service::DynamoDb.read("ListTables");
+pub const DESCRIBE: Call = Service::DynamoDb.read("DescribeTable");
 const TAGS: Call = Service::DynamoDb
     .read("ListTagsOfResource")
     .bucket(10, 10.0);

@@ -10,8 +10,8 @@ use super::traffic::Traffic;
 use crate::metrics;
 
 const KIND: &AwsKind = kind::TOPIC;
-const LIST: Call = Service::Sns.read("ListTopics");
-const ATTRIBUTES: Call = Service::Sns.read("GetTopicAttributes");
+pub const LIST: Call = Service::Sns.read("ListTopics");
+pub const ATTRIBUTES: Call = Service::Sns.read("GetTopicAttributes");
 const TAGS: Call = Service::Sns.read("ListTagsForResource");
 const DELETE: Call = Service::Sns.change("DeleteTopic");
 const FILL: Fill = |aws, topic| Box::pin(fill(aws, topic));

@@ -7,7 +7,7 @@ use super::ebs_backup;
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::VOLUME;
-const DESCRIBE: Call = Service::Ec2.read("DescribeVolumes");
+pub const DESCRIBE: Call = Service::Ec2.read("DescribeVolumes");
 const DELETE: Call = Service::Ec2.change("DeleteVolume").bucket(100, 5.0);
 const PAGE: i32 = 500;
 

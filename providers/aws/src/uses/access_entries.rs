@@ -1,4 +1,4 @@
-//! The roles that clusters let in.
+//! The roles and users that clusters let in.
 
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
@@ -8,7 +8,7 @@ use crate::kinds::prelude::*;
 const LIST: Call = Service::Eks.read("ListAccessEntries");
 
 pub(super) const READ: Read = Read {
-    protects: &[kind::ROLE],
+    protects: &[kind::ROLE, kind::USER],
     calls: &[LIST],
     global: false,
     find: |place| Box::pin(find(place)),

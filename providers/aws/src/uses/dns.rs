@@ -1,23 +1,19 @@
-//! The Route 53 records that lead to load balancers and addresses.
+//! The Route 53 records that lead to load balancers and addresses, lie in a zone or delegate to one.
 
 use aws_sdk_route53::types::{ResourceRecordSet, RrType};
 
-use super::external_dns::Registry;
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
-use crate::arn::last_segment;
-use crate::error::Failure;
 use crate::kinds::prelude::*;
-
-const ZONES: Call = Service::Route53.read("ListHostedZones");
-const RECORDS: Call = Service::Route53.read("ListResourceRecordSets");
-const ZONE_GONE: &[Code] = &[Is("NoSuchHostedZone")];
+use crate::kinds::record_sets::{RECORDS, RecordSets, ZONES, hosts_of, name_of, values_of};
+use crate::kinds::{record, zone};
 
 pub(super) const READ: Read = Read {
     protects: &[
         kind::ADDRESS,
         kind::CLASSIC_LOAD_BALANCER,
         kind::LOAD_BALANCER,
+        kind::ZONE,
     ],
     calls: &[ZONES, RECORDS],
     global: true,
@@ -26,71 +22,54 @@ pub(super) const READ: Read = Read {
 
 async fn find(place: &Place<'_>) -> Result<Vec<Reference>> {
     let aws = &*place.aws;
-    let request = aws.route53().list_hosted_zones();
-    let zones = list!(aws, ZONES, request => hosted_zones, set_marker(next_marker))?;
-    gather(zones.iter().map(|it| in_zone(aws, last_segment(it.id())))).await
-}
-
-async fn in_zone(aws: &Session, zone: &str) -> Result<Vec<Reference>> {
-    let records = records(aws, zone)
-        .await
-        .if_found(ZONE_GONE)?
-        .unwrap_or_default();
-    let registry = Registry::new(&records);
+    let wanted = place.wanted(kind::ZONE).iter();
+    let children = gather(wanted.map(|id| Child::read(aws, id))).await?;
     let mut found = Vec::new();
-    for record in &records {
-        let (name, class) = (record.name().trim_end_matches('.'), record.r#type());
-        let name = name.replace("\\052", "*");
-        let what = format!("the {class} record {name} in Route 53");
-        let mut own = references(format!("{zone}/{name}"), what, targets(record));
-        for reference in &mut own {
-            reference.dns_owners = registry.owners_of(record);
+    for sets in RecordSets::all(aws).await? {
+        for (item, _) in record::entries(&sets) {
+            let mut named = targets(item);
+            named.push(Target::Id(aws.zone_arn(&sets.zone)));
+            let delegated = children.iter().filter(|it| it.is_delegated_by(item));
+            named.extend(delegated.map(|it| Target::id(it.id.as_str())));
+            let what = format!("the {} record {} in Route 53", item.r#type(), name_of(item));
+            found.extend(references(sets.id_of(item), what, named));
         }
-        found.append(&mut own);
     }
     Ok(found)
 }
 
-/// A page starts at a name, a type and an identifier, which travel as one token.
-async fn records(aws: &Session, zone: &str) -> Result<Vec<ResourceRecordSet>> {
-    let request = aws.route53().list_resource_record_sets();
-    let request = request.hosted_zone_id(zone);
-    aws.list(&RECORDS, &move |token| {
-        let start = token.and_then(|token| serde_json::from_str(&token).ok());
-        let [name, class, identifier]: [Option<String>; 3] = start.unwrap_or_default();
-        let reply = (request.clone().set_start_record_name(name))
-            .set_start_record_type(class.as_deref().map(RrType::from))
-            .set_start_record_identifier(identifier)
-            .send();
-        Box::pin(async move {
-            let page = reply.await.map_err(Failure::of)?;
-            let class = page.next_record_type().map(RrType::as_str);
-            let next = [
-                page.next_record_name(),
-                class,
-                page.next_record_identifier(),
-            ];
-            let token = page
-                .is_truncated
-                .then(|| serde_json::json!(next).to_string());
-            Ok((page.resource_record_sets, token))
-        })
-    })
-    .await
-}
-
 fn targets(record: &ResourceRecordSet) -> Vec<Target> {
-    let values = record.resource_records().iter().map(|it| it.value().trim());
     match (record.alias_target(), record.r#type()) {
-        (Some(alias), _) => hosts(alias.dns_name()).collect(),
-        (None, RrType::Cname) => values.flat_map(hosts).collect(),
-        (None, RrType::A) => values.map(|it| Target::name(kind::ADDRESS, it)).collect(),
-        (None, _) => Vec::new(),
+        (None, RrType::A) => {
+            Vec::from_iter(values_of(record).map(|it| Target::name(kind::ADDRESS, it)))
+        }
+        _ => Vec::from_iter(hosts_of(record).iter().map(|it| Target::host(it))),
     }
 }
 
-/// A balancer also answers under one more label, such as `dualstack` or the name of a zone.
-fn hosts(name: &str) -> impl Iterator<Item = Target> {
-    let parent = name.split_once('.').map(|(_, parent)| parent);
-    parent.into_iter().chain([name]).map(Target::host)
+/// A zone that another may delegate to. A stranger could take over a delegation that outlived it.
+struct Child {
+    id: ResourceId,
+    domain: Target,
+    servers: Vec<Target>,
+}
+
+impl Child {
+    async fn read(aws: &Session, id: &ResourceId) -> Result<Option<Self>> {
+        let reply = zone::get(aws, id).await.if_found(kind::ZONE.gone)?;
+        Ok(reply.and_then(|reply| {
+            let servers = reply.delegation_set()?.name_servers().iter();
+            Some(Self {
+                id: id.clone(),
+                domain: Target::host(reply.hosted_zone()?.name()),
+                servers: servers.map(|it| Target::host(it)).collect(),
+            })
+        }))
+    }
+
+    fn is_delegated_by(&self, record: &ResourceRecordSet) -> bool {
+        *record.r#type() == RrType::Ns
+            && Target::host(record.name()) == self.domain
+            && values_of(record).any(|it| self.servers.contains(&Target::host(it)))
+    }
 }

@@ -19,6 +19,9 @@ const DEFAULT: &str = "$Default";
 /// The kinds that machines are launched with.
 pub(super) const NAMED: &[&AwsKind] = &[
     kind::INSTANCE_PROFILE,
+    kind::KEY,
+    kind::KEY_ALIAS,
+    kind::KEY_PAIR,
     kind::LAUNCH_TEMPLATE,
     kind::SECURITY_GROUP,
     kind::SNAPSHOT,
@@ -111,12 +114,17 @@ impl<'a> Templates<'a> {
         Ok(named)
     }
 
+    /// The latest and the default version of every template.
+    pub(super) async fn current(&self, aws: &Session) -> Result<&[LaunchTemplateVersion]> {
+        let current = self.current.get_or_init(|| read_current(aws)).await;
+        current.as_deref().map_err(Clone::clone)
+    }
+
     async fn in_version(&self, aws: &Session, choice: Choice<'_>) -> Result<Vec<Target>> {
         let version = choice.version.filter(|it| !it.is_empty());
         match (version.unwrap_or(DEFAULT), choice.id) {
             (alias @ (LATEST | DEFAULT), _) => {
-                let current = self.current.get_or_init(|| read_current(aws)).await;
-                let own = current.as_ref().map_err(Clone::clone)?.iter();
+                let own = self.current(aws).await?.iter();
                 let chosen = own
                     .filter(|it| choice.is_of(it))
                     .filter(|it| alias == LATEST || it.default_version() == Some(true))
@@ -176,6 +184,12 @@ fn named_in(version: &LaunchTemplateVersion) -> Vec<Target> {
             .flat_map(|it| id_or_name(kind::INSTANCE_PROFILE, it)),
     );
     named.extend(interfaces.iter().flat_map(|it| subnets(it.subnet_id())));
+    named.extend(data.key_name().map(|it| Target::name(kind::KEY_PAIR, it)));
+    named.extend(
+        disks
+            .clone()
+            .filter_map(|it| it.ebs()?.kms_key_id().map(Target::key)),
+    );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Target::id)));
     named
 }

@@ -1,4 +1,4 @@
-//! The users of IAM among the kinds that unmoor lists, where the listing is missing or old.
+//! The users of IAM and of keys among the kinds that unmoor lists, where the listing is missing or old.
 
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
@@ -6,7 +6,7 @@ use crate::kinds::prelude::*;
 use crate::kinds::{addon, capability, cluster, fargate_profile, instance, nodegroup};
 
 pub(super) const EKS: Read = Read {
-    protects: &[kind::ROLE],
+    protects: &[kind::KEY, kind::KEY_ALIAS, kind::ROLE],
     calls: &[],
     global: false,
     find: |place| {

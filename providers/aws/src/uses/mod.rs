@@ -10,12 +10,12 @@ mod buckets;
 mod clients;
 mod database_groups;
 mod dns;
-pub(crate) mod dns_owners;
+mod encrypted;
 mod endpoint_connections;
-mod external_dns;
 mod fleets;
 mod functions;
 mod images;
+mod key_pairs;
 pub(crate) mod launch;
 mod listed;
 mod messaging;
@@ -51,6 +51,9 @@ pub(crate) static ALL: &[Read] = &[
     functions::ROLES,
     functions::SETTINGS,
     functions::TARGET_GROUPS,
+    encrypted::BY_ALIAS,
+    encrypted::BY_KEY,
+    key_pairs::READ,
     listed::EKS,
     listed::INSTANCES,
     messaging::DEAD_LETTERS,

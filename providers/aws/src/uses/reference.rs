@@ -30,6 +30,15 @@ impl Target {
         Self::Name(kind.kind(), name.to_lowercase())
     }
 
+    /// A KMS key, which may be given by its id, by an alias, or by the ARN of either.
+    pub fn key(text: &str) -> Self {
+        match text.strip_prefix("alias/") {
+            Some(alias) => Self::name(unmoor_kinds::KEY_ALIAS, alias),
+            None if text.starts_with("arn:") => Self::id(text),
+            None => Self::name(unmoor_kinds::KEY, text),
+        }
+    }
+
     pub fn host(name: &str) -> Self {
         Self::Host(name.trim_end_matches('.').to_lowercase())
     }
@@ -47,8 +56,6 @@ impl Target {
 pub(crate) struct Reference {
     pub to: Target,
     pub user: User,
-    /// If it is a DNS record, the owner ids of the external-dns instances that claim it.
-    pub dns_owners: Vec<String>,
 }
 
 /// The references of one user.
@@ -62,7 +69,6 @@ pub(crate) fn references(
     let reference = |to| Reference {
         to,
         user: user.clone(),
-        dns_owners: Vec::new(),
     };
     targets.into_iter().map(reference).collect()
 }

@@ -15,6 +15,9 @@ pub(super) const READ: Read = Read {
     protects: &[
         kind::CLASSIC_LOAD_BALANCER,
         kind::INSTANCE_PROFILE,
+        kind::KEY,
+        kind::KEY_ALIAS,
+        kind::KEY_PAIR,
         kind::LAUNCH_TEMPLATE,
         kind::SECURITY_GROUP,
         kind::SNAPSHOT,
@@ -77,6 +80,11 @@ fn named_in(configuration: &LaunchConfiguration) -> Vec<Target> {
     let disks = configuration.block_device_mappings().iter();
     let mut named = Vec::from_iter(groups.flat_map(|it| id_or_name(kind::SECURITY_GROUP, it)));
     named.extend(profile.flat_map(|it| id_or_name(kind::INSTANCE_PROFILE, it)));
+    named.extend(
+        configuration
+            .key_name()
+            .map(|it| Target::name(kind::KEY_PAIR, it)),
+    );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Target::id)));
     named
 }

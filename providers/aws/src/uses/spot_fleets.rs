@@ -13,6 +13,9 @@ const DESCRIBE: Call = Service::Ec2.read("DescribeSpotFleetRequests");
 pub(super) const READ: Read = Read {
     protects: &[
         kind::INSTANCE_PROFILE,
+        kind::KEY,
+        kind::KEY_ALIAS,
+        kind::KEY_PAIR,
         kind::LAUNCH_TEMPLATE,
         kind::ROLE,
         kind::SECURITY_GROUP,
@@ -72,6 +75,12 @@ fn named_in(spec: &SpotFleetLaunchSpecification) -> Vec<Target> {
             .flat_map(|it| id_or_name(kind::INSTANCE_PROFILE, it)),
     );
     named.extend(subnets(spec.subnet_id()));
+    named.extend(spec.key_name().map(|it| Target::name(kind::KEY_PAIR, it)));
+    named.extend(
+        disks
+            .clone()
+            .filter_map(|it| it.ebs()?.kms_key_id().map(Target::key)),
+    );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Target::id)));
     for interface in spec.network_interfaces() {
         named.extend(interface.groups().iter().map(|it| Target::id(it)));

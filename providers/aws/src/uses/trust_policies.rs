@@ -1,4 +1,4 @@
-//! The roles and identity providers that other roles trust.
+//! The roles, users and identity providers that other roles trust.
 
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
@@ -9,7 +9,7 @@ use crate::{arn, trust};
 const LIST: Call = Service::Iam.read("ListRoles");
 
 pub(super) const READ: Read = Read {
-    protects: &[kind::OIDC_PROVIDER, kind::ROLE],
+    protects: &[kind::OIDC_PROVIDER, kind::ROLE, kind::USER],
     calls: &[LIST],
     global: true,
     find: |place| Box::pin(find(place)),

@@ -17,6 +17,7 @@ mod kind_reader;
 mod omissions;
 mod partial_owner;
 mod references;
+mod route53;
 mod subject;
 mod surroundings;
 #[cfg(test)]

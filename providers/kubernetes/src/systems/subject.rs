@@ -213,6 +213,7 @@ impl Subject {
                 claim(owner, basis, made);
                 claim(owner, Basis::Spec, named(kind));
                 refer(owner, stale);
+                super::route53::add_claims(owner, kind, text, [wanted, observed])?;
             }
             Self::Default(kind) => {
                 claim(

@@ -68,12 +68,12 @@ fn an_id_counts_inside_a_text_or_an_arn_but_not_in_a_tag_or_as_trust_in_an_issue
         "groupArn": format!("arn:aws:ec2:eu-west-1:{ACCOUNT}:security-group/sg-1"),
         "tags": {"was-in": "vpc-1"},
     });
-    let key = with_spec(
-        "kms.aws.upbound.io/v1beta1",
-        "Key",
+    let job = with_spec(
+        "glue.aws.upbound.io/v1beta1",
+        "Job",
         json!({"forProvider": wanted}),
     );
-    assert_eq!(referred(&[key]), [&role, "sg-1", "subnet-1", "subnet-2"]);
+    assert_eq!(referred(&[job]), [&role, "sg-1", "subnet-1", "subnet-2"]);
 }
 
 #[test]

@@ -4,8 +4,6 @@
 //! operator's prefix or suffix around its first label. The affix is not on record, so each TXT
 //! record is paired with the longest name in the zone that it could stand for.
 
-use std::collections::BTreeSet;
-
 use aws_sdk_route53::types::{ResourceRecordSet, RrType};
 use hashbrown::{HashMap, HashSet};
 
@@ -17,8 +15,8 @@ const SEPARATORS: [char; 3] = ['-', '.', '_'];
 /// A record's name, its set identifier, and the type in its TXT record's name, if that has one.
 type Key<'a> = (String, Option<&'a str>, Option<&'static str>);
 
-/// The owner ids of those records of one zone that have an ownership record.
-pub(super) struct Registry<'a>(HashMap<Key<'a>, Vec<&'a str>>);
+/// The ownership records of those records of one zone that have any.
+pub(super) struct Registry<'a>(HashMap<Key<'a>, Vec<&'a ResourceRecordSet>>);
 
 impl<'a> Registry<'a> {
     pub fn new(records: &'a [ResourceRecordSet]) -> Self {
@@ -36,32 +34,34 @@ impl<'a> Registry<'a> {
         let mut plain_owners = HashSet::new();
         for (note, owner) in notes.clone() {
             if let Some(key) = pair(note, plain_readings) {
-                owned.entry(key).or_default().push(owner);
+                owned.entry(key).or_default().push(note);
                 plain_owners.insert(owner);
             }
         }
         // What is left of `www-old` must not pass for `www` with a suffix, and one owner has one affix.
-        for (note, owner) in notes.filter(|(_, owner)| !plain_owners.contains(owner)) {
+        for (note, _) in notes.filter(|(_, owner)| !plain_owners.contains(owner)) {
             if let Some(key) = pair(note, affixed_readings) {
-                owned.entry(key).or_default().push(owner);
+                owned.entry(key).or_default().push(note);
             }
         }
         Self(owned)
     }
 
-    /// The owner ids that claim a record. A person's record has none.
-    pub fn owners_of(&self, record: &'a ResourceRecordSet) -> Vec<String> {
+    /// The ownership records that claim a record. A person's record has none.
+    pub fn notes_of(&self, record: &'a ResourceRecordSet) -> Vec<&'a ResourceRecordSet> {
+        if *record.r#type() == RrType::Txt {
+            return Vec::new();
+        }
         let own = record.r#type().as_str().to_lowercase();
         let own = TYPES.into_iter().find(|class| *class == own);
         // Earlier releases noted an alias as a CNAME, and the first ones noted no type.
         let earlier = record.alias_target().map(|_| "cname");
         let key = |class| (name_of(record), record.set_identifier(), class);
-        let classes = [own, earlier, None].into_iter();
-        let owners = classes
-            .filter_map(|class| self.0.get(&key(class)))
-            .flatten();
-        let owners: BTreeSet<_> = owners.map(|owner| (*owner).to_owned()).collect();
-        owners.into_iter().collect()
+        let mut classes = vec![own, earlier, None];
+        classes.sort_unstable();
+        classes.dedup();
+        let notes = classes.into_iter().filter_map(|it| self.0.get(&key(it)));
+        notes.flatten().copied().collect()
     }
 }
 
@@ -69,9 +69,12 @@ fn name_of(record: &ResourceRecordSet) -> String {
     record.name().trim_end_matches('.').to_lowercase()
 }
 
-/// The owner id in an ownership record. Unset for any other record.
-fn owner_in(record: &ResourceRecordSet) -> Option<&str> {
-    let value = record.resource_records().first()?.value();
+/// The owner id in an ownership record. Unset for any other, and for one that holds more besides.
+pub(super) fn owner_in(record: &ResourceRecordSet) -> Option<&str> {
+    let [value] = record.resource_records() else {
+        return None;
+    };
+    let value = value.value();
     let mut labels = value.trim_matches('"').split(',');
     let is_ownership = *record.r#type() == RrType::Txt && labels.clone().any(|it| it == HERITAGE);
     let owner = labels.find_map(|label| label.strip_prefix(OWNER));
@@ -135,7 +138,7 @@ mod tests {
         let hosts = ["www"].iter().chain(others);
         let mut zone = Vec::from_iter(hosts.map(|host| record(host, "CNAME", "balancer")));
         zone.extend(notes.iter().map(|note| record(note, "TXT", NOTE)));
-        Registry::new(&zone).owners_of(&zone[0]) == ["default"]
+        Registry::new(&zone).notes_of(&zone[0]).len() == 1
     }
 
     #[test]
@@ -162,7 +165,7 @@ mod tests {
         weighted.set_identifier = Some("blue".into());
         for note in [weighted, record("cname-www", "TXT", "\"heritage=other\"")] {
             let zone = [record("www", "CNAME", "balancer"), note];
-            assert!(Registry::new(&zone).owners_of(&zone[0]).is_empty());
+            assert!(Registry::new(&zone).notes_of(&zone[0]).is_empty());
         }
     }
 }

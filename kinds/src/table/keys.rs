@@ -1,0 +1,117 @@
+//! KMS, Secrets Manager and Certificate Manager.
+
+use unmoor_core::{Content, Target};
+
+use crate::code::Code::Is;
+use crate::owners::Manages::{One, Part, Requested};
+use crate::owners::{ack, community, upjet};
+use crate::row::{AwsKind, Id, Listed, Naming};
+
+/// Each takes a key's id, an alias, or the ARN of either.
+const KEY_FIELDS: &[&str] = &["kmsKeyId", "kmsMasterKeyId", "targetKeyId"];
+
+/// KMS keys. One that is scheduled for deletion is not listed.
+pub const KEY: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("kms"),
+    naming: Naming::LastSegment,
+    content: Content::Data,
+    data: "keys",
+    gone: &[Is("NotFoundException")],
+    busy: &[Is("KMSInvalidStateException")],
+    name_fields: KEY_FIELDS,
+    owners: &[
+        upjet(
+            "kms",
+            &[
+                One("ExternalKey"),
+                One("Key"),
+                One("ReplicaExternalKey"),
+                One("ReplicaKey"),
+                Part("Grant", "keyId"),
+            ],
+        ),
+        community("kms", &[One("Key"), Part("Grant", "keyId")]),
+        ack("kms", &[One("Key"), Part("Grant", "keyID")]),
+    ],
+    prices: &[("key", 1.0)],
+    ..AwsKind::new(
+        "kms:key",
+        Id::Arn("kms", &["key/"]),
+        "KMS key, with its grants; holds data, and can be restored for 30 days",
+    )
+};
+
+/// The aliases of KMS keys.
+pub const KEY_ALIAS: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("kms"),
+    naming: Naming::After("alias/"),
+    by_part_arn: alias_by_full_name,
+    gone: &[Is("NotFoundException")],
+    busy: &[Is("KMSInvalidStateException")],
+    name_fields: KEY_FIELDS,
+    owners: &[
+        upjet("kms", &[One("Alias")]),
+        community("kms", &[One("Alias")]),
+        ack("kms", &[One("Alias")]),
+    ],
+    ..AwsKind::new("kms:alias", Id::Arn("kms", &["alias/"]), "KMS alias")
+};
+
+/// Owners give an alias's name both with its prefix and without.
+fn alias_by_full_name(text: &str) -> Option<Target> {
+    Some(KEY_ALIAS.by_name(text.strip_prefix("alias/")?))
+}
+
+/// Secrets in Secrets Manager. One that is scheduled for deletion is not listed.
+pub const SECRET: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("secrets"),
+    naming: Naming::BeforeSuffix("secret:"),
+    content: Content::Data,
+    data: "secrets",
+    gone: &[Is("ResourceNotFoundException")],
+    name_fields: &["secretId"],
+    owners: &[
+        upjet(
+            "secretsmanager",
+            &[
+                One("Secret"),
+                Part("SecretPolicy", "secretArn"),
+                Part("SecretRotation", "secretId"),
+                Part("SecretVersion", "secretId"),
+            ],
+        ),
+        community("secretsmanager", &[One("Secret")]),
+        ack("secretsmanager", &[One("Secret")]),
+    ],
+    prices: &[("secret", 0.4)],
+    ..AwsKind::new(
+        "secretsmanager:secret",
+        Id::Arn("secretsmanager", &["secret:"]),
+        "Secret, with its versions and replicas; holds data, and can be restored for 30 days, in which its name stays taken",
+    )
+};
+
+/// Certificates in Certificate Manager.
+pub const CERTIFICATE: &AwsKind = &AwsKind {
+    listed: Listed::OnDemand("acm"),
+    data: "certificates",
+    gone: &[Is("ResourceNotFoundException")],
+    in_use: &[Is("ResourceInUseException")],
+    busy: &[Is("ConflictException")],
+    owners: &[
+        upjet(
+            "acm",
+            &[
+                One("Certificate"),
+                Part("CertificateValidation", "certificateArn"),
+            ],
+        ),
+        community("acm", &[Requested("Certificate", "certificateARN")]),
+        ack("acm", &[One("Certificate")]),
+    ],
+    ..AwsKind::new(
+        "acm:certificate",
+        Id::Arn("acm", &["certificate/"]),
+        "ACM certificate; holds data if it was imported or can be exported",
+    )
+};

@@ -1,0 +1,124 @@
+//! Secrets in Secrets Manager. No call here can read a secret's value.
+
+use aws_sdk_secretsmanager::operation::describe_secret::DescribeSecretOutput;
+use aws_sdk_secretsmanager::types::SecretListEntry;
+use serde_json::{Value, json};
+
+use super::prelude::*;
+use super::sharing;
+
+const KIND: &AwsKind = kind::SECRET;
+const LIST: Call = Service::SecretsManager.read("ListSecrets");
+const DESCRIBE: Call = Service::SecretsManager.read("DescribeSecret");
+const POLICY: Call = Service::SecretsManager.read("GetResourcePolicy");
+const REMOVE_REPLICAS: Call = Service::SecretsManager.change("RemoveRegionsFromReplication");
+const DELETE: Call = Service::SecretsManager.change("DeleteSecret");
+const PAGE: i32 = 100;
+/// The longest wait that AWS allows.
+const WINDOW_DAYS: i64 = 30;
+/// Notes each region that has a replica.
+const REPLICA: &str = "replica";
+
+pub const SPEC: Spec = Spec {
+    calls: &[LIST, DESCRIBE, POLICY, REMOVE_REPLICAS, DELETE],
+    inspect: Some(|aws, secret| Box::pin(inspect(aws, secret))),
+    settings: Some(|aws, secret| Box::pin(settings(aws, secret))),
+    delete: Some(|aws, secret| Box::pin(delete(aws, secret))),
+    ..Spec::new(KIND, |aws, _| Box::pin(read(aws)))
+};
+
+/// The secrets and replicas that are not scheduled for deletion.
+pub async fn fetch(aws: &Session) -> Result<Vec<SecretListEntry>> {
+    let request = aws.secrets().list_secrets().max_results(PAGE);
+    let mut listed = list!(aws, LIST, request => secret_list)?;
+    listed.retain(|it| it.deleted_date.is_none());
+    Ok(listed)
+}
+
+/// A replica has its primary's tags, and goes only with that.
+async fn read(aws: &Session) -> Result<Vec<Resource>> {
+    let mut listed = fetch(aws).await?;
+    listed.retain(|it| (it.primary_region()).is_none_or(|it| it == aws.region().as_str()));
+    listed.iter().map(|item| describe(aws, item)).collect()
+}
+
+fn describe(aws: &Session, item: &SecretListEntry) -> Result<Resource> {
+    let mut secret = aws.resource(KIND, item.arn())?;
+    let tags = item.tags().iter();
+    secret.tag_with(tags.filter_map(|it| Some((it.key()?, it.value()))));
+    secret.name = item.name.clone();
+    secret.created = time(item.created_date());
+    // AWS gives only the day.
+    secret.last_used = time(item.last_accessed_date());
+    sharing::open_to_pods(&mut secret);
+    if let Some(service) = item.owning_service() {
+        sharing::leave_to_service(&mut secret, service);
+    }
+    secret.meter("secret", 1.0);
+    Ok(secret)
+}
+
+async fn details(aws: &Session, arn: &str) -> Result<(DescribeSecretOutput, Option<String>)> {
+    let policy = aws.secrets().get_resource_policy().secret_id(arn);
+    futures::try_join!(
+        async {
+            send!(
+                aws,
+                DESCRIBE,
+                aws.secrets().describe_secret().secret_id(arn)
+            )
+        },
+        async { send!(aws, POLICY, policy).map(|reply| reply.resource_policy) },
+    )
+}
+
+async fn inspect(aws: &Session, secret: &mut Resource) -> Result<()> {
+    let (item, policy) = details(aws, secret.id.as_str()).await?;
+    // The listing lags, and may lack a keep tag.
+    let tags = item.tags().iter();
+    secret.tag_with(tags.filter_map(|it| Some((it.key()?, it.value()))));
+    for replica in item.replication_status() {
+        secret.note(REPLICA, replica.region());
+        let used = time(replica.last_accessed_date());
+        if used > secret.last_used {
+            (secret.last_used, secret.used_in) = (used, replica.region().map(Into::into));
+        }
+    }
+    let is_shared =
+        item.cross_account_primary().is_some() || !item.cross_account_replicas().is_empty();
+    secret.protect_if(is_shared, "it is replicated between accounts");
+    policy.map_or(Ok(()), |it| sharing::note_other_accounts(aws, secret, &it))
+}
+
+async fn settings(aws: &Session, secret: &Resource) -> Result<Value> {
+    let (item, policy) = details(aws, secret.id.as_str()).await?;
+    let replicas = item.replication_status().iter();
+    let replicas = replicas.map(|it| json!({"Region": it.region(), "KmsKeyId": it.kms_key_id()}));
+    Ok(json!({
+        "Name": item.name(),
+        "Description": item.description(),
+        "KmsKeyId": item.kms_key_id(),
+        "RotationLambdaARN": item.rotation_lambda_arn(),
+        "AddReplicaRegions": Vec::from_iter(replicas),
+        "ResourcePolicy": policy,
+        "RecoveryWindowInDays": WINDOW_DAYS,
+    }))
+}
+
+/// The replicas go at once, and can be made again from the primary once that is restored.
+async fn delete(aws: &Session, secret: &Resource) -> Result<Progress> {
+    let arn = secret.id.as_str();
+    let regions = Vec::from_iter(secret.noted(REPLICA).map(str::to_owned));
+    if !regions.is_empty() {
+        let request = aws.secrets().remove_regions_from_replication();
+        let request = request.set_remove_replica_regions(Some(regions));
+        send!(aws, REMOVE_REPLICAS, request.secret_id(arn))?;
+    }
+    let request = aws.secrets().delete_secret().secret_id(arn);
+    match send!(aws, DELETE, request.recovery_window_in_days(WINDOW_DAYS)) {
+        Err(error) if error.says("InvalidParameterException", "replica") => {
+            Ok(Progress::Again("its replicas are being removed".into()))
+        }
+        sent => sent.map(|_| Progress::Done),
+    }
+}

@@ -1,0 +1,37 @@
+//! What keys, secrets and users have in common: anything with the right may use them.
+
+use unmoor_core::usage::OWN_PODS;
+use unmoor_core::{AccountId, Arn};
+
+use super::prelude::*;
+use crate::trust;
+
+/// Lets a cluster of the same stack account for its last use, and has it wait for that cluster.
+pub fn open_to_pods(resource: &mut Resource) {
+    resource.activity = Activity::Active;
+    resource.used_in.clone_from(&resource.scope.region);
+    resource.link(Trusts, OWN_PODS);
+}
+
+/// Leaves it to a service, whatever owner's tags that has copied onto it.
+pub fn leave_to_service(resource: &mut Resource, service: &str) {
+    resource.marks.retain(|mark| *mark == Mark::Keep);
+    resource.marks.push(Mark::Manager(service.to_owned()));
+    resource.protection = Some(format!("{service} manages it"));
+}
+
+/// Notes the other accounts that its own policy lets in, since their use cannot be searched for.
+pub fn note_other_accounts(aws: &Session, resource: &mut Resource, policy: &str) -> Result<()> {
+    let unreadable = || aws.incomplete(&format!("the policy of {}", resource.id));
+    for principal in trust::principals(policy).ok_or_else(unreadable)? {
+        let account = Arn::parse(&principal).map_or(principal.as_str(), |arn| arn.account);
+        if AccountId::parse(account).is_some() && !aws.owns(Some(account)) {
+            note_user(
+                resource,
+                &principal,
+                "another account's entry in its policy",
+            );
+        }
+    }
+    Ok(())
+}

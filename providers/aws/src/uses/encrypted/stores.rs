@@ -1,0 +1,96 @@
+//! The encrypted things that leave no backup, and so need their key only until they are gone.
+
+use aws_sdk_sqs::types::QueueAttributeName;
+
+use super::Found;
+use crate::kinds::prelude::*;
+use crate::kinds::{bucket, function, log_group, queue, repository, secret, topic};
+
+/// Queues are paged only if a size is given.
+const PAGE: i32 = 1000;
+
+pub(super) async fn code_and_logs(aws: &Session) -> Result<Found> {
+    let mut found = Found::default();
+    for it in list!(aws, repository::DESCRIBE, aws.ecr().describe_repositories() => repositories)? {
+        let key = it.encryption_configuration().and_then(|it| it.kms_key());
+        found.add("repository", it.repository_arn(), key);
+    }
+    // Each version has a key of its own, and goes with its function.
+    for it in function::versions(aws).await? {
+        let whole = function::of_version(aws, &it)?;
+        found.add("function", Some(whole.id.as_str()), it.kms_key_arn());
+    }
+    for it in list!(aws, log_group::DESCRIBE, aws.logs().describe_log_groups() => log_groups)? {
+        let arn = it.arn().map(|arn| arn.trim_end_matches(":*"));
+        found.add("log group", arn, it.kms_key_id());
+    }
+    Ok(found)
+}
+
+/// A secret that is scheduled for deletion ends before a key that is scheduled after it.
+pub(super) async fn secrets(aws: &Session) -> Result<Found> {
+    let mut found = Found::default();
+    for it in secret::fetch(aws).await? {
+        found.add("secret", it.arn(), it.kms_key_id());
+    }
+    Ok(found)
+}
+
+pub(super) async fn buckets(aws: &Session) -> Result<Found> {
+    let mut listed = bucket::everywhere(aws, None).await?;
+    listed.retain(|it| it.bucket_region() == Some(aws.region().as_str()));
+    let describe = |name: String| async move {
+        let key = bucket::key_of(aws, &name)
+            .await
+            .if_found(kind::BUCKET.gone)?;
+        let mut found = Found::default();
+        found.add("bucket", Some(&bucket::arn(aws, &name)), key.flatten());
+        Ok(found)
+    };
+    let names = listed.into_iter().filter_map(|it| it.name);
+    gather(names.map(describe)).await.map(Found)
+}
+
+pub(super) async fn queues(aws: &Session) -> Result<Found> {
+    use QueueAttributeName::{All, KmsMasterKeyId, QueueArn};
+    let request = aws.sqs().list_queues().max_results(PAGE);
+    let urls: Vec<String> = list!(aws, queue::LIST, request => queue_urls)?;
+    let describe = |url: String| async move {
+        let request = aws.sqs().get_queue_attributes().queue_url(url);
+        send!(aws, queue::ATTRIBUTES, request.attribute_names(All)).if_found(kind::QUEUE.gone)
+    };
+    let (replies, mut found) = (
+        gather(urls.into_iter().map(describe)).await?,
+        Found::default(),
+    );
+    for it in replies.iter().filter_map(|it| it.attributes()) {
+        found.add(
+            "queue",
+            it.get(&QueueArn).map(String::as_str),
+            it.get(&KmsMasterKeyId),
+        );
+    }
+    Ok(found)
+}
+
+pub(super) async fn topics(aws: &Session) -> Result<Found> {
+    let listed = list!(aws, topic::LIST, aws.sns().list_topics() => topics)?;
+    let describe = |arn: String| async move {
+        send!(
+            aws,
+            topic::ATTRIBUTES,
+            aws.sns().get_topic_attributes().topic_arn(arn)
+        )
+        .if_found(kind::TOPIC.gone)
+    };
+    let arns = listed.into_iter().filter_map(|it| it.topic_arn);
+    let (replies, mut found) = (gather(arns.map(describe)).await?, Found::default());
+    for it in replies.iter().filter_map(|it| it.attributes()) {
+        found.add(
+            "topic",
+            it.get("TopicArn").map(String::as_str),
+            it.get("KmsMasterKeyId"),
+        );
+    }
+    Ok(found)
+}

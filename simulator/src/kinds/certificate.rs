@@ -1,0 +1,97 @@
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::iam;
+use crate::Builder;
+use crate::store::{Kind, Resource, World};
+use crate::wire::{Action, Failure, Outcome, Paging, Request, Service, done, epoch_seconds, reply};
+
+const PAGING: Paging = Paging {
+    size: "MaxItems",
+    token: "NextToken",
+    sizes: 1..=1000,
+    default: Some(1000),
+};
+const KEY: &str = "CertificateArn";
+const ALGORITHM: &str = "EC_prime256v1";
+/// For how long a deleted user still counts.
+const LAG: Duration = Duration::from_secs(120);
+
+pub(crate) static KIND: Kind = Kind {
+    name: "certificate",
+    service: Service::Acm,
+    missing: "ResourceNotFoundException",
+    actions: &[
+        Action::new("ListCertificates", "", list),
+        Action::new("DescribeCertificate", KEY, describe),
+        Action::new("ListTagsForCertificate", KEY, |world, request| {
+            reply(json!({"Tags": world.target(request, &KIND)?.tag_list()}))
+        }),
+        Action::new("DeleteCertificate", KEY, delete),
+    ],
+    ..Kind::PLAIN
+};
+
+/// Every certificate here has a type of key that is listed only when it is asked for.
+fn list(world: &mut World, request: &Request) -> Outcome {
+    let is_asked = request
+        .params
+        .list("Includes.keyTypes")
+        .contains(&ALGORITHM);
+    let all = world.list(&request.scope, &KIND, PAGING.after(request)?);
+    let (page, token) = PAGING.resources(request, all.filter(|_| is_asked))?;
+    let summaries: Value = page.into_iter().map(|it| json!({KEY: it.id})).collect();
+    reply(json!({"CertificateSummaryList": summaries, "NextToken": token}))
+}
+
+fn users<'a>(world: &World, certificate: &'a Resource) -> Vec<&'a str> {
+    let mut users = certificate.texts("users");
+    users.retain(|id| {
+        let ended = world.deletions.get(*id).and_then(|it| it.ended);
+        ended.is_none_or(|at| world.timeline.now() < at + LAG.mul_f64(world.timeline.scale))
+    });
+    users
+}
+
+fn describe(world: &mut World, request: &Request) -> Outcome {
+    let certificate = world.target(request, &KIND)?;
+    let time = if certificate["type"] == "IMPORTED" {
+        "ImportedAt"
+    } else {
+        "CreatedAt"
+    };
+    reply(json!({"Certificate": {
+        KEY: certificate.id,
+        "DomainName": certificate["domain"],
+        "Type": certificate["type"],
+        "KeyAlgorithm": ALGORITHM,
+        time: epoch_seconds(certificate.created),
+        "InUseBy": users(world, &certificate),
+    }}))
+}
+
+fn delete(world: &mut World, request: &Request) -> Outcome {
+    let certificate = world.target(request, &KIND)?;
+    if !users(world, &certificate).is_empty() {
+        let message = format!("Certificate {} is in use.", certificate.id);
+        return Err(Failure::refusal("ResourceInUseException", message));
+    }
+    world.end(&certificate.id);
+    done()
+}
+
+impl Builder {
+    /// A certificate of a type such as `AMAZON_ISSUED` or `IMPORTED`.
+    pub fn certificate(&self, domain: &str, class: &str) -> String {
+        self.create(&KIND, |world, draft| {
+            let draft = draft.at(&format!("certificate/{}", world.uuid()));
+            world.insert(draft.with("domain", domain).with("type", class))
+        })
+    }
+
+    /// Has a load balancer, or anything else with an ARN, serve a certificate.
+    pub fn serve_certificate(&self, user: &str, certificate: &str) {
+        self.change(|world| iam::add_text(world, certificate, "users", user));
+    }
+}

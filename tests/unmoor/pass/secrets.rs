@@ -1,0 +1,206 @@
+//! Secrets, certificates, IAM users, key pairs and flow logs.
+
+use std::time::Duration;
+
+use serde_json::json;
+use unmoor_core::Verdict;
+use unmoor_simulator::{DEFAULT_REGION, Fault, FaultEffect, InstanceSpec, Phase};
+
+use super::{World, verdict};
+
+fn secret(world: &mut World, name: &str) -> String {
+    world.own_arn("secretsmanager/Secret", world.build.secret(name))
+}
+
+fn user(world: &mut World, name: &str) -> String {
+    world.own_arn("iam/User", world.build.user(name))
+}
+
+fn key_pair(world: &mut World, name: &str) -> String {
+    let id = world.build.key_pair(name);
+    world.add_owner(
+        "ec2/KeyPair",
+        name,
+        json!({}),
+        json!({"id": name, "keyPairId": id}),
+    );
+    id
+}
+
+fn certificate(world: &mut World, class: &str) -> String {
+    world.own_arn(
+        "acm/Certificate",
+        world.build.certificate("example.org", class),
+    )
+}
+
+#[tokio::test(start_paused = true)]
+async fn all_go_in_order_with_their_parts_and_their_owners_are_released() {
+    let mut world = World::without_restraint().await;
+    let (build, eu) = (world.build.clone(), world.eu.platform.clone());
+    let token = secret(&mut world, "shop/token");
+    build.replicate_to(&token, "eu-west-1");
+    let part = json!({"secretId": token});
+    world.add_owner("secretsmanager/SecretVersion", "v1", part, json!({}));
+    let served = certificate(&mut world, "AMAZON_ISSUED");
+    build.serve_certificate(&build.ingress_balancer(&eu).arn, &served);
+    user(&mut world, "uploader");
+    let policy = world.own_arn("iam/Policy", build.policy("uploads", 1));
+    build.attach_user_policy("uploader", &policy);
+    world.add_owner(
+        "iam/AccessKey",
+        "AKIA",
+        json!({"user": "uploader"}),
+        json!({}),
+    );
+    let pair = key_pair(&mut world, "key-nodes");
+    let machines = &world.aws.family(&eu.nodegroup) & &world.aws.ids_of("instance");
+    build.use_key_pair(machines.first().unwrap(), &pair);
+    let role = world.own_arn(
+        "iam/Role",
+        build.role("flows", "vpc-flow-logs.amazonaws.com"),
+    );
+    let group = world.own_arn("cloudwatchlogs/Group", build.log_group("/flows"));
+    let log = build.flow_log(&eu.network.vpc, &role, &group);
+    world.add_owner("ec2/FlowLog", &log, json!({}), json!({"id": log}));
+    world.strand();
+
+    let report = world.collect().await;
+    world.assert_all_went_smoothly(&report);
+    world.assert_all_released(&report);
+    world.assert_calls_in_order(&["DeleteCluster", "DeleteSecret"]);
+    world.assert_calls_in_order(&["DeleteFlowLogs", "DeleteLogGroup"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_secret_and_an_imported_certificate_are_data() {
+    let mut world = World::new().await;
+    let data = [
+        secret(&mut world, "token"),
+        certificate(&mut world, "IMPORTED"),
+    ];
+    let issued = certificate(&mut world, "AMAZON_ISSUED");
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(data.map(|id| verdict(&report, &id)), [Verdict::Retained; 2]);
+    assert!(!world.aws.exists(&issued));
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_use_blocks() {
+    let mut world = World::without_restraint().await;
+    let build = world.build.clone();
+    let [read, shared] = ["read", "shared"].map(|it| secret(&mut world, it));
+    let [busy, person, trusted, admitted] =
+        ["busy", "person", "trusted", "admitted"].map(|it| user(&mut world, it));
+    let [of_machine, of_template] = ["a", "b"].map(|it| key_pair(&mut world, it));
+    let [served, cached] = [(); 2].map(|()| certificate(&mut world, "AMAZON_ISSUED"));
+    let policy = world.own_arn("iam/Policy", build.policy("uploads", 1));
+    world.strand();
+    world.wait_hours(48);
+
+    let live = &world.live.platform;
+    build.access_key_last_used(&busy, "eu-west-1", world.aws.now());
+    build.share_by_policy(&shared, "210987654321");
+    build.mfa_device(&person);
+    build.attach_user_policy("person", &policy);
+    build.role("deploy", &trusted);
+    build.access_entry(&live.cluster, &admitted);
+    let subnet = &live.network.private[0];
+    let machine = build.instance(InstanceSpec {
+        subnet,
+        ..InstanceSpec::default()
+    });
+    let (template, balancer) = (
+        build.launch_template("ci"),
+        build.ingress_balancer(live).arn,
+    );
+    build.use_key_pair(&machine, &of_machine);
+    build.use_key_pair(&template, &of_template);
+    build.serve_certificate(&balancer, &served);
+    build.serve_certificate("arn:aws:cloudfront::123456789012:distribution/E1", &cached);
+    world.aws.vanish(&world.eu.platform.cluster);
+    build.last_used(&read, world.aws.now());
+
+    let report = world.collect().await;
+    for (id, words) in [
+        (&read, "was used at"),
+        (&shared, "210987654321"),
+        (&person, "MFA"),
+        (&policy, "MFA"),
+        (&trusted, "role deploy"),
+        (&admitted, "access entry"),
+        (&of_machine, &machine),
+        (&of_template, &template),
+        (&served, &balancer),
+        (&cached, "distribution/E1"),
+    ] {
+        world.assert_blocked(&report, id, words);
+    }
+    assert!(world.aws.exists(&busy));
+    assert_eq!(world.aws.refusals(), []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_stacks_own_pods_account_for_a_use_until_their_cluster_is_gone() {
+    for outlasts_cluster in [false, true] {
+        let mut world = World::without_restraint().await;
+        let (token, uploader) = (secret(&mut world, "token"), user(&mut world, "uploader"));
+        world.strand();
+        world.wait_hours(48);
+        let (build, aws) = (world.build.clone(), world.aws.clone());
+        let (cluster, used) = (world.eu.platform.cluster.clone(), uploader.clone());
+        build.last_used(&token, aws.now());
+        build.access_key_last_used(&used, DEFAULT_REGION, aws.now());
+        world.aws.on_mutation(move |phase, _| {
+            if phase == Phase::Before && aws.exists(&cluster) {
+                let later = Duration::from_hours(if outlasts_cluster { 3 } else { 0 });
+                build.access_key_last_used(&used, DEFAULT_REGION, aws.now() + later);
+            }
+        });
+        world.collect().await;
+        assert!(!world.aws.exists(&token));
+        assert_eq!(world.aws.exists(&uploader), outlasts_cluster);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn namesakes_and_the_secret_of_a_service_stay() {
+    let mut world = World::without_restraint().await;
+    let old = [user(&mut world, "ci"), key_pair(&mut world, "ci")];
+    let managed = world.build.service_secret("rds!db-1", "rds");
+    let managed = world.own_arn("secretsmanager/Secret", managed);
+    world.strand();
+    old.iter().for_each(|id| world.aws.vanish(id));
+    let later = world.build.aged(Duration::ZERO);
+    let staying = [later.user("ci"), later.key_pair("ci"), managed];
+    world.collect().await;
+    assert_eq!(world.left(), staying.into());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_denied_read_is_a_gap_and_spares_its_resource() {
+    for action in [
+        "ListSecrets",
+        "DescribeSecret",
+        "ListAccessKeys",
+        "DescribeKeyPairs",
+        "ListCertificates",
+    ] {
+        let mut world = World::without_restraint().await;
+        secret(&mut world, "token");
+        user(&mut world, "ci");
+        key_pair(&mut world, "ci");
+        certificate(&mut world, "AMAZON_ISSUED");
+        world.strand();
+        world
+            .aws
+            .inject(Fault::new(FaultEffect::Denied).action(action));
+        let report = world.collect().await;
+        assert!(
+            report.gaps.iter().any(|it| it.source.contains(action)),
+            "{action}"
+        );
+        assert_eq!(world.left().len(), 1, "{action}");
+    }
+}
