@@ -9,7 +9,13 @@ use crate::wire::{Failure, Request, wildcard_match};
 use crate::{DEFAULT_ACCOUNT, Simulator};
 
 /// The actions that do not tell IAM their resource's tags, by AWS's service authorization reference.
-const BLIND_TO_TAGS: [&str; 2] = ["route53:*", "s3:*"];
+/// S3 does only for a bucket that has opted in.
+const BLIND_TO_TAGS: [&str; 4] = [
+    "iam:RemoveUserFromGroup",
+    "kms:DeleteAlias",
+    "route53:*",
+    "s3:*",
+];
 
 /// Who holds an access key.
 #[derive(Default)]
