@@ -264,3 +264,15 @@ async fn traffic_that_nothing_collected_accounts_for_blocks_until_it_stops() {
     world.collect().await;
     assert!(ids.iter().all(|it| !world.aws.exists(it)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_traffic_of_a_claims_own_pods_does_not_hold_it_up() {
+    let (world, ids) = busy_claim().await;
+    world.strand();
+    use_all(&world);
+    let report = world.collect().await;
+    world.assert_all_went_smoothly(&report);
+    let deletions = world.aws.deletions();
+    let end = deletions[&world.eu.platform.cluster].ended.unwrap();
+    assert!(ids.iter().all(|it| deletions[it].started >= end));
+}

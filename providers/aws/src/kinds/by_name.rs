@@ -10,9 +10,19 @@ use serde_json::Value;
 use unmoor_core::{Arn, Target};
 
 use super::prelude::*;
+use super::sharing;
 use crate::unconfirmed;
 
 const DESCRIBED: &str = "described";
+/// These go after their stack's cluster, whose pods could fill them again and account for their use.
+const USED_BY_PODS: &[&AwsKind] = &[
+    kind::BUCKET,
+    kind::FUNCTION,
+    kind::QUEUE,
+    kind::REPOSITORY,
+    kind::TABLE,
+    kind::TOPIC,
+];
 
 /// Adds what takes calls for one resource.
 pub type Fill = for<'a> fn(&'a Session, &'a mut Resource) -> BoxFuture<'a, Result<()>>;
@@ -22,6 +32,9 @@ pub fn bare(aws: &Session, kind: &'static AwsKind, arn: Option<&str>) -> Result<
     let mut resource = aws.resource(kind, arn)?;
     resource.name = kind.name_in(resource.id.as_str());
     resource.activity = Activity::Active;
+    if USED_BY_PODS.contains(&kind) {
+        sharing::open_to_pods(&mut resource);
+    }
     Ok(resource)
 }
 
