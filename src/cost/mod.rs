@@ -4,5 +4,6 @@ mod prices;
 mod quotas;
 
 pub use prices::Prices;
+pub(crate) use prices::accrued;
 pub use quotas::QuotaEntry;
 pub(crate) use quotas::quotas;

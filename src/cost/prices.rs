@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::SignedDuration;
 use serde::Deserialize;
 use thiserror::Error;
 use unmoor_core::{Meter, Resource};
@@ -82,6 +83,11 @@ impl Prices {
         let items = resource.meters.iter().map(|meter| meter.item.as_str());
         items.filter(|item| !self.monthly.contains_key(*item))
     }
+}
+
+/// What a monthly cost comes to over a span. AWS prices a month as 730 hours.
+pub(crate) fn accrued(monthly: f64, span: SignedDuration) -> f64 {
+    monthly * span.as_secs_f64().max(0.0) / (730.0 * 3600.0)
 }
 
 /// `instance/m5.large` is one of `instance/TYPE`.

@@ -10,6 +10,7 @@ use unmoor_judge::PlanScope;
 use super::execution::Execution;
 use super::locks::Locks;
 use super::{Cutoff, Halt, Run, StepEntry};
+use crate::cost::Prices;
 use crate::engine::{Assessment, Engine, Planned};
 use crate::ledger::{Error, Store};
 
@@ -77,8 +78,16 @@ impl<'a> Collection<'a> {
         &mut self,
         assessment: Assessment,
         plan: &CheckedPlan,
+        prices: &Prices,
     ) -> (Vec<StepEntry>, Result<Observation, Halt>) {
-        let execution = Execution::new(self.engine, &self.run, &mut self.locks, assessment, plan);
+        let execution = Execution::new(
+            self.engine,
+            &self.run,
+            &mut self.locks,
+            assessment,
+            plan,
+            prices,
+        );
         let (entries, left) = execution.run(self.cutoff).await;
         self.has_moved = false;
         for (step, entry) in plan.steps.iter().zip(&entries) {

@@ -13,6 +13,7 @@ use super::locks::Locks;
 use super::recheck::Recheck;
 use super::scheduler::Scheduler;
 use super::{Cutoff, Halt, Run, StepEntry, polling, refresh};
+use crate::cost::Prices;
 use crate::engine::{Assessment, Engine};
 use crate::ledger::KnownRevisions;
 
@@ -42,8 +43,9 @@ impl<'a> Execution<'a> {
         locks: &'a mut Locks,
         assessment: Assessment,
         plan: &'a CheckedPlan,
+        prices: &Prices,
     ) -> Self {
-        let scheduler = Scheduler::new(plan, &assessment, run);
+        let scheduler = Scheduler::new(plan, &assessment, prices, run);
         drop((assessment.view, assessment.judgement));
         Self {
             engine,

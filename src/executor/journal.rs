@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use serde_json::Value;
 use unmoor_core::ledger::{JournalEntry, StackRecord};
 use unmoor_core::{Evidence, Finding, Ledger, Note, Outcome, StackId, Work};
 
@@ -19,14 +20,15 @@ struct Line {
 #[derive(Default)]
 pub(super) struct Journal {
     lines: BTreeMap<StepIndex, Line>,
-    unwritten: BTreeSet<StepIndex>,
+    /// The lines that have news, each with the settings that were read since the last write.
+    unwritten: BTreeMap<StepIndex, Option<Value>>,
 }
 
 impl Journal {
     /// Adds a step that is about to start, with the finding that allows it.
     pub fn note_intent(
         &mut self,
-        scheduler: &Scheduler,
+        scheduler: &mut Scheduler,
         index: StepIndex,
         finding: Option<&Finding>,
         (by, at): (&str, Timestamp),
@@ -42,6 +44,8 @@ impl Journal {
                 "it is past grace, and its resource is confirmed gone",
             )],
         };
+        let task = &mut scheduler.tasks[index];
+        let cost = (task.monthly_cost_usd * 100.0).round() / 100.0;
         let entry = JournalEntry {
             at,
             by: by.to_owned(),
@@ -53,6 +57,8 @@ impl Journal {
             message: None,
             evidence,
             repeats: None,
+            monthly_cost_usd: (step.work == Work::Delete && cost > 0.0).then_some(cost),
+            settings: None,
         };
         let stack_name = scheduler.entries[index].stack.clone();
         self.lines.entry(index).or_insert(Line {
@@ -60,12 +66,12 @@ impl Journal {
             stack_name,
             entry,
         });
-        self.unwritten.insert(index);
+        self.unwritten.insert(index, task.settings.take());
     }
 
     /// The stacks whose records [`Journal::write`] alters.
     pub fn unwritten_stacks(&self) -> BTreeSet<StackId> {
-        let lines = self.unwritten.iter().filter_map(|it| self.lines.get(it));
+        let lines = self.unwritten.keys().filter_map(|it| self.lines.get(it));
         lines.map(|line| line.stack.clone()).collect()
     }
 
@@ -83,17 +89,16 @@ impl Journal {
                     step.outcome
                 };
                 entry.message.clone_from(&step.message);
-                self.unwritten.insert(index);
+                self.unwritten.entry(index).or_default();
             }
         }
     }
 
     pub fn write(&self, ledger: &mut Ledger) {
-        for line in self
-            .unwritten
-            .iter()
-            .filter_map(|index| self.lines.get(index))
-        {
+        for (index, settings) in &self.unwritten {
+            let Some(line) = self.lines.get(index) else {
+                continue;
+            };
             let stack = ledger
                 .stacks
                 .entry(line.stack.clone())
@@ -102,6 +107,9 @@ impl Journal {
                     ..StackRecord::default()
                 });
             stack.note_attempt(&line.entry);
+            if let Some(settings) = settings {
+                stack.note_settings(&line.entry, settings);
+            }
         }
     }
 

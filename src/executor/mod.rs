@@ -15,6 +15,7 @@ mod progress;
 mod recheck;
 mod refresh;
 mod scheduler;
+mod settings;
 mod surroundings;
 mod task;
 

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;
 
-use futures::future::{join_all, join4};
+use futures::future::{join, join_all, join3};
+use serde_json::Value;
 use unmoor_aws::{Error, INTERFACE, Reader, UserSearch, Users};
 use unmoor_core::{Locator, Outcome, Resource, ResourceId, ResourceKey, Scope, Work};
 use unmoor_judge::SliceIndex;
 
 use super::scheduler::Scheduler;
+use super::settings::{self, Unrecorded, Wanted};
 use super::surroundings::Surroundings;
 use super::task::StepIndex;
 use crate::engine::Engine;
@@ -24,12 +26,14 @@ struct Questions {
     networks: BTreeSet<ResourceId>,
     /// The interfaces that are known in those.
     interfaces: Vec<ResourceKey>,
+    changes: Vec<Wanted>,
 }
 
 struct Answers {
     resources: Result<Vec<Resource>, Error>,
     interfaces: Result<Vec<Resource>, Error>,
     users: Users,
+    settings: HashMap<StepIndex, Result<Value, Unrecorded>>,
 }
 
 /// Brings the world up to date for these steps, and returns those that still have work to do.
@@ -75,7 +79,19 @@ fn questions(
         questions
             .around
             .extend(parts.filter(|it| it.kind != INTERFACE).cloned());
-        if let Some(resource) = surroundings.find(&target.key()) {
+        let resource = surroundings.find(&target.key());
+        if scheduler.steps[step].work != Work::Await {
+            let mut wanted = Wanted::new(step, &scheduler.tasks[step], &target.id, resource);
+            for swept in resource
+                .into_iter()
+                .flat_map(|it| surroundings.swept_by(it))
+            {
+                wanted.parts.push(swept.id.clone());
+                questions.around.insert(swept.locator());
+            }
+            questions.changes.push(wanted);
+        }
+        if let Some(resource) = resource {
             questions.around.extend(surroundings.of(resource));
             // Nothing that moves in can come to need an interface, and they come in thousands.
             let network = resource.network.iter().filter(|_| target.kind != INTERFACE);
@@ -100,24 +116,33 @@ impl Questions {
         let targets = Vec::from_iter(self.targets.iter().cloned());
         let around = Vec::from_iter(self.around.difference(&self.targets).cloned());
         let networks = Vec::from_iter(self.networks.iter().cloned());
-        let (targets, around, interfaces, users) = join4(
-            reader.refresh_in_full(&targets),
-            reader.refresh(&around),
-            reader.interfaces(scope, &networks),
-            search.run(reader),
-        )
-        .await;
+        let described = async {
+            let (targets, around) = join(
+                reader.refresh_in_full(&targets),
+                reader.refresh_with_settings(&around),
+            )
+            .await;
+            let mut resources: Result<Vec<_>, _> =
+                targets.and_then(|all| Ok(all.into_iter().chain(around?).collect()));
+            let present = resources.as_deref_mut().unwrap_or_default();
+            let settings = settings::read(reader, &self.changes, present).await;
+            (resources, settings)
+        };
+        let interfaces = reader.interfaces(scope, &networks);
+        let ((resources, settings), interfaces, users) =
+            join3(described, interfaces, search.run(reader)).await;
         Answers {
-            resources: targets.and_then(|all| Ok(all.into_iter().chain(around?).collect())),
+            resources,
             interfaces,
             users,
+            settings,
         }
     }
 
     /// Ends each step that is done or cannot be checked, updates the world, and returns the rest.
     fn apply(
         &self,
-        answers: Answers,
+        mut answers: Answers,
         scope: &Scope,
         world: &mut SliceIndex,
         scheduler: &mut Scheduler,
@@ -141,7 +166,17 @@ impl Questions {
                 }
                 (Some(resource), _) => match answers.users.fill(resource).first() {
                     Some(why) => fail(scheduler, step, why),
-                    None => standing.push(step),
+                    None => match answers.settings.remove(&step).transpose() {
+                        Ok(settings) => {
+                            scheduler.tasks[step].settings = settings;
+                            standing.push(step);
+                        }
+                        Err(why) => {
+                            let message =
+                                format!("its settings could not be recorded first: {why}");
+                            scheduler.end(step, Outcome::Failed, Some(message));
+                        }
+                    },
                 },
             }
         }

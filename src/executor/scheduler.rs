@@ -10,6 +10,7 @@ use unmoor_core::{Activity, Locator, Outcome, Plan, ResourceKey, Step, Work};
 use super::lanes::Lanes;
 use super::task::{Stage, StepIndex, Task, Watch};
 use super::{Run, StepEntry, StepEvent};
+use crate::cost::Prices;
 use crate::engine::Assessment;
 
 /// A role's recheck reads every cluster of every region. While slow deletions keep the run waiting
@@ -33,14 +34,19 @@ pub(super) struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(plan: &'a Plan, assessment: &Assessment, run: &'a Run) -> Self {
+    pub fn new(plan: &'a Plan, assessment: &Assessment, prices: &Prices, run: &'a Run) -> Self {
         let (steps, entries) = (
             &plan.steps[..],
             StepEntry::of_plan(plan, &assessment.judgement),
         );
         let resources = &assessment.observation.aws.resources;
         let mut parts: HashMap<_, Vec<_>> = HashMap::new();
+        let mut costs: HashMap<_, f64> = HashMap::new();
         for (part, finding) in resources.iter().zip(&assessment.judgement.findings) {
+            if !part.meters.is_empty() {
+                let whole = finding.whole.map_or(part, |whole| &resources[whole]);
+                *costs.entry(whole.key()).or_default() += prices.of(part);
+            }
             if let Some(whole) = finding.whole.map(|whole| &resources[whole]) {
                 parts.entry(whole.key()).or_default().push(part);
             }
@@ -62,6 +68,8 @@ impl<'a> Scheduler<'a> {
                     .filter(|p| p.activity != Activity::Passive)
                     .map(|p| p.locator())
                     .collect(),
+                monthly_cost_usd: costs.get(&step.target.key()).map_or(0.0, |it| *it),
+                settings: None,
                 started: None,
                 refusals: 0,
                 dependents: Vec::new(),

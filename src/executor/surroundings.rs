@@ -43,6 +43,14 @@ impl<'a> Surroundings<'a> {
         self.by_key.get(key).copied()
     }
 
+    /// What it holds, and AWS tries to delete with it: the group that EKS made for a cluster.
+    pub fn swept_by(&self, resource: &Resource) -> Vec<&'a Resource> {
+        let find = |id: &ResourceId| self.find(&ResourceKey::new(&resource.scope.account, id));
+        let held = resource.linked(Relation::Holds).filter_map(find);
+        held.filter(|it| it.linked(Relation::SweptBy).any(|id| *id == resource.id))
+            .collect()
+    }
+
     /// A subnet that is kept keeps its route table, which keeps a NAT gateway. A kept cluster keeps
     /// its debris and pools, a kept VPC what makes it up, and an instance that turns up its interface.
     pub fn of(&self, resource: &Resource) -> BTreeSet<Locator> {

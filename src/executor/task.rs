@@ -18,6 +18,10 @@ pub(super) struct Task {
     pub parts: Vec<Locator>,
     /// Those of the parts that hold other things for as long as they last.
     pub lingering: Vec<Locator>,
+    /// What its resource and those parts cost each month.
+    pub monthly_cost_usd: f64,
+    /// Their settings, from the recheck until the journal takes them.
+    pub settings: Option<serde_json::Value>,
     pub started: Option<Instant>,
     /// How often AWS has refused it for a dependency.
     pub refusals: u32,

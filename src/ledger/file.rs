@@ -143,6 +143,10 @@ impl FileStore {
             file.set_permissions(old.permissions())?;
         }
         write(BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file))?;
+        if file.metadata()?.len() > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(io::Error::other(format!("it would grow past {limit} MiB")));
+        }
         file.sync_all()
     }
 

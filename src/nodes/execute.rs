@@ -244,6 +244,8 @@ impl Execution<'_> {
             message: None,
             evidence,
             repeats: None,
+            monthly_cost_usd: None,
+            settings: None,
         }
     }
 

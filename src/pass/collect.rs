@@ -94,7 +94,7 @@ impl Pass {
         let engine = &self.engine;
         for _ in 0..MAX_PASSES {
             let focus = assessment.focus.clone();
-            let (steps, left) = collection.execute(assessment, &plan).await;
+            let (steps, left) = collection.execute(assessment, &plan, &self.prices).await;
             draft.add_steps(steps);
             let observation = left.map_err(|halt| draft.add_halt(&halt)).ok()?;
 

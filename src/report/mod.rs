@@ -19,7 +19,7 @@ pub mod text;
 pub use advice::Advice;
 pub(crate) use amount::Amount;
 pub(crate) use build::Draft;
-pub use history::{History, HistoryEntry};
+pub use history::{History, HistoryEntry, Selection, SettingsEntry, Totals};
 pub use model::*;
 pub use since::{Baseline, BaselineError, Change, ChangeEntry, Changes};
 pub(crate) use stacks::to_cents;

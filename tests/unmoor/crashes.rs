@@ -130,7 +130,11 @@ impl Job {
 
 fn journal(ledger: &Path) -> Vec<JournalEntry> {
     let stored = fs::read(ledger).map(|bytes| document::decode(&bytes).unwrap());
-    let history = History::of(&stored.unwrap_or_default());
+    let history = History::of(
+        &stored.unwrap_or_default(),
+        Default::default(),
+        jiff::Timestamp::now(),
+    );
     history.steps.into_iter().map(|entry| entry.step).collect()
 }
 

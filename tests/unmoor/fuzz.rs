@@ -12,7 +12,7 @@ use serde_json::Value;
 use unmoor::demo;
 use unmoor::engine::{Request, SavedPlan};
 use unmoor::ledger::document;
-use unmoor::report::{History, Report, Screen, export};
+use unmoor::report::{History, Report, Screen, Selection, export};
 use unmoor::sources::Fixed;
 use unmoor_check::{Context, check};
 use unmoor_core::{Completeness, KEEP, Ledger, Mark, Observation, Supervision, name_before_suffix};
@@ -68,7 +68,13 @@ fn decide(sample: &Sample, objects: Value, mut ledger: Ledger) {
     ledger.remember(&seen.aws, &judgement, now);
     ledger.expire(&seen.aws, &judgement, now);
     ledger.remember_nodes(&"fuzzed".into(), &[], now);
-    Screen::PLAIN.history(&History::of(&ledger));
+    let selection = Selection {
+        id: Some("shop"),
+        since: None,
+    };
+    for selection in [selection, Selection::default()] {
+        Screen::PLAIN.history(&History::of(&ledger, selection, jiff::Timestamp::MAX));
+    }
     document::decode(&document::encode(&ledger)).expect("what it writes, it can open");
 }
 

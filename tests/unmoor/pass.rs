@@ -12,6 +12,7 @@ mod keys;
 mod live_clusters;
 mod lookalikes;
 mod owned;
+mod on_record;
 mod owners;
 mod protection;
 mod recheck;

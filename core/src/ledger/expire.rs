@@ -39,6 +39,7 @@ impl Ledger {
                 .retain(|it| !is_older(Some(it.at), HISTORY, now));
             !stack.has_expired(now)
         });
+        self.shed_settings(now);
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Repeats {
 }
 
 impl JournalEntry {
-    fn is_same_step(&self, other: &Self) -> bool {
+    pub(super) fn is_same_step(&self, other: &Self) -> bool {
         (self.action, &self.resource, &self.scope) == (other.action, &other.resource, &other.scope)
     }
 
@@ -43,6 +43,10 @@ impl StackRecord {
     /// Adds an attempt to the journal, or replaces its earlier state. One that was in vain like the
     /// one before is only counted, so that a step which always fails does not fill the record.
     pub fn note_attempt(&mut self, attempt: &JournalEntry) {
+        let settings = attempt
+            .was_in_vain()
+            .then(|| self.last_settings(attempt).cloned())
+            .flatten();
         let journal = &mut self.journal;
         let is_it = |old: &JournalEntry| old.at == attempt.at && old.is_same_step(attempt);
         let place = journal.iter().rposition(is_it).unwrap_or_else(|| {
@@ -53,7 +57,10 @@ impl StackRecord {
         if journal[place].repeats.is_some() {
             return;
         }
-        journal[place].clone_from(attempt);
+        journal[place] = JournalEntry {
+            settings: journal[place].settings.take(),
+            ..attempt.clone()
+        };
         let before = journal[..place]
             .iter_mut()
             .rfind(|it| it.is_same_step(attempt));
@@ -67,6 +74,8 @@ impl StackRecord {
             (before.at, before.repeats) = (attempt.at, Some(repeats));
             before.by.clone_from(&attempt.by);
             before.message.clone_from(&attempt.message);
+            // It has the attempt's time now, and so must have the last settings.
+            before.settings = settings.or(before.settings.take());
             journal.remove(place);
         }
     }
@@ -144,6 +153,8 @@ mod tests {
             message: None,
             evidence: Vec::new(),
             repeats: None,
+            monthly_cost_usd: None,
+            settings: None,
         };
         let mut ledger = Ledger::default();
         let stack = ledger.stacks.entry("s".into()).or_default();

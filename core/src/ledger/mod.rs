@@ -14,6 +14,7 @@ mod merge;
 mod owner_tree;
 mod remember;
 mod replay;
+mod settings;
 mod users;
 mod volumes;
 mod witness;
@@ -23,6 +24,7 @@ pub use journal::Repeats;
 pub use owner_tree::OwnerTree;
 pub use remember::trim_for_recording;
 pub use replay::{LastState, Missing, Removal, Replay, Versions, qualified_kind};
+pub use settings::{Settings, merge_settings};
 pub use users::UsersRecord;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -292,7 +294,7 @@ impl Approval {
 }
 
 /// One change that unmoor made or tried.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct JournalEntry {
@@ -318,6 +320,13 @@ pub struct JournalEntry {
     /// Set if it stands for several attempts in a row that ended alike. `at` is then the last one's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<Repeats>,
+    /// What the resource and its parts cost each month, if this deletes them and they cost anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub monthly_cost_usd: Option<f64>,
+    /// The resource's settings from before the change, unless an earlier entry has them all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub settings: Option<Settings>,
 }
 
 /// The figures of one account's last pass.

@@ -1,15 +1,17 @@
 //! The vocabulary in which the kinds describe their resources.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use aws_sdk_ec2::types::{OperatorResponse, Tag};
 use aws_smithy_types::DateTime;
 use jiff::Timestamp;
+use serde_json::{Value, json};
+use unmoor_core::ledger::merge_settings;
 use unmoor_core::{Meter, Relation, Resource, User};
 use unmoor_kinds::AwsKind;
 
 use crate::error::Result;
-use crate::session::Session;
+use crate::session::{RECORDED, Session};
 
 /// Noted on what has a public address, and so holds its VPC's internet gateway.
 pub(crate) const PUBLIC: &str = "public";
@@ -32,6 +34,8 @@ pub(crate) const TEMPLATE: &str = "template";
 
 /// Notes a user that only the resource's own inspection shows, as `ID WHAT`.
 const USER: &str = "user";
+/// Notes some of its settings, as a JSON object.
+const SETTINGS: &str = "settings";
 
 /// The largest page of most EC2 listings. Without a size EC2 does not page, and may time out.
 pub(crate) const EC2_PAGE: i32 = 1000;
@@ -55,6 +59,8 @@ pub(crate) trait Describe {
     fn flag(&mut self, key: &'static str);
     fn noted(&self, key: &'static str) -> impl Iterator<Item = &str>;
     fn has_note(&self, key: &'static str) -> bool;
+    /// Adds to its settings for the journal, if it is being read for a change. Tags add themselves.
+    fn record(&mut self, settings: impl FnOnce() -> Value);
     fn meter(&mut self, item: impl Into<String>, quantity: f64);
     fn protect_if(&mut self, condition: bool, reason: &str);
     /// Leaves it to the service that operates it, if there is one and it has no parent yet.
@@ -88,7 +94,10 @@ impl Describe for Resource {
 
     fn tag_with<'a>(&mut self, tags: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) {
         let tags = tags.into_iter();
-        let tags = tags.map(|(k, v)| (k, v.unwrap_or_default())).collect();
+        let tags: BTreeMap<_, _> = tags.map(|(k, v)| (k, v.unwrap_or_default())).collect();
+        if !tags.is_empty() {
+            self.record(|| json!({ "Tags": tags }));
+        }
         self.read_tags(&tags);
         if let Some(row) = unmoor_kinds::find(&self.kind)
             && let Some(origin) = row.origin(&tags)
@@ -120,6 +129,12 @@ impl Describe for Resource {
 
     fn has_note(&self, key: &'static str) -> bool {
         self.noted(key).next().is_some()
+    }
+
+    fn record(&mut self, settings: impl FnOnce() -> Value) {
+        if self.has_note(RECORDED) {
+            self.details.push((SETTINGS, settings().to_string()));
+        }
     }
 
     fn meter(&mut self, item: impl Into<String>, quantity: f64) {
@@ -167,6 +182,18 @@ pub(crate) fn noted_users(resource: &Resource) -> impl Iterator<Item = User> {
         id: id.into(),
         what: what.to_owned(),
     })
+}
+
+/// Takes out of a resource the settings that came with its description.
+pub fn take_settings(resource: &mut Resource) -> Value {
+    let mut settings = json!({});
+    let is_taken = |(key, _): &mut (&str, String)| [RECORDED, SETTINGS].contains(key);
+    for (_, text) in resource.details.extract_if(.., is_taken) {
+        if let Ok(more) = serde_json::from_str(&text) {
+            merge_settings(&mut settings, more);
+        }
+    }
+    settings
 }
 
 /// A new resource with the marks and the label of its EC2 tags.

@@ -4,6 +4,8 @@
 //! Each file in `kinds/` has the calls, the relations and the deletion of one row of `unmoor_kinds`.
 
 #[macro_use]
+mod fields;
+#[macro_use]
 mod session;
 
 mod account;
@@ -47,6 +49,7 @@ mod writer;
 pub use calls::Feature;
 pub use connect::{Connection, connect};
 pub use demand::{Demand, Pointer};
+pub use describe::take_settings;
 pub use error::{CallError, Error};
 pub use guardrails::Guardrails;
 pub use kinds::{INTERFACE, KindInfo, kinds};

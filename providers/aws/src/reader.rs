@@ -31,6 +31,7 @@ pub struct Reader(Arc<Inner>);
 
 struct Inner {
     sessions: Sessions,
+    recording: Sessions,
     regions: Chosen,
     templates: Numbered,
     peerings: peering::Sides,
@@ -58,6 +59,7 @@ impl Reader {
         first_caller: String,
     ) -> Self {
         Self(Arc::new(Inner {
+            recording: Sessions::recording(Arc::clone(&account)),
             sessions: Sessions::new(account, Effect::Read),
             regions,
             templates: Numbered::default(),
@@ -183,6 +185,15 @@ impl Reader {
 
     /// Those of these resources that still exist, with the links that their own description gives.
     pub async fn refresh(&self, locators: &[Locator]) -> Result<Vec<Resource>, Error> {
+        self.refresh_in(&self.0.sessions, locators).await
+    }
+
+    /// [`Self::refresh`], with what [`crate::take_settings`] takes. That needs the right to collect.
+    pub async fn refresh_with_settings(&self, these: &[Locator]) -> Result<Vec<Resource>, Error> {
+        self.refresh_in(&self.0.recording, these).await
+    }
+
+    async fn refresh_in(&self, sessions: &Sessions, locators: &[Locator]) -> Result<Vec<Resource>> {
         let mut groups: BTreeMap<(&Scope, &Kind), Vec<ResourceId>> = BTreeMap::new();
         for Locator { scope, kind, id } in locators.iter().collect::<BTreeSet<_>>() {
             groups.entry((scope, kind)).or_default().push(id.clone());
@@ -190,29 +201,29 @@ impl Reader {
         let mut work = Vec::new();
         for ((scope, kind), ids) in &groups {
             for ids in ids.chunks(IDS_IN_A_CALL) {
-                work.push(self.refresh_chunk(scope, kind, ids));
+                work.push(Self::refresh_chunk(sessions, scope, kind, ids));
             }
         }
         gather(work).await
     }
 
     async fn refresh_chunk(
-        &self,
+        sessions: &Sessions,
         scope: &Scope,
         kind: &Kind,
         ids: &[ResourceId],
     ) -> Result<Vec<Resource>> {
-        let aws = self.0.sessions.in_scope(scope)?;
+        let aws = sessions.in_scope(scope)?;
         let mut found = (kinds::get(kind)?.read)(&aws, Which::These(ids)).await?;
         found.retain(|resource| ids.contains(&resource.id));
         found.iter_mut().for_each(Describe::tidy);
         Ok(found)
     }
 
-    /// [`Self::refresh`], together with the reads of [`Self::inspect`].
+    /// [`Self::refresh_with_settings`], together with the reads of [`Self::inspect`].
     pub async fn refresh_in_full(&self, locators: &[Locator]) -> Result<Vec<Resource>, Error> {
         let mut work = Vec::new();
-        for mut resource in self.refresh(locators).await? {
+        for mut resource in self.refresh_with_settings(locators).await? {
             work.push(async move {
                 let inspected = self.inspect_one(&mut resource).await?;
                 Ok(inspected.map(|()| resource))
@@ -221,13 +232,14 @@ impl Reader {
         gather(work).await
     }
 
-    /// What a person needs to make a resource again, if its kind has anything to say.
+    /// Those of its settings that take calls of their own, unless it has none or is gone.
     pub async fn settings(&self, resource: &Resource) -> Result<Option<serde_json::Value>, Error> {
-        let Some(settings) = kinds::get(&resource.kind)?.settings else {
+        let spec = kinds::get(&resource.kind)?;
+        let Some(settings) = spec.settings else {
             return Ok(None);
         };
         let aws = self.0.sessions.in_scope(&resource.scope)?;
-        settings(&aws, resource).await.map(Some)
+        settings(&aws, resource).await.if_found(spec.kind.gone)
     }
 
     /// Every interface in these VPCs, with the links that its own description gives.

@@ -124,6 +124,12 @@ impl S3Object {
     }
 
     async fn upload(&self, aws: Arc<Session>, body: Bytes, tag: Option<&str>) -> Result<String> {
+        if body.len() as i64 > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(Error::Unusable(format!(
+                "{self} would grow past {limit} MiB and was left as it is; give some accounts a ledger of their own"
+            )));
+        }
         // A request with a body cannot be cloned, so each attempt builds its own.
         let written = aws
             .send(&PUT_LEDGER, &|| {

@@ -15,6 +15,9 @@ use crate::call_allowlist::Guard;
 use crate::calls::{Call, Effect, Service};
 use crate::error::{CallError, Cause, Error, Failure, GLOBAL, Result};
 
+/// Noted on each resource of a session that records settings.
+pub(crate) const RECORDED: &str = "recorded";
+
 /// A million log groups, which have the smallest pages. More means a token that never ends.
 const MAX_PAGES: usize = 20_000;
 /// An empty page may hand the same token back, but not time after time.
@@ -61,6 +64,8 @@ type Page<T> = (Vec<T>, Option<String>);
 /// The clients of one account and region, or of the account's global services.
 pub(crate) struct Session {
     pub scope: Scope,
+    /// Whether it describes resources with their settings, for which a scan has no room.
+    pub records: bool,
     pub endpoint_queue: Queue,
     /// The ids of the backups that it has started, which it trusts whatever the clocks say.
     pub started_backups: Mutex<BTreeSet<String>>,
@@ -133,6 +138,7 @@ impl Session {
                 account: account.id.clone(),
                 region,
             },
+            records: false,
             endpoint_queue: Queue::default(),
             started_backups: Mutex::default(),
             waiting_since: Mutex::default(),
@@ -198,6 +204,7 @@ impl Session {
         let id = id.ok_or_else(|| self.incomplete(kind.name))?;
         Ok(Resource {
             content: kind.content,
+            details: Vec::from_iter(self.records.then(|| (RECORDED, String::new()))),
             ..self.resource_of(kind.kind(), id)
         })
     }

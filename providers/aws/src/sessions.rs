@@ -15,6 +15,7 @@ use crate::session::Session;
 pub(crate) struct Sessions {
     pub account: Arc<Account>,
     allowed: Effect,
+    records: bool,
     by_region: Mutex<BTreeMap<Option<Region>, Arc<Session>>>,
 }
 
@@ -23,12 +24,26 @@ impl Sessions {
         Self {
             account,
             allowed,
+            records: false,
             by_region: Mutex::default(),
         }
     }
 
+    /// Sessions that only read, and describe each resource with its settings.
+    pub fn recording(account: Arc<Account>) -> Self {
+        Self {
+            records: true,
+            ..Self::new(account, Effect::Read)
+        }
+    }
+
     pub fn in_region(&self, region: Option<&Region>) -> Arc<Session> {
-        let open = || Session::new(Arc::clone(&self.account), region.cloned(), self.allowed);
+        let open = || {
+            let mut session =
+                Session::new(Arc::clone(&self.account), region.cloned(), self.allowed);
+            session.records = self.records;
+            session
+        };
         let mut sessions = lock(&self.by_region);
         let entry = sessions.entry(region.cloned());
         Arc::clone(entry.or_insert_with(|| Arc::new(open())))

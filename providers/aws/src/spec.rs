@@ -47,7 +47,7 @@ pub(crate) struct Spec {
     pub link: Option<Link>,
     /// The same, for those that take all of this kind at once. It is given every resource.
     pub link_together: Option<fn(&[Resource], &mut Edits)>,
-    /// What a person needs to make it again, with its parts. Never a secret.
+    /// What a person needs to make it again, beyond what `read` records. Never a secret.
     pub settings: Option<Settings>,
     /// Prepares the deletion of these others, by taking them out of this one's rules.
     pub revoke: Option<Revoke>,

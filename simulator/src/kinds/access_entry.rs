@@ -14,6 +14,8 @@ pub(crate) static KIND: Kind = Kind {
             .at("GET /clusters/{clusterName}/access-entries"),
         Action::new("DescribeAccessEntry", KEY, describe)
             .at("GET /clusters/{clusterName}/access-entries/{principalArn}"),
+        Action::new("ListAssociatedAccessPolicies", KEY, list_policies)
+            .at("GET /clusters/{clusterName}/access-entries/{principalArn}/access-policies"),
         Action::new("DeleteAccessEntry", KEY, delete)
             .at("DELETE /clusters/{clusterName}/access-entries/{principalArn}"),
     ],
@@ -37,6 +39,16 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     let own =
         json!({"principalArn": entry["name"], "accessEntryArn": entry.id, "type": "STANDARD"});
     reply(json!({"accessEntry": eks::render(&entry, own)}))
+}
+
+/// Every entry may view the whole cluster.
+fn list_policies(world: &mut World, request: &Request) -> Outcome {
+    let entry = world.target(request, &KIND)?;
+    let partition = entry.scope.partition();
+    let arn = format!("arn:{partition}:eks::aws:cluster-access-policy/AmazonEKSViewPolicy");
+    reply(
+        json!({"associatedAccessPolicies": [{"policyArn": arn, "accessScope": {"type": "cluster"}}]}),
+    )
 }
 
 fn delete(world: &mut World, request: &Request) -> Outcome {

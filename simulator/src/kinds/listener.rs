@@ -10,11 +10,10 @@ pub(crate) static KIND: Kind = Kind {
     service: Service::ElbV2,
     missing: "ListenerNotFound",
     detail: true,
-    actions: &[Action::new(
-        "DescribeListeners",
-        "LoadBalancerArn",
-        describe,
-    )],
+    actions: &[
+        Action::new("DescribeListeners", "LoadBalancerArn", describe),
+        Action::new("DescribeRules", "ListenerArn", describe_rules),
+    ],
     ..Kind::PLAIN
 };
 
@@ -35,7 +34,25 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     )
 }
 
+/// The default rule, after the one that [`Builder::header_rule`] adds.
+fn describe_rules(world: &mut World, request: &Request) -> Outcome {
+    let listener = world.target(request, &KIND)?;
+    let actions = json!([{"Type": "forward", "TargetGroupArn": listener.linked(Link::Target)}]);
+    let own = listener["header"].as_object().map(|header| {
+        let conditions = json!([{"Field": "http-header", "HttpHeaderConfig": header}]);
+        json!({"Priority": "1", "IsDefault": false, "Conditions": conditions, "Actions": actions})
+    });
+    let default = json!({"Priority": "default", "IsDefault": true, "Actions": actions});
+    reply(json!({"Rules": own.into_iter().chain([default]).collect::<Value>()}))
+}
+
 impl Builder {
+    /// Gives a listener a rule for requests whose header has this value.
+    pub fn header_rule(&self, listener: &str, name: &str, value: &str) {
+        let header = json!({"HttpHeaderName": name, "Values": [value]});
+        self.change(|world| world.set(listener, "header", header));
+    }
+
     /// A listener that forwards to a target group.
     pub fn listener(&self, balancer: &str, target_group: &str) -> String {
         self.create(&KIND, |world, mut draft| {

@@ -62,15 +62,22 @@ fn full(role: &Resource) -> Value {
 pub(crate) fn detail(world: &World, role: &Resource) -> Value {
     let mut detail = full(role);
     detail["AttachedManagedPolicies"] = role.links(Link::Policy).map(attached).collect();
-    detail["RolePolicyList"] = role.texts("inline").into_iter().map(inline).collect();
+    detail["RolePolicyList"] = role
+        .texts("inline")
+        .into_iter()
+        .map(|name| inline(role, name))
+        .collect();
     detail["InstanceProfileList"] = profiles(world, role)
         .map(|profile| instance_profile::summary(world, profile))
         .collect();
     detail
 }
 
-fn inline(name: &str) -> Value {
-    json!({"PolicyName": name, "PolicyDocument": iam::encoded(super::policy::DOCUMENT)})
+fn inline(role: &Resource, name: &str) -> Value {
+    let document = role["documents"][name]
+        .as_str()
+        .unwrap_or(super::policy::DOCUMENT);
+    json!({"PolicyName": name, "PolicyDocument": iam::encoded(document)})
 }
 
 fn attached(arn: &str) -> Value {
@@ -107,7 +114,7 @@ fn get_inline(world: &mut World, request: &Request) -> Outcome {
     if !role.texts("inline").contains(&name) {
         return Err(iam::no_such(name));
     }
-    let mut policy = inline(name);
+    let mut policy = inline(&role, name);
     policy["RoleName"] = role.name.into();
     reply(policy)
 }
@@ -221,6 +228,21 @@ impl Builder {
     /// Adds an inline policy.
     pub fn inline_policy(&self, role: &str, name: &str) {
         self.change(|world| iam::add_text(world, role, "inline", name));
+    }
+
+    /// Adds an inline policy with this document.
+    pub fn inline_document(&self, role: &str, name: &str, document: &str) {
+        self.inline_policy(role, name);
+        self.change(|world| {
+            let mut documents = world[role]["documents"].clone();
+            documents[name] = document.into();
+            world.set(role, "documents", documents);
+        });
+    }
+
+    /// Replaces the text of a role's trust policy.
+    pub fn trust_document(&self, role: &str, document: &str) {
+        self.change(|world| world.set(role, "trust", document));
     }
 
     /// Makes a policy the role's permissions boundary.

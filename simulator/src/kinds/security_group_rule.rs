@@ -177,6 +177,11 @@ impl Builder {
         self.rule(group, true, peer)
     }
 
+    /// Moves a rule to another TCP port.
+    pub fn set_port(&self, rule: &str, port: u64) {
+        self.change(|world| world.set(rule, "port", port));
+    }
+
     /// Replaces the description of a rule, group or interface.
     pub fn set_description(&self, id: &str, description: &str) {
         self.change(|world| world.set(id, "description", description));

@@ -1,25 +1,32 @@
 //! `unmoor history`
 
 use clap::Args;
+use jiff::SignedDuration;
 
 use crate::cli::flags::LedgerAccessFlags;
 use crate::cli::output;
 use crate::cli::{Failure, Status, values};
-use crate::report::{History, Screen, export};
+use crate::clock::Clock;
+use crate::report::{History, Screen, Selection, export};
 
 const EXAMPLES: &str = "\
 Examples:
   unmoor history
   unmoor history default/shop
+  unmoor history role/shop-nodes -o json
+  unmoor history --since 30d
   unmoor history -o csv > deletions.csv";
 
-/// Show what was deleted, when, by whom and on what evidence
+/// Show what was deleted, when, by whom and on what evidence, and what that saves
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct ShowHistory {
-    /// Only this resource or stack
+    /// Only this resource or stack, with the settings that it had
     #[arg(value_parser = values::name)]
     id: Option<String>,
+    /// Only what was begun within this time
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    since: Option<SignedDuration>,
     /// The format of the history
     #[arg(
         short,
@@ -44,10 +51,12 @@ enum HistoryFormat {
 impl ShowHistory {
     pub async fn run(self) -> Result<Status, Failure> {
         let (ledger, gaps) = self.access.open().await?.view().await?;
-        let mut history = History::of(&ledger);
-        if let Some(id) = &self.id {
-            history.steps.retain(|entry| entry.concerns(id));
-        }
+        let now = Clock::system().now();
+        let selection = Selection {
+            id: self.id.as_deref(),
+            since: self.since.and_then(|span| now.checked_sub(span).ok()),
+        };
+        let history = History::of(&ledger, selection, now);
         output::emit(|out| match self.output {
             HistoryFormat::Table => out.write_all(Screen::stdout().history(&history).as_bytes()),
             HistoryFormat::Json => export::json(&history, out),

@@ -58,6 +58,15 @@ impl<'a> Catalog<'a> {
             .any(|flag| is_list(flag))
     }
 
+    /// Whether a setting is for another command's flag of the same name, as `since` is a report to
+    /// `scan` and a duration to `history`. It is if only that one takes its value.
+    pub fn means_another(&self, setting: &Setting, flag: &Arg) -> bool {
+        let mut namesakes = self.0.get(&*setting.key).into_iter().flatten();
+        let takes_it = |it: &Arg| words_for(it, setting).is_ok();
+        namesakes.any(|it| it.get_value_names() != flag.get_value_names() && takes_it(it))
+            && !takes_it(flag)
+    }
+
     /// Checks that some command accepts the setting, so that a mistake shows on the first run.
     pub fn check(&self, setting: &Setting) -> Result<(), Mistake> {
         let flags = self.0.get(&*setting.key).into_iter().flatten();

@@ -115,6 +115,7 @@ pub fn resolve(
     let typed_flags = leaf.get_arguments().filter(is_typed).collect();
     let merge = Merge {
         command: &command,
+        catalog: &catalog,
         leaf,
         typed: typed_flags,
         words,
@@ -187,6 +188,7 @@ fn as_given(flag: &Arg, matches: &ArgMatches) -> Option<Given> {
 
 struct Merge<'a> {
     command: &'a Command,
+    catalog: &'a Catalog<'a>,
     leaf: &'a Command,
     typed: Vec<&'a Arg>,
     words: &'a [OsString],
@@ -204,6 +206,9 @@ impl Merge<'_> {
                     continue;
                 };
                 if decided.contains(&flag) || given.iter().any(|other| self.conflict(flag, other)) {
+                    continue;
+                }
+                if self.catalog.means_another(setting, flag) {
                     continue;
                 }
                 decided.push(flag);

@@ -4,8 +4,8 @@ use unmoor_core::Outcome;
 
 use super::Screen;
 use super::page::{BAD, DIM, GOOD, NORMAL, Page};
-use crate::report::History;
-use crate::report::text::{short_id, time};
+use crate::report::text::{count, money, short_id, time};
+use crate::report::{History, SettingsEntry, Totals, export};
 
 impl Screen {
     /// Each step with its time and evidence, under the stack and the person it belongs to.
@@ -52,6 +52,39 @@ impl Screen {
         if history.steps.is_empty() {
             page.paragraph(0, "The ledger records no such step.", &NORMAL);
         }
+        history
+            .resources
+            .iter()
+            .for_each(|it| settings(&mut page, it));
+        totals(&mut page, &history.totals);
         page.finish()
     }
+}
+
+/// As YAML and unwrapped, so that they can be copied.
+fn settings(page: &mut Page, entry: &SettingsEntry) {
+    let (kind, id, at) = (&entry.kind, short_id(entry.id.as_str()), time(entry.at));
+    page.heading(&format!("Settings of {kind} {id} at {at}"));
+    let mut yaml = Vec::new();
+    if let Err(error) = export::yaml(&entry.settings, &mut yaml) {
+        page.paragraph(2, &format!("{error}; -o json has them."), &BAD);
+    }
+    for line in String::from_utf8_lossy(&yaml).lines() {
+        page.row(&[("  ", &NORMAL), (line, &NORMAL)]);
+    }
+}
+
+fn totals(page: &mut Page, totals: &Totals) {
+    if totals.deleted.is_empty() {
+        return;
+    }
+    page.heading(&format!(
+        "Deleted {}, which saves {} a month and has saved {} so far.",
+        count(totals.deleted.values().sum(), "resource"),
+        money(totals.monthly_savings_usd),
+        money(totals.saved_usd),
+    ));
+    let kinds = totals.deleted.iter();
+    let kinds = Vec::from_iter(kinds.map(|(kind, number)| format!("{number} {kind}")));
+    page.paragraph(2, &kinds.join(", "), &DIM);
 }

@@ -72,7 +72,8 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     let reader = reader(&aws).await;
     let inventory = read(&reader).await;
     let locators: Vec<_> = inventory.resources.iter().map(Resource::locator).collect();
-    reader.refresh_in_full(&locators).await.unwrap();
+    let mut fresh = reader.refresh(&locators).await.unwrap();
+    assert_eq!(reader.inspect(fresh.iter_mut().collect()).await.gaps, []);
     let mut search = UserSearch::afresh(inventory.resources.iter(), reader.account());
     locators.iter().for_each(|it| search.add(it));
     search.run(&reader).await;

@@ -54,6 +54,7 @@ pub fn every_kind(aws: &Simulator) -> Platform {
 /// Adds what takes a call of its own in a search for users.
 pub fn add_every_user(aws: &Simulator, shop: &Platform) {
     let make = aws.builder();
+    make.access_entry(&shop.cluster, &shop.node_role);
     make.pod_identity(&shop.cluster, "exporter", &shop.node_role);
     make.configured_group("legacy", &shop.network.private[0], LaunchSpec::default());
     make.hosted_zone("example.org");
@@ -80,6 +81,9 @@ pub async fn tear_down(reader: &Reader, pause: Duration) -> Vec<Resource> {
                     .unwrap()
                     == unmoor_aws::Progress::Done;
             if saved {
+                if resource.state == State::Present {
+                    reader.settings(&resource).await.unwrap();
+                }
                 writer.delete(&resource).await.unwrap();
             }
         }

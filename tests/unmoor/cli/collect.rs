@@ -108,6 +108,16 @@ fn without_a_terminal_progress_is_plain_lines_and_the_history_keeps_the_evidence
         .prints(&format!("done {step}"));
     let history = desk.run(&format!("history {orphan} -o json"), 0).json();
     assert!(history["steps"][0]["evidence"][0]["code"].is_string());
+    let subnet = history["resources"][0]["settings"]["SubnetId"]
+        .as_str()
+        .unwrap();
+    desk.run(&format!("history {orphan}"), 0)
+        .prints(&format!("SubnetId: {subnet}"));
+    desk.run("history --since 1h", 0)
+        .prints("Deleted 1 resource, which saves $0.00 a month");
+    desk.write("for-scan.yaml", "since: monday.json\n");
+    desk.run("history --config for-scan.yaml", 0)
+        .prints(&orphan);
     desk.run("history -o csv", 0).prints(&orphan);
     desk.run("history another", 0).prints("no such step");
     assert!(desk.path(".local/state/unmoor/ledger.json").exists());

@@ -32,6 +32,12 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 
     let mut addon = child.resource(aws, KIND, item.addon_arn())?;
     addon.tag_with_map(item.tags());
+    // Its configuration values can hold secrets.
+    addon.record(|| {
+        fields!(in camel, item =>
+            addon_name, addon_version, service_account_role_arn, namespace_config { namespace },
+        )
+    });
     addon.created = time(item.created_at());
     addon.link(PartOf, child.parent(aws));
     addon.link_all(Needs, item.service_account_role_arn());

@@ -39,6 +39,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &Address) -> Result<Resource> {
     let mut address = tagged(aws, KIND, item.allocation_id(), item.tags())?;
+    address.record(|| fields!(item => public_ip, public_ipv4_pool, network_border_group));
     address.name = item.public_ip.clone();
     let users = [
         item.network_interface_id(),

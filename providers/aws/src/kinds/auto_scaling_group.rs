@@ -1,6 +1,7 @@
 //! Auto scaling groups.
 
 use aws_sdk_autoscaling::types::{AutoScalingGroup, LaunchTemplateSpecification};
+use serde_json::Value;
 
 use super::classic_load_balancer;
 use super::prelude::*;
@@ -60,6 +61,7 @@ pub fn describe(aws: &Session, item: &AutoScalingGroup) -> Result<Resource> {
             .filter_map(|t| Some((t.key()?, t.value()))),
     );
     group.name = item.auto_scaling_group_name.clone();
+    group.record(|| settings(item));
     group.created = time(item.created_time());
     group.activity = Activity::Pool;
     let subnets = item.vpc_zone_identifier().unwrap_or_default();
@@ -124,6 +126,30 @@ fn link(group: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     if let Some(subnet) = needed.find(|needed| needed.kind == kind::SUBNET) {
         edits.place(group.id.as_str(), subnet);
     }
+}
+
+fn settings(item: &AutoScalingGroup) -> Value {
+    fields!(item =>
+        auto_scaling_group_name, min_size, max_size, desired_capacity, vpc_zone_identifier,
+        launch_configuration_name, launch_template { launch_template_id, version },
+        mixed_instances_policy {
+            launch_template {
+                launch_template_specification { launch_template_id, version },
+                overrides [
+                    instance_type, weighted_capacity,
+                    launch_template_specification { launch_template_id, version },
+                ],
+            },
+            instances_distribution {
+                on_demand_allocation_strategy, on_demand_base_capacity,
+                on_demand_percentage_above_base_capacity, spot_allocation_strategy, spot_max_price,
+            },
+        },
+        load_balancer_names, target_group_arns, health_check_type, health_check_grace_period,
+        default_cooldown, termination_policies, capacity_rebalance, max_instance_lifetime,
+        placement_group, service_linked_role_arn,
+        warm_pool_configuration { min_size, max_group_prepared_capacity, pool_state: word },
+    )
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {

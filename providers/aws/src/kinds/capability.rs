@@ -55,6 +55,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 
     let mut capability = child.resource(aws, KIND, item.arn())?;
     capability.tag_with_map(item.tags());
+    capability.record(|| fields!(in camel, item => capability_name, r#type: word, role_arn));
     capability.created = time(item.created_at());
     capability.link(PartOf, child.parent(aws));
     capability.link_all(Needs, item.role_arn());

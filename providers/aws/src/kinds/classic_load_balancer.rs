@@ -1,6 +1,7 @@
 //! Classic load balancers, which AWS names and gives no ARN.
 
 use aws_sdk_elasticloadbalancing::types::LoadBalancerDescription;
+use serde_json::Value;
 
 use super::prelude::*;
 use super::{elb, targets};
@@ -70,6 +71,7 @@ fn describe(aws: &Session, item: &LoadBalancerDescription) -> Result<Resource> {
     let id = item.load_balancer_name().map(|name| arn(aws, name));
     let mut balancer = aws.resource(KIND, id.as_deref())?;
     balancer.name = item.load_balancer_name.clone();
+    balancer.record(|| settings(item));
     // Its last part is random, so it tells the balancer from a namesake.
     balancer.identity = item.dns_name.clone();
     balancer.note(HOST, item.dns_name());
@@ -115,6 +117,24 @@ async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
         balancer.link_all(Serves, targets);
     }
     Ok(())
+}
+
+fn settings(item: &LoadBalancerDescription) -> Value {
+    fields!(item =>
+        load_balancer_name, dns_name, scheme, subnets, security_groups, instances [instance_id],
+        health_check { target, interval, timeout, healthy_threshold, unhealthy_threshold },
+        listener_descriptions [
+            listener {
+                protocol, load_balancer_port, instance_protocol, instance_port, ssl_certificate_id,
+            },
+            policy_names,
+        ],
+        backend_server_descriptions [instance_port, policy_names],
+        policies {
+            app_cookie_stickiness_policies [policy_name, cookie_name],
+            lb_cookie_stickiness_policies [policy_name, cookie_expiration_period],
+        },
+    )
 }
 
 async fn delete(aws: &Session, balancer: &Resource) -> Result<Progress> {

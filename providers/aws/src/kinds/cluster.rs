@@ -1,10 +1,11 @@
 //! EKS clusters.
 
 use aws_sdk_eks::types::{Cluster, ClusterStatus};
+use serde_json::Value;
 use unmoor_core::ClusterFacts;
 
 use super::prelude::*;
-use super::{capability, eks, log_group, oidc_provider};
+use super::{capability, cluster_access, eks, log_group, oidc_provider};
 
 const KIND: &AwsKind = kind::CLUSTER;
 const DESCRIBE: Call = Service::Eks.read("DescribeCluster");
@@ -15,7 +16,13 @@ pub const OWN_GROUP: &str = "own-group";
 const MAKES_BALANCERS: &str = "makes-balancers";
 
 pub const SPEC: Spec = Spec {
-    calls: &[eks::LIST_CLUSTERS, DESCRIBE, DELETE],
+    calls: &[
+        eks::LIST_CLUSTERS,
+        DESCRIBE,
+        cluster_access::DESCRIBE_ENTRY,
+        cluster_access::LIST_POLICIES,
+        DELETE,
+    ],
     relates_to: &[
         kind::ADDON,
         kind::CAPABILITY,
@@ -33,6 +40,7 @@ pub const SPEC: Spec = Spec {
     ],
     has_debris: true,
     link: Some(link),
+    settings: Some(|aws, cluster| Box::pin(cluster_access::of(aws, cluster))),
     delete: Some(|aws, cluster| Box::pin(delete(aws, cluster))),
     event: Some(Event {
         call: DELETE,
@@ -74,6 +82,7 @@ fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
         .and_then(|i| i.oidc()?.issuer())
         .map(bare_issuer);
     cluster.tag_with_map(item.tags());
+    cluster.record(|| settings(item));
     cluster.name = Some(name.to_owned());
     cluster.identity = item.endpoint.clone();
     cluster.created = time(item.created_at());
@@ -155,6 +164,23 @@ pub fn adopt_for_auto_mode(resource: &Resource, neighbours: &Neighbours<'_>, edi
         edits.link(resource.id.as_str(), PartOf, cluster);
         edits.change(resource.id.as_str(), |part| part.protection = None);
     }
+}
+
+fn settings(item: &Cluster) -> Value {
+    fields!(in camel, item =>
+        name, version, role_arn, identity { oidc { issuer } },
+        resources_vpc_config {
+            subnet_ids, security_group_ids, endpoint_public_access, endpoint_private_access,
+            public_access_cidrs,
+        },
+        kubernetes_network_config { service_ipv4_cidr, ip_family: word, elastic_load_balancing { enabled } },
+        remote_network_config { remote_node_networks [cidrs], remote_pod_networks [cidrs] },
+        logging { cluster_logging [types: words, enabled] },
+        encryption_config [provider { key_arn }],
+        access_config { authentication_mode: word }, upgrade_policy { support_type: word },
+        compute_config { enabled, node_pools, node_role_arn },
+        storage_config { block_storage { enabled } }, zonal_shift_config { enabled },
+    )
 }
 
 async fn delete(aws: &Session, cluster: &Resource) -> Result<Progress> {

@@ -21,8 +21,12 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let request = request.set_filters(which.filter("dhcp-options-id"));
     let listed = list!(aws, DESCRIBE, request => dhcp_options)?;
     let own = listed.iter().filter(|options| aws.owns(options.owner_id()));
-    own.map(|item| tagged(aws, KIND, item.dhcp_options_id(), item.tags()))
-        .collect()
+    own.map(|item| {
+        let mut options = tagged(aws, KIND, item.dhcp_options_id(), item.tags())?;
+        options.record(|| fields!(item => dhcp_configurations [key, values [value]]));
+        Ok(options)
+    })
+    .collect()
 }
 
 async fn delete(aws: &Session, options: &Resource) -> Result<Progress> {

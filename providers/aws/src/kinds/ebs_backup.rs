@@ -2,7 +2,7 @@
 
 use aws_sdk_ec2::types::{ResourceType, Snapshot, Tag, TagSpecification};
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
+use serde_json::{Value, json};
 use unmoor_core::KEEP;
 
 use super::prelude::*;
@@ -57,6 +57,21 @@ pub async fn take(aws: &Session, id: &str, proved_at: Timestamp) -> Result<Progr
         )));
     }
     or_refused(start(aws, id).await, BUSY)
+}
+
+/// The finished snapshots that unmoor has taken of these volumes, for the journal.
+pub async fn taken_of(aws: &Session, volumes: &[&str]) -> Result<Value> {
+    if volumes.is_empty() {
+        return Ok(Value::Null);
+    }
+    let of_these = filter(&format!("tag:{SNAPSHOT_OF}"), volumes);
+    let mut taken = snapshot::fetch(aws, Some(vec![of_these])).await?;
+    taken.retain(|it| is_one_of(it.state(), &["completed"]));
+    taken.sort_by_key(|it| time(it.start_time()));
+    let named = Vec::from_iter(taken.iter().map(|it| fields!(it => snapshot_id, volume_id)));
+    Ok(Value::from(
+        (!named.is_empty()).then(|| json!({ "Snapshots": named })),
+    ))
 }
 
 /// One from before the proof was for an earlier deletion, from which the volume was rescued.

@@ -33,6 +33,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
                 item.egress_only_internet_gateway_id(),
                 item.tags(),
             )?;
+            gateway.record(|| fields!(item => attachments [vpc_id]));
             gateway.lies_in(item.attachments().iter().find_map(|a| a.vpc_id()));
             Ok(gateway)
         })

@@ -1,6 +1,7 @@
 //! VPC endpoints.
 
 use aws_sdk_ec2::types::{UnsuccessfulItem, VpcEndpoint};
+use serde_json::Value;
 
 use super::prelude::*;
 use super::service_interfaces::OF_CACHE;
@@ -41,6 +42,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
     let mut endpoint = tagged(aws, KIND, item.vpc_endpoint_id(), item.tags())?;
+    endpoint.record(|| settings(item));
     endpoint.label = endpoint.label.or_else(|| item.service_name.clone());
     endpoint.created = time(item.creation_timestamp());
     endpoint.activity = Activity::Active;
@@ -70,6 +72,15 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
         endpoint.meter("interface-endpoint", item.subnet_ids().len() as f64);
     }
     Ok(endpoint)
+}
+
+fn settings(item: &VpcEndpoint) -> Value {
+    fields!(item =>
+        vpc_id, vpc_endpoint_type: word, service_name, service_region, service_network_arn,
+        resource_configuration_arn, policy_document, route_table_ids, subnet_ids, groups [group_id],
+        ip_address_type: word, private_dns_enabled,
+        dns_options { dns_record_ip_type: word, private_dns_only_for_inbound_resolver_endpoint },
+    )
 }
 
 fn link(endpoint: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {

@@ -1,6 +1,7 @@
 //! EKS Fargate profiles.
 
 use aws_sdk_eks::types::{FargateProfile, FargateProfileStatus};
+use serde_json::Value;
 
 use super::eks::{self, Child, Children};
 use super::prelude::*;
@@ -53,6 +54,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 
     let mut profile = child.resource(aws, KIND, item.fargate_profile_arn())?;
     profile.tag_with_map(item.tags());
+    profile.record(|| settings(item));
     profile.created = time(item.created_at());
     profile.activity = Activity::Pool;
     profile.link(Holds, child.parent(aws));
@@ -90,6 +92,13 @@ fn link(profile: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
             edits.link(pod.id.as_str(), PartOf, parent);
         }
     }
+}
+
+fn settings(item: &FargateProfile) -> Value {
+    fields!(in camel, item =>
+        cluster_name, fargate_profile_name, pod_execution_role_arn, subnets,
+        selectors [namespace, labels],
+    )
 }
 
 async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {

@@ -2,6 +2,7 @@
 
 use aws_sdk_ec2::types::{Instance, InstanceAttributeName, InstanceStateName, Tag};
 use jiff::Timestamp;
+use serde_json::Value;
 use unmoor_core::CLUSTER_TAG;
 
 use super::prelude::*;
@@ -37,6 +38,7 @@ pub const SPEC: Spec = Spec {
     inspect: Some(|aws, instance| Box::pin(inspect(aws, instance))),
     link: Some(link),
     back_up: Some(|aws, instance, _| Box::pin(back_up(aws, instance))),
+    settings: Some(|aws, it| Box::pin(snapshots(aws, it))),
     delete: Some(|aws, instance| Box::pin(delete(aws, instance))),
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
 };
@@ -63,6 +65,7 @@ fn state(item: &Instance) -> Option<&InstanceStateName> {
 
 fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
     let mut instance = tagged(aws, KIND, item.instance_id(), item.tags())?;
+    instance.record(|| settings(item));
     instance.created = first_launch(item);
     instance.activity = Activity::Machine;
     instance.lies_in(item.vpc_id());
@@ -207,6 +210,23 @@ async fn back_up(aws: &Session, instance: &Resource) -> Result<Progress> {
         }
     }
     Ok(slowest)
+}
+
+fn settings(item: &Instance) -> Value {
+    fields!(item =>
+        image_id, instance_type: word, instance_lifecycle: word, key_name, subnet_id,
+        private_ip_address, security_groups [group_id], iam_instance_profile { arn },
+        placement { availability_zone, group_name, tenancy: word }, ebs_optimized, source_dest_check,
+        metadata_options { http_endpoint: word, http_tokens: word, http_put_response_hop_limit },
+        root_device_name,
+        block_device_mappings [device_name, ebs { volume_id, delete_on_termination }],
+    )
+}
+
+async fn snapshots(aws: &Session, instance: &Resource) -> Result<Value> {
+    let is_copied = instance.content == Content::Copyable && !instance.is_part();
+    let volumes = Vec::from_iter(instance.noted(OWN_VOLUME).filter(|_| is_copied));
+    ebs_backup::taken_of(aws, &volumes).await
 }
 
 async fn delete(aws: &Session, instance: &Resource) -> Result<Progress> {

@@ -59,6 +59,7 @@ async fn read_one(aws: &Session, arn: &str) -> Result<Resource> {
 fn describe(aws: &Session, item: &InstanceProfile) -> Result<Resource> {
     let mut profile = aws.resource(KIND, Some(item.arn()))?;
     iam::add_tags(&mut profile, item.tags());
+    profile.record(|| fields!(item => instance_profile_name, path, roles [role_name]));
     profile.name = Some(item.instance_profile_name.clone());
     profile.identity = Some(item.instance_profile_id.clone());
     profile.created = time(Some(item.create_date()));

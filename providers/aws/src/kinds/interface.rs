@@ -89,6 +89,12 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
     let mut interface = tagged(aws, KIND, item.network_interface_id(), item.tag_set())?;
+    interface.record(|| {
+        fields!(item =>
+            subnet_id, description, interface_type: word, source_dest_check, groups [group_id],
+            private_ip_addresses [private_ip_address, primary], ipv6_addresses [ipv6_address],
+        )
+    });
     let facts = Facts::of(aws, item);
     if facts.is_for_pod_groups() {
         interface.origin = Origin::Controller;

@@ -28,6 +28,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let own = listed.iter().filter(|gateway| aws.owns(gateway.owner_id()));
     own.map(|item| {
         let mut gateway = tagged(aws, KIND, item.internet_gateway_id(), item.tags())?;
+        gateway.record(|| fields!(item => attachments [vpc_id]));
         let mut attachments = item.attachments().iter();
         let attached = attachments.find(|a| !is_one_of(a.state(), &["detached"]));
         gateway.lies_in(attached.and_then(|attachment| attachment.vpc_id()));

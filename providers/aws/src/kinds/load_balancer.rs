@@ -1,9 +1,10 @@
 //! Application, network and gateway load balancers.
 
 use aws_sdk_elasticloadbalancingv2::types::LoadBalancer;
+use serde_json::Value;
 
 use super::prelude::*;
-use super::{cluster, elb, target_group, targets};
+use super::{cluster, elb, listeners, target_group, targets};
 
 const KIND: &AwsKind = kind::LOAD_BALANCER;
 const DESCRIBE: Call = Service::ElbV2.read("DescribeLoadBalancers");
@@ -13,7 +14,15 @@ const DELETE: Call = Service::ElbV2.change("DeleteLoadBalancer");
 const GROUPS_LINKED: &str = "groups-linked";
 
 pub const SPEC: Spec = Spec {
-    calls: &[DESCRIBE, elb::V2_TAGS, ATTRIBUTES, targets::HEALTH, DELETE],
+    calls: &[
+        DESCRIBE,
+        elb::V2_TAGS,
+        ATTRIBUTES,
+        targets::HEALTH,
+        listeners::DESCRIBE,
+        listeners::RULES,
+        DELETE,
+    ],
     relates_to: &[
         KIND,
         kind::ADDRESS,
@@ -28,6 +37,7 @@ pub const SPEC: Spec = Spec {
     ],
     inspect: Some(|aws, balancer| Box::pin(inspect(aws, balancer))),
     link: Some(link),
+    settings: Some(|aws, balancer| Box::pin(listeners::of(aws, balancer))),
     delete: Some(|aws, balancer| Box::pin(delete(aws, balancer))),
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
 };
@@ -47,6 +57,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 fn describe(aws: &Session, item: &LoadBalancer) -> Result<Resource> {
     let mut balancer = aws.resource(KIND, item.load_balancer_arn())?;
     balancer.name = item.load_balancer_name.clone();
+    balancer.record(|| settings(item));
     balancer.note(HOST, item.dns_name());
     balancer.created = time(item.created_time());
     balancer.activity = Activity::Active;
@@ -72,12 +83,18 @@ fn link(balancer: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
 }
 
 async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
-    let (protected, groups) = futures::try_join!(
-        is_protected(aws, balancer.id.as_str()),
+    let request = aws.elbv2().describe_load_balancer_attributes();
+    let request = request.load_balancer_arn(balancer.id.as_str());
+    let (reply, groups) = futures::try_join!(
+        async { send!(aws, ATTRIBUTES, request) },
         target_groups(aws, balancer)
     )?;
     let registered = gather(groups.iter().map(|group| targets::of_group(aws, group))).await?;
     let targets = targets::existing(aws, balancer.network.as_ref(), registered).await?;
+    let mut attributes = reply.attributes().iter();
+    let protected = attributes
+        .any(|a| a.key() == Some("deletion_protection.enabled") && a.value() == Some("true"));
+    balancer.record(|| fields!(&reply => attributes [key, value]));
     balancer.protect_if(protected, "deletion protection is on");
     balancer.link_all(Holds, groups);
     balancer.link_all(Serves, targets);
@@ -92,12 +109,12 @@ async fn target_groups(aws: &Session, balancer: &Resource) -> Result<Vec<String>
     Ok(held.filter(|id| kind::TARGET_GROUP.is_id(id)).collect())
 }
 
-async fn is_protected(aws: &Session, arn: &str) -> Result<bool> {
-    let request = aws.elbv2().describe_load_balancer_attributes();
-    let reply = send!(aws, ATTRIBUTES, request.load_balancer_arn(arn))?;
-    let mut attributes = reply.attributes().iter();
-    Ok(attributes
-        .any(|a| a.key() == Some("deletion_protection.enabled") && a.value() == Some("true")))
+fn settings(item: &LoadBalancer) -> Value {
+    fields!(item =>
+        load_balancer_name, dns_name, r#type: word, scheme: word, ip_address_type: word,
+        security_groups,
+        availability_zones [subnet_id, load_balancer_addresses [allocation_id, private_ipv4_address]],
+    )
 }
 
 async fn delete(aws: &Session, balancer: &Resource) -> Result<Progress> {

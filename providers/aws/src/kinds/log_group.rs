@@ -2,6 +2,7 @@
 
 use aws_sdk_cloudwatchlogs::types::LogGroup;
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::prelude::*;
 
@@ -55,6 +56,7 @@ fn describe(aws: &Session, item: &LogGroup) -> Result<Resource> {
         .ok_or_else(|| aws.incomplete(KIND.name))?;
     let mut group = aws.resource(KIND, Some(&arn(aws, name)))?;
     group.name = Some(name.to_owned());
+    group.record(|| settings(item));
     group.created = item
         .creation_time()
         .and_then(|ms| Timestamp::from_millisecond(ms).ok());
@@ -82,6 +84,12 @@ async fn inspect(aws: &Session, group: &mut Resource) -> Result<()> {
     let reply = send!(aws, TAGS, request.resource_arn(group.id.as_str()))?;
     group.tag_with_map(reply.tags());
     Ok(())
+}
+
+fn settings(item: &LogGroup) -> Value {
+    fields!(in camel, item =>
+        log_group_name, log_group_class: word, retention_in_days, kms_key_id,
+    )
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {

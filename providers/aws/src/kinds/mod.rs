@@ -3,12 +3,14 @@
 mod bucket_objects;
 pub(crate) mod by_name;
 mod dns_owners;
+pub(crate) mod cluster_access;
 mod ebs_backup;
 pub(crate) mod eks;
 mod elasticache;
 mod elb;
 mod external_dns;
 pub(crate) mod iam;
+mod listeners;
 mod named;
 pub(crate) mod prelude;
 pub(crate) mod rds;

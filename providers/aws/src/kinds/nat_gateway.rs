@@ -1,6 +1,7 @@
 //! NAT gateways.
 
 use aws_sdk_ec2::types::NatGateway;
+use serde_json::Value;
 
 use super::prelude::*;
 
@@ -37,6 +38,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &NatGateway) -> Result<Resource> {
     let mut nat = tagged(aws, KIND, item.nat_gateway_id(), item.tags())?;
+    nat.record(|| settings(item));
     nat.created = time(item.create_time());
     nat.activity = Activity::Active;
     nat.lies_in(item.vpc_id());
@@ -61,6 +63,13 @@ fn link(nat: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for table in nat.noted(OWN_TABLE) {
         edits.link(table, PartOf, nat);
     }
+}
+
+fn settings(item: &NatGateway) -> Value {
+    fields!(item =>
+        vpc_id, subnet_id, connectivity_type: word, availability_mode: word,
+        nat_gateway_addresses [allocation_id, public_ip, private_ip, is_primary, availability_zone],
+    )
 }
 
 async fn delete(aws: &Session, nat: &Resource) -> Result<Progress> {

@@ -1,5 +1,8 @@
 //! Network ACLs.
 
+use aws_sdk_ec2::types::NetworkAcl;
+use serde_json::Value;
+
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::NETWORK_ACL;
@@ -29,6 +32,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let own = listed.iter().filter(|acl| aws.owns(acl.owner_id()));
     own.map(|item| {
         let mut acl = tagged(aws, KIND, item.network_acl_id(), item.tags())?;
+        acl.record(|| settings(item));
         if item.is_default() == Some(true) {
             acl.goes_with(item.vpc_id());
         } else {
@@ -47,6 +51,16 @@ fn link(acl: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for subnet in acl.noted(SUBNET) {
         edits.link(subnet, Holds, acl);
     }
+}
+
+fn settings(item: &NetworkAcl) -> Value {
+    fields!(item =>
+        vpc_id, associations [subnet_id],
+        entries [
+            rule_number, egress, rule_action: word, protocol, cidr_block, ipv6_cidr_block,
+            port_range { from, to }, icmp_type_code { r#type, code },
+        ],
+    )
 }
 
 async fn delete(aws: &Session, acl: &Resource) -> Result<Progress> {

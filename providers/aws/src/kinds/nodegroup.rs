@@ -1,6 +1,7 @@
 //! EKS managed nodegroups.
 
-use aws_sdk_eks::types::NodegroupStatus;
+use aws_sdk_eks::types::{Nodegroup, NodegroupStatus};
+use serde_json::Value;
 
 use super::eks::{self, Child, Children};
 use super::prelude::*;
@@ -59,6 +60,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 
     let mut nodegroup = child.resource(aws, KIND, item.nodegroup_arn())?;
     nodegroup.tag_with_map(item.tags());
+    nodegroup.record(|| settings(item));
     nodegroup.created = time(item.created_at());
     nodegroup.activity = Activity::Pool;
     nodegroup.link(Holds, child.parent(aws));
@@ -107,6 +109,16 @@ fn link(nodegroup: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
         adopt(kind::LAUNCH_TEMPLATE, &name);
         adopt(kind::INSTANCE_PROFILE, &name);
     }
+}
+
+fn settings(item: &Nodegroup) -> Value {
+    fields!(in camel, item =>
+        cluster_name, nodegroup_name, version, release_version, node_role, subnets, ami_type: word,
+        capacity_type: word, instance_types, disk_size, launch_template { id, name, version },
+        scaling_config { min_size, max_size, desired_size }, labels, taints [key, value, effect: word],
+        remote_access { ec2_ssh_key, source_security_groups }, node_repair_config { enabled },
+        update_config { max_unavailable, max_unavailable_percentage, update_strategy: word },
+    )
 }
 
 async fn delete(aws: &Session, nodegroup: &Resource) -> Result<Progress> {

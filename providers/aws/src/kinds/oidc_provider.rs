@@ -44,6 +44,7 @@ async fn read_one(aws: &Session, arn: &str) -> Result<Option<Resource>> {
     let mut provider = aws.resource(KIND, Some(arn))?;
     provider.label = Some(issuer.to_owned());
     iam::add_tags(&mut provider, item.tags());
+    provider.record(|| fields!(&item => url, client_id_list, thumbprint_list));
     provider.created = time(item.create_date());
     provider.origin = Origin::Controller;
     // Any other issuer, such as that of a CI service, is no cluster's that unmoor could see.

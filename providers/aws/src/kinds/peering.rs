@@ -1,9 +1,13 @@
 //! VPC peering connections. One between accounts or regions is listed, with one id, on both sides.
 
+use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use aws_sdk_ec2::types::{VpcPeeringConnection, VpcPeeringConnectionStateReasonCode as Status};
+use aws_sdk_ec2::types::{
+    VpcPeeringConnection, VpcPeeringConnectionStateReasonCode as Status,
+    VpcPeeringConnectionVpcInfo,
+};
 use unmoor_core::Region;
 
 use super::prelude::*;
@@ -40,6 +44,7 @@ fn status(item: &VpcPeeringConnection) -> Option<&Status> {
 
 fn describe(aws: &Session, item: &VpcPeeringConnection) -> Result<Resource> {
     let mut peering = tagged(aws, KIND, item.vpc_peering_connection_id(), item.tags())?;
+    peering.record(|| fields!(item => requester_vpc_info: side_of, accepter_vpc_info: side_of));
     peering.activity = Activity::Active;
     for side in [item.accepter_vpc_info(), item.requester_vpc_info()]
         .into_iter()
@@ -64,6 +69,15 @@ fn describe(aws: &Session, item: &VpcPeeringConnection) -> Result<Resource> {
         peering.state = State::Vanishing;
     }
     Ok(peering)
+}
+
+fn side_of(info: Option<&VpcPeeringConnectionVpcInfo>) -> Value {
+    info.map_or(Value::Null, |side| {
+        fields!(side =>
+            vpc_id, owner_id, region, cidr_block,
+            peering_options { allow_dns_resolution_from_remote_vpc },
+        )
+    })
 }
 
 /// The peerings that the latest read of each region found.

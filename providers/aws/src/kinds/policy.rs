@@ -1,8 +1,9 @@
 //! The account's own managed IAM policies.
 
-use aws_sdk_iam::types::{Policy, PolicyScopeType};
+use aws_sdk_iam::types::{Policy, PolicyScopeType, PolicyVersion};
+use serde_json::json;
 
-use super::iam;
+use super::iam::{self, document};
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::POLICY;
@@ -12,13 +13,26 @@ const LIST_USERS: Call = Service::Iam.read("ListEntitiesForPolicy");
 const LIST_VERSIONS: Call = Service::Iam
     .read("ListPolicyVersions")
     .only_for(Feature::Collect);
+const GET_VERSION: Call = Service::Iam
+    .read("GetPolicyVersion")
+    .only_for(Feature::Collect);
 const DELETE_VERSION: Call = Service::Iam.change("DeletePolicyVersion");
 const DELETE: Call = Service::Iam.change("DeletePolicy");
 /// Noted once the listing of IAM users has told which of them hold it.
 pub const USERS_LINKED: &str = "users-linked";
+/// Notes each version but the default whose document is among its settings. No other is deleted.
+const VERSION: &str = "version";
 
 pub const SPEC: Spec = Spec {
-    calls: &[LIST, GET, LIST_USERS, LIST_VERSIONS, DELETE_VERSION, DELETE],
+    calls: &[
+        LIST,
+        GET,
+        LIST_USERS,
+        LIST_VERSIONS,
+        GET_VERSION,
+        DELETE_VERSION,
+        DELETE,
+    ],
     inspect: Some(|aws, policy| Box::pin(inspect(aws, policy))),
     delete: Some(|aws, policy| Box::pin(delete(aws, policy))),
     event: Some(Event {
@@ -55,7 +69,34 @@ async fn read_one(aws: &Session, arn: &str) -> Result<Option<Resource>> {
     policy.name = item.policy_name.clone();
     policy.identity = item.policy_id.clone();
     policy.created = time(item.create_date());
+    policy.record(|| fields!(item => policy_name, path, description));
+    if aws.records
+        && add_versions(aws, &mut policy)
+            .await
+            .if_found(KIND.gone)?
+            .is_none()
+    {
+        return Ok(None);
+    }
     Ok(Some(policy))
+}
+
+async fn add_versions(aws: &Session, policy: &mut Resource) -> Result<()> {
+    let arn = policy.id.as_str();
+    let request = aws.iam().list_policy_versions().policy_arn(arn);
+    let listed = list!(aws, LIST_VERSIONS, request => versions, set_marker(marker))?;
+    let read = |listed: PolicyVersion| async move {
+        let request = aws.iam().get_policy_version().policy_arn(arn);
+        let reply = send!(aws, GET_VERSION, request.set_version_id(listed.version_id));
+        Ok(reply.if_found(KIND.gone)?.and_then(|it| it.policy_version))
+    };
+    let versions: Vec<PolicyVersion> = gather(listed.into_iter().map(read)).await?;
+    let others = versions.iter().filter(|it| !it.is_default_version);
+    policy.note(VERSION, others.filter_map(PolicyVersion::version_id));
+    let all = versions.iter();
+    let all = all.map(|it| fields!(it => version_id, is_default_version, document: document));
+    policy.record(|| json!({ "PolicyVersionList": Vec::from_iter(all) }));
+    Ok(())
 }
 
 /// Who has the policy attached, or as a boundary.
@@ -95,26 +136,15 @@ async fn inspect(aws: &Session, policy: &mut Resource) -> Result<()> {
 
 async fn delete(aws: &Session, policy: &Resource) -> Result<Progress> {
     let arn = policy.id.as_str();
-    let request = aws.iam().list_policy_versions().policy_arn(arn);
-    let (users, versions) = futures::try_join!(users(aws, policy), async {
-        list!(aws, LIST_VERSIONS, request => versions, set_marker(marker))
-    })?;
     // Checked first, so that a policy that cannot go keeps its history.
-    if let Some((class, name)) = users.first() {
+    if let Some((class, name)) = users(aws, policy).await?.first() {
         return Ok(Progress::Refused(format!(
             "IAM {class} {name} still has it"
         )));
     }
-    for version in versions {
-        if !version.is_default_version {
-            let request = aws.iam().delete_policy_version().policy_arn(arn);
-            send!(
-                aws,
-                DELETE_VERSION,
-                request.set_version_id(version.version_id)
-            )
-            .if_found(KIND.gone)?;
-        }
+    for version in policy.noted(VERSION) {
+        let request = aws.iam().delete_policy_version().policy_arn(arn);
+        send!(aws, DELETE_VERSION, request.version_id(version)).if_found(KIND.gone)?;
     }
     send!(aws, DELETE, aws.iam().delete_policy().policy_arn(arn))?;
     Ok(Progress::Done)

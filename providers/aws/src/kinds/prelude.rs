@@ -10,6 +10,7 @@ pub(crate) use crate::calls::{Call, Feature, Service};
 pub(crate) use crate::concurrent::gather;
 pub(crate) use crate::describe::*;
 pub(crate) use crate::error::{Error, IfFound, Result};
+pub(crate) use crate::fields::{word, words};
 pub(crate) use crate::neighbours::{Edits, Neighbours};
 pub use crate::progress::Progress;
 pub(crate) use crate::session::Session;

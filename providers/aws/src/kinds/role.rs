@@ -1,11 +1,13 @@
 //! IAM roles.
 
 use aws_sdk_iam::types::{
-    AttachedPermissionsBoundary, AttachedPolicy, EntityType, RoleDetail, RoleLastUsed,
+    AttachedPermissionsBoundary, AttachedPolicy, EntityType, InstanceProfile, RoleDetail,
+    RoleLastUsed,
 };
+use serde_json::{Value, json};
 use unmoor_core::Arn;
 
-use super::iam;
+use super::iam::{self, document};
 use super::prelude::*;
 use crate::arn::last_segment;
 use crate::trust;
@@ -17,6 +19,9 @@ const LIST_ATTACHED: Call = Service::Iam.read("ListAttachedRolePolicies");
 const LIST_INLINE: Call = Service::Iam
     .read("ListRolePolicies")
     .only_for(Feature::Collect);
+const GET_INLINE: Call = Service::Iam
+    .read("GetRolePolicy")
+    .only_for(Feature::Collect);
 const LIST_PROFILES: Call = Service::Iam
     .read("ListInstanceProfilesForRole")
     .only_for(Feature::Collect);
@@ -25,6 +30,8 @@ const DELETE_INLINE: Call = Service::Iam.change("DeleteRolePolicy");
 const DELETE: Call = Service::Iam.change("DeleteRole");
 /// Notes each attached policy, those of AWS too.
 const ATTACHED: &str = "attached";
+/// Notes each inline policy whose document is among its settings. No other is deleted.
+const INLINE: &str = "inline";
 
 pub const SPEC: Spec = Spec {
     calls: &[
@@ -32,6 +39,7 @@ pub const SPEC: Spec = Spec {
         GET,
         LIST_ATTACHED,
         LIST_INLINE,
+        GET_INLINE,
         LIST_PROFILES,
         DETACH,
         DELETE_INLINE,
@@ -64,11 +72,21 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 async fn read_one(aws: &Session, id: &ResourceId) -> Result<Resource> {
     let name = last_segment(id.as_str());
     let attached = aws.iam().list_attached_role_policies().role_name(name);
-    let (reply, attached) = futures::try_join!(
+    let (reply, attached, inline) = futures::try_join!(
         async { send!(aws, GET, aws.iam().get_role().role_name(name)) },
         async { list!(aws, LIST_ATTACHED, attached => attached_policies, set_marker(marker)) },
+        inline_policies(aws, name),
     )?;
     let role = reply.role.ok_or_else(|| aws.incomplete(name))?;
+    let mut settings = fields!(&role =>
+        role_name, path, description, max_session_duration, assume_role_policy_document: document,
+        permissions_boundary { permissions_boundary_arn },
+    );
+    settings["AttachedPolicies"] = attached
+        .iter()
+        .map(|it| fields!(it => policy_arn))
+        .collect();
+    settings["RolePolicyList"] = json!(inline);
     let item = RoleDetail::builder()
         .arn(role.arn)
         .role_name(role.role_name)
@@ -79,7 +97,28 @@ async fn read_one(aws: &Session, id: &ResourceId) -> Result<Resource> {
         .set_permissions_boundary(role.permissions_boundary)
         .set_role_last_used(role.role_last_used)
         .set_attached_managed_policies(Some(attached));
-    describe(aws, &item.build())
+    let mut role = describe(aws, &item.build())?;
+    role.record(|| settings);
+    role.note(
+        INLINE,
+        inline.iter().filter_map(|it| it["PolicyName"].as_str()),
+    );
+    Ok(role)
+}
+
+/// Only the journal needs them.
+async fn inline_policies(aws: &Session, role: &str) -> Result<Vec<Value>> {
+    if !aws.records {
+        return Ok(Vec::new());
+    }
+    let request = aws.iam().list_role_policies().role_name(role);
+    let names: Vec<String> = list!(aws, LIST_INLINE, request => policy_names, set_marker(marker))?;
+    let read = |name: String| async move {
+        let request = aws.iam().get_role_policy().role_name(role);
+        let reply = send!(aws, GET_INLINE, request.policy_name(name)).if_found(KIND.gone)?;
+        Ok(reply.map(|it| fields!(it => policy_name, policy_document: document)))
+    };
+    gather(names.into_iter().map(read)).await
 }
 
 fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
@@ -128,11 +167,8 @@ fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
 async fn delete(aws: &Session, role: &Resource) -> Result<Progress> {
     let name = last_segment(role.id.as_str());
     let profiles = aws.iam().list_instance_profiles_for_role().role_name(name);
-    let inline = aws.iam().list_role_policies().role_name(name);
-    let (profiles, inline): (_, Vec<String>) = futures::try_join!(
-        async { list!(aws, LIST_PROFILES, profiles => instance_profiles, set_marker(marker)) },
-        async { list!(aws, LIST_INLINE, inline => policy_names, set_marker(marker)) },
-    )?;
+    let profiles: Vec<InstanceProfile> =
+        list!(aws, LIST_PROFILES, profiles => instance_profiles, set_marker(marker))?;
     // Checked first, so that a role that cannot go is not left without its policies.
     if let Some(profile) = profiles.first() {
         return Ok(Progress::Refused(format!(
@@ -144,7 +180,7 @@ async fn delete(aws: &Session, role: &Resource) -> Result<Progress> {
         let request = aws.iam().detach_role_policy().role_name(name);
         send!(aws, DETACH, request.policy_arn(policy)).if_found(KIND.gone)?;
     }
-    for policy in inline {
+    for policy in role.noted(INLINE) {
         let request = aws.iam().delete_role_policy().role_name(name);
         send!(aws, DELETE_INLINE, request.policy_name(policy)).if_found(KIND.gone)?;
     }

@@ -2,6 +2,7 @@
 
 use aws_sdk_ec2::types::{Route, RouteTable};
 use hashbrown::HashSet;
+use serde_json::Value;
 
 use super::prelude::*;
 use super::{internet_gateway, subnet, transit_attachment, vpn_gateway};
@@ -58,6 +59,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
     let mut table = tagged(aws, KIND, item.route_table_id(), item.tags())?;
+    table.record(|| settings(item));
     let mut associated = false;
     for association in item.associations() {
         let state = association.association_state().and_then(|s| s.state());
@@ -174,6 +176,18 @@ fn link(table: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
             edits.link(table.id.as_str(), Needs, attachment);
         }
     }
+}
+
+fn settings(item: &RouteTable) -> Value {
+    fields!(item =>
+        vpc_id, associations [main, subnet_id, gateway_id], propagating_vgws [gateway_id],
+        routes [
+            destination_cidr_block, destination_ipv6_cidr_block, destination_prefix_list_id,
+            gateway_id, egress_only_internet_gateway_id, nat_gateway_id, transit_gateway_id,
+            local_gateway_id, carrier_gateway_id, instance_id, network_interface_id,
+            vpc_peering_connection_id, core_network_arn, odb_network_arn, origin: word,
+        ],
+    )
 }
 
 async fn delete(aws: &Session, table: &Resource) -> Result<Progress> {

@@ -1,6 +1,7 @@
 //! Security groups.
 
 use aws_sdk_ec2::types::{IpPermission, SecurityGroup, UserIdGroupPair};
+use serde_json::Value;
 
 use super::cluster;
 use super::prelude::*;
@@ -55,6 +56,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &SecurityGroup) -> Result<Resource> {
     let mut group = tagged(aws, KIND, item.group_id(), item.tags())?;
+    group.record(|| settings(item));
     let name = item.group_name().unwrap_or_default();
     group.label = group.label.or_else(|| item.group_name.clone());
     if name == "default" {
@@ -96,6 +98,23 @@ fn peers(rule: &IpPermission) -> impl Iterator<Item = &str> {
     let lists = rule.prefix_list_ids().iter().map(|it| it.prefix_list_id());
     let groups = rule.user_id_group_pairs().iter().map(|it| it.group_id());
     v4.chain(v6).chain(lists).chain(groups).flatten()
+}
+
+fn settings(item: &SecurityGroup) -> Value {
+    fields!(item =>
+        group_name, description, vpc_id, ip_permissions: rules, ip_permissions_egress: rules,
+    )
+}
+
+fn rules(all: &[IpPermission]) -> Value {
+    Value::from_iter(all.iter().map(|rule| {
+        fields!(rule =>
+            ip_protocol, from_port, to_port,
+            ip_ranges [cidr_ip, description], ipv6_ranges [cidr_ipv6, description],
+            prefix_list_ids [prefix_list_id, description],
+            user_id_group_pairs [group_id, user_id, vpc_peering_connection_id, description],
+        )
+    }))
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {

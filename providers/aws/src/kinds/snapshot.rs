@@ -35,6 +35,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let own = listed.iter().filter(|item| aws.owns(item.owner_id()));
     own.map(|item| {
         let mut snapshot = tagged(aws, KIND, item.snapshot_id(), item.tags())?;
+        snapshot.record(|| fields!(item => description, volume_id, volume_size, kms_key_id));
         snapshot.created = time(item.start_time());
         drop_borrowed_marks(&mut snapshot.marks, item.tags());
         let written = item

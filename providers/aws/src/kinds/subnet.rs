@@ -1,5 +1,8 @@
 //! Subnets.
 
+use aws_sdk_ec2::types::Subnet;
+use serde_json::Value;
+
 use super::cluster;
 use super::prelude::*;
 
@@ -30,6 +33,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let own = listed.iter().filter(|subnet| aws.owns(subnet.owner_id()));
     own.map(|item| {
         let mut subnet = tagged(aws, KIND, item.subnet_id(), item.tags())?;
+        subnet.record(|| settings(item));
         subnet.lies_in(item.vpc_id());
         subnet.protect_if(
             item.default_for_az() == Some(true),
@@ -38,6 +42,18 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
         Ok(subnet)
     })
     .collect()
+}
+
+fn settings(item: &Subnet) -> Value {
+    fields!(item =>
+        vpc_id, cidr_block, availability_zone, availability_zone_id, outpost_arn,
+        map_public_ip_on_launch, assign_ipv6_address_on_creation, enable_dns64, ipv6_native,
+        ipv6_cidr_block_association_set [ipv6_cidr_block, ipv6_cidr_block_state { state: word }],
+        private_dns_name_options_on_launch {
+            hostname_type: word, enable_resource_name_dns_a_record,
+            enable_resource_name_dns_aaaa_record,
+        },
+    )
 }
 
 async fn delete(aws: &Session, subnet: &Resource) -> Result<Progress> {

@@ -1,6 +1,7 @@
 //! Target groups.
 
 use aws_sdk_elasticloadbalancingv2::types::TargetGroup;
+use serde_json::Value;
 
 use super::elb;
 use super::prelude::*;
@@ -63,6 +64,7 @@ pub async fn without_tags(aws: &Session, which: Which<'_>) -> Result<Vec<Resourc
 fn describe(aws: &Session, item: &TargetGroup) -> Result<Resource> {
     let mut group = aws.resource(KIND, item.target_group_arn())?;
     group.name = item.target_group_name.clone();
+    group.record(|| settings(item));
     group.network = item.vpc_id().map(Into::into);
     group.link_all(Needs, item.vpc_id());
     group.note(BALANCER, item.load_balancer_arns());
@@ -73,6 +75,15 @@ fn link(group: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for balancer in group.noted(BALANCER) {
         edits.link(balancer, Holds, group);
     }
+}
+
+fn settings(item: &TargetGroup) -> Value {
+    fields!(item =>
+        target_group_name, target_type: word, vpc_id, protocol: word, protocol_version, port,
+        ip_address_type: word, health_check_enabled, health_check_protocol: word, health_check_port,
+        health_check_path, health_check_interval_seconds, health_check_timeout_seconds,
+        healthy_threshold_count, unhealthy_threshold_count, matcher { http_code, grpc_code },
+    )
 }
 
 async fn delete(aws: &Session, group: &Resource) -> Result<Progress> {

@@ -1,6 +1,7 @@
 //! The attachments of VPCs to transit gateways.
 
 use aws_sdk_ec2::types::TransitGatewayVpcAttachment;
+use serde_json::Value;
 
 use super::prelude::*;
 
@@ -37,6 +38,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &TransitGatewayVpcAttachment) -> Result<Resource> {
     let mut attachment = tagged(aws, KIND, item.transit_gateway_attachment_id(), item.tags())?;
+    attachment.record(|| settings(item));
     attachment.created = time(item.creation_time());
     attachment.activity = Activity::Active;
     attachment.lies_in(item.vpc_id());
@@ -47,6 +49,16 @@ fn describe(aws: &Session, item: &TransitGatewayVpcAttachment) -> Result<Resourc
     }
     attachment.meter("transit-gateway-attachment", 1.0);
     Ok(attachment)
+}
+
+fn settings(item: &TransitGatewayVpcAttachment) -> Value {
+    fields!(item =>
+        transit_gateway_id, vpc_id, subnet_ids,
+        options {
+            dns_support: word, ipv6_support: word, appliance_mode_support: word,
+            security_group_referencing_support: word,
+        },
+    )
 }
 
 async fn delete(aws: &Session, attachment: &Resource) -> Result<Progress> {

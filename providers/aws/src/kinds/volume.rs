@@ -2,6 +2,7 @@
 
 use aws_sdk_ec2::types::Volume;
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::ebs_backup;
 use super::prelude::*;
@@ -15,6 +16,7 @@ pub const SPEC: Spec = Spec {
     calls: &[DESCRIBE, ebs_backup::CREATE, DELETE],
     relates_to: &[kind::INSTANCE],
     back_up: Some(|aws, volume, proved_at| Box::pin(back_up(aws, volume, proved_at))),
+    settings: Some(|aws, it| Box::pin(snapshots(aws, it))),
     delete: Some(|aws, volume| Box::pin(delete(aws, volume))),
     event: Some(Event {
         call: DELETE,
@@ -38,6 +40,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &Volume) -> Result<Resource> {
     let mut volume = tagged(aws, KIND, item.volume_id(), item.tags())?;
+    volume.record(|| settings(item));
     volume.created = time(item.create_time());
     for attachment in item.attachments() {
         if !is_one_of(attachment.state(), &["detached"]) {
@@ -66,6 +69,19 @@ async fn back_up(aws: &Session, volume: &Resource, proved_at: Timestamp) -> Resu
         return Ok(Progress::Refused(why.into()));
     }
     ebs_backup::take(aws, volume.id.as_str(), proved_at).await
+}
+
+fn settings(item: &Volume) -> Value {
+    fields!(item =>
+        availability_zone, volume_type: word, size, iops, throughput, encrypted, kms_key_id,
+        multi_attach_enabled,
+    )
+}
+
+/// Those of a machine's disk are among the machine's settings.
+async fn snapshots(aws: &Session, volume: &Resource) -> Result<Value> {
+    let own = (!volume.is_part()).then_some(volume.id.as_str());
+    ebs_backup::taken_of(aws, own.as_slice()).await
 }
 
 async fn delete(aws: &Session, volume: &Resource) -> Result<Progress> {

@@ -1,22 +1,27 @@
 //! VPCs.
 
-use aws_sdk_ec2::types::{Vpc, VpcCidrBlockStateCode};
+use aws_sdk_ec2::types::{Vpc, VpcAttributeName, VpcCidrBlockStateCode};
 use ipnet::IpNet;
+use serde_json::{Value, json};
 
 use super::prelude::*;
 
 const KIND: &AwsKind = kind::VPC;
 const DESCRIBE: Call = Service::Ec2.read("DescribeVpcs");
+const ATTRIBUTE: Call = Service::Ec2
+    .read("DescribeVpcAttribute")
+    .only_for(Feature::Collect);
 const DELETE: Call = Service::Ec2.change("DeleteVpc");
 
 pub const SPEC: Spec = Spec {
-    calls: &[DESCRIBE, DELETE],
+    calls: &[DESCRIBE, ATTRIBUTE, DELETE],
     relates_to: &[
         kind::DHCP_OPTIONS,
         kind::NETWORK_ACL,
         kind::ROUTE_TABLE,
         kind::SECURITY_GROUP,
     ],
+    settings: Some(|aws, it| Box::pin(dns_settings(aws, it))),
     delete: Some(|aws, vpc| Box::pin(delete(aws, vpc))),
     event: Some(Event {
         call: DELETE,
@@ -65,6 +70,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let own = listed.iter().filter(|vpc| aws.owns(vpc.owner_id()));
     own.map(|item| {
         let mut vpc = tagged(aws, KIND, item.vpc_id(), item.tags())?;
+        vpc.record(|| settings(item));
         vpc.network = Some(vpc.id.clone());
         let left =
             ranges(item).filter(|(_, state)| !is_one_of(*state, &["disassociated", "failed"]));
@@ -75,6 +81,29 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
         Ok(vpc)
     })
     .collect()
+}
+
+fn settings(item: &Vpc) -> Value {
+    fields!(item =>
+        cidr_block, instance_tenancy: word, dhcp_options_id,
+        cidr_block_association_set [cidr_block, cidr_block_state { state: word }],
+        ipv6_cidr_block_association_set [
+            ipv6_cidr_block, ipv6_pool, network_border_group, ipv6_cidr_block_state { state: word },
+        ],
+    )
+}
+
+async fn dns_settings(aws: &Session, vpc: &Resource) -> Result<Value> {
+    let request = aws.ec2().describe_vpc_attribute().vpc_id(vpc.id.as_str());
+    let of = |attribute| request.clone().attribute(attribute);
+    let (support, names) = futures::try_join!(
+        async { send!(aws, ATTRIBUTE, of(VpcAttributeName::EnableDnsSupport)) },
+        async { send!(aws, ATTRIBUTE, of(VpcAttributeName::EnableDnsHostnames)) },
+    )?;
+    Ok(json!({
+        "EnableDnsSupport": support.enable_dns_support.and_then(|it| it.value),
+        "EnableDnsHostnames": names.enable_dns_hostnames.and_then(|it| it.value),
+    }))
 }
 
 async fn delete(aws: &Session, vpc: &Resource) -> Result<Progress> {

@@ -1,6 +1,7 @@
 //! Virtual private gateways.
 
 use aws_sdk_ec2::types::VpnGateway;
+use serde_json::Value;
 
 use super::prelude::*;
 
@@ -37,6 +38,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn describe(aws: &Session, item: &VpnGateway) -> Result<Resource> {
     let mut gateway = tagged(aws, KIND, item.vpn_gateway_id(), item.tags())?;
+    gateway.record(|| settings(item));
     let mut attachments = item.vpc_attachments().iter();
     if let Some(attachment) = attachments.find(|a| !is_one_of(a.state(), &["detached"])) {
         gateway.activity = Activity::Active;
@@ -49,6 +51,12 @@ fn describe(aws: &Session, item: &VpnGateway) -> Result<Resource> {
         gateway.state = State::Vanishing;
     }
     Ok(gateway)
+}
+
+fn settings(item: &VpnGateway) -> Value {
+    fields!(item =>
+        r#type: word, amazon_side_asn, availability_zone, vpc_attachments [vpc_id],
+    )
 }
 
 async fn delete(aws: &Session, gateway: &Resource) -> Result<Progress> {

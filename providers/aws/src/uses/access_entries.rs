@@ -2,14 +2,12 @@
 
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
-use crate::kinds::eks;
 use crate::kinds::prelude::*;
-
-const LIST: Call = Service::Eks.read("ListAccessEntries");
+use crate::kinds::{cluster_access, eks};
 
 pub(super) const READ: Read = Read {
     protects: &[kind::ROLE, kind::USER],
-    calls: &[LIST],
+    calls: &[cluster_access::LIST_ENTRIES],
     global: false,
     find: |place| Box::pin(find(place)),
 };
@@ -20,13 +18,8 @@ async fn find(place: &Place<'_>) -> Result<Vec<Reference>> {
 }
 
 async fn of_cluster(aws: &Session, name: &str) -> Result<Vec<Reference>> {
-    let request = aws.eks().list_access_entries().cluster_name(name);
-    let listed = match list!(aws, LIST, request.max_results(eks::PAGE) => access_entries) {
-        // A cluster that goes by its aws-auth ConfigMap alone has no entries, and says so.
-        Err(error) if error.says("InvalidRequestException", "authentication mode") => None,
-        listed => listed.if_found(kind::CLUSTER.gone)?,
-    };
+    let listed = cluster_access::principals(aws, name).await?;
     let what = format!("an access entry of cluster {name}");
-    let roles = listed.into_iter().flatten().map(Target::Id);
+    let roles = listed.into_iter().map(Target::Id);
     Ok(references(eks::cluster_arn(aws, name), what, roles))
 }

@@ -100,6 +100,10 @@ pub(super) fn is_object_name(id: &str) -> bool {
 
 /// The data of the pieces for a large record.
 pub(super) fn split(record: &str) -> io::Result<Vec<String>> {
+    if record.len() as u64 > MAX_RECORD_BYTES {
+        let limit = MAX_RECORD_BYTES >> 20;
+        return Err(io::Error::other(format!("it would grow past {limit} MiB")));
+    }
     let mut packed = Vec::new();
     GzEncoder::new(record.as_bytes(), Compression::fast()).read_to_end(&mut packed)?;
     let pieces = packed.chunks(MAX_OBJECT_BYTES);
