@@ -16,6 +16,7 @@ mod notices;
 mod operator;
 mod output;
 mod progress;
+mod prompt;
 mod protection;
 mod settings;
 mod values;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use unmoor_core::Ledger;
-use unmoor_core::ledger::{Header, Signoff};
+use unmoor_core::ledger::{Approval, Header, Signoff};
+use unmoor_core::{Ledger, StackId};
 
 use super::{Change, Error, InCluster, Ledgers, Store};
 
@@ -28,6 +28,18 @@ impl Ledgers {
     /// Lifts a keep or a retention. Returns where it wrote, which is nowhere if there was none.
     pub async fn lift_keep(&self, id: &str) -> Result<Vec<String>, Error> {
         self.lift(&|ledger| ledger.lift(id)).await
+    }
+
+    /// Takes these approvals back. Returns where it wrote.
+    pub async fn lift_approvals(
+        &self,
+        all: &[(&StackId, &Approval)],
+    ) -> Result<Vec<String>, Error> {
+        self.lift(&|ledger| {
+            let lifted = all.iter().filter(|(id, it)| ledger.lift_approval(id, it));
+            lifted.count() > 0
+        })
+        .await
     }
 
     /// Writes an approval to the clusters' ledgers or, if there is none, to the run's own.

@@ -2,18 +2,18 @@
 //!
 //! The engine and the executor return values, and the report is made from those here.
 
+mod approve;
 mod collect;
 mod summaries;
 #[cfg(all(test, feature = "demo"))]
 mod tests;
 
-use std::collections::BTreeSet;
-
 use unmoor_check::CheckedPlan;
+use unmoor_core::Ledger;
 use unmoor_core::ledger::Signoff;
-use unmoor_core::{Ledger, StackId};
 pub use unmoor_judge::Name;
 
+pub use self::approve::{Approved, ProposedApproval};
 use crate::cost::Prices;
 use crate::engine::{Assessment, Engine, Planned, Request, SavedPlan};
 pub use crate::executor::{Run, StepEvent};
@@ -34,17 +34,6 @@ pub struct Pass {
 pub struct Proposal {
     planned: Planned,
     report: Report,
-}
-
-/// What an approval came to.
-#[derive(Clone, Debug)]
-pub struct Approved {
-    /// The named stacks as they stand now.
-    pub report: Report,
-    /// The stacks that it was recorded for. None if nothing of the named ones is left over.
-    pub stacks: BTreeSet<StackId>,
-    /// The ledgers that it was written to.
-    pub written_to: Vec<String>,
 }
 
 impl Pass {
@@ -82,30 +71,6 @@ impl Pass {
             .gaps
             .extend(planned.unrecorded.as_ref().map(unrecorded));
         Ok(Proposal { planned, report })
-    }
-
-    /// Records an approval of these stacks, as they are now.
-    pub async fn approve(&self, names: &[Name]) -> Result<Approved, Error> {
-        let engine = &self.engine;
-        let mut assessment = engine.assess(engine.observe().await, names).await?;
-        let (aws, named) = (&assessment.observation.aws, assessment.focus.named());
-        let mut approvals = assessment
-            .judgement
-            .cap_waivers(aws, &named, &engine.signoff());
-        approvals.extend(engine.vouch(&mut assessment, names));
-        engine.inspect(&mut assessment).await;
-        let mut written_to = Vec::new();
-        if !approvals.is_empty() {
-            let approve = |ledger: &mut Ledger| ledger.approve(&approvals, &assessment.judgement);
-            written_to = engine.ledger.approve(&approve).await?;
-        }
-        let report = self.draft(&assessment, None).finish();
-        self.record(assessment, &report).await?;
-        Ok(Approved {
-            report,
-            stacks: approvals.into_keys().collect(),
-            written_to,
-        })
     }
 
     /// With `--everything-of`, adds what remains of kinds that unmoor does not list.

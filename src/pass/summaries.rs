@@ -128,6 +128,7 @@ fn summarise_stacks(report: &Report, ledger: &mut Ledger) {
             resources: 0,
             monthly_cost_usd: 0.0,
             since: None,
+            collect_after: None,
             scopes: BTreeSet::new(),
         });
         summary.verdict = summary.verdict.min(resource.verdict);
@@ -143,6 +144,7 @@ fn summarise_stacks(report: &Report, ledger: &mut Ledger) {
             let monthly_cost_usd = to_cents(summary.monthly_cost_usd);
             let summary = Summary {
                 since: stack.since,
+                collect_after: stack.collect_after,
                 monthly_cost_usd,
                 ..summary
             };

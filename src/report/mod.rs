@@ -12,6 +12,7 @@ mod nodes;
 mod sections;
 mod since;
 mod stacks;
+mod status;
 mod subject;
 mod terminal;
 pub mod text;
@@ -23,6 +24,7 @@ pub use history::{History, HistoryEntry, Selection, SettingsEntry, Totals};
 pub use model::*;
 pub use since::{Baseline, BaselineError, Change, ChangeEntry, Changes};
 pub(crate) use stacks::to_cents;
+pub use status::{ApprovalEntry, DueEntry, LedgerStatus, PassEntry};
 pub use subject::Subject;
 pub use terminal::{Screen, Tracker, print_diagnostic, with_spinner};
 

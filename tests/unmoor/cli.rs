@@ -1,5 +1,6 @@
 //! The binary as a user runs it, against the simulator.
 
+mod approve;
 mod audit;
 mod bad_input;
 mod collect;

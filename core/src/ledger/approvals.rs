@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
+
 use super::{Approval, Identities, Ledger, Signoff, StackRecord};
 use crate::{Ground, Inventory, Judgement, ResourceId, Stack, StackId, Verdict};
 
@@ -101,6 +103,30 @@ impl Ledger {
             }
             stack.approval = Some(approval);
         }
+    }
+
+    /// The approvals that have neither expired nor been cancelled by a keep.
+    pub fn approvals_at(&self, now: Timestamp) -> impl Iterator<Item = (&StackId, &Approval)> {
+        let all = self.stacks.iter();
+        all.filter_map(|(id, stack)| Some((id, stack.approval.as_ref()?)))
+            .filter(move |(id, it)| it.stands_at(now) && !self.has_cancelled(id, it))
+    }
+
+    /// Takes back a stack's approval, which may be in another ledger, and the notice period that it
+    /// began. Returns whether this ledger had either.
+    pub fn lift_approval(&mut self, id: &StackId, approval: &Approval) -> bool {
+        let Some(stack) = self.stacks.get_mut(id) else {
+            return false;
+        };
+        let summary = stack.summary.as_mut();
+        let promoted =
+            summary.filter(|it| it.verdict == Verdict::Orphaned && approval.proven.is_empty());
+        let has_promoted = promoted.is_some();
+        if let Some(summary) = promoted {
+            (summary.verdict, summary.collect_after) = (Verdict::Suspect, None);
+            stack.first_reported = None;
+        }
+        stack.approval.take().is_some() || has_promoted
     }
 }
 

@@ -12,6 +12,8 @@ impl Ledger {
     pub fn merge(&mut self, mut other: Self) {
         self.pin_versions(&other.header.versions);
         other.pin_versions(&self.header.versions);
+        let last_pass = |it: &Self| it.header.passes.values().map(|pass| pass.at).max();
+        let is_behind = last_pass(self) < last_pass(&other);
         let header = &mut self.header;
         join(
             &mut header.versions,
@@ -50,8 +52,14 @@ impl Ledger {
                 }
             },
         );
-        join(&mut self.stacks, other.stacks, StackRecord::merge);
         self.damaged.extend(other.damaged);
+        join(&mut self.stacks, other.stacks, |ours, theirs| {
+            // The later pass knows better how it stands, or that nothing of it is left.
+            if is_behind && (theirs.summary.is_some() || theirs.finished_at.is_some()) {
+                ours.summary = None;
+            }
+            ours.merge(theirs);
+        });
     }
 }
 

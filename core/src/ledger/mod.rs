@@ -279,6 +279,9 @@ pub struct Summary {
     pub monthly_cost_usd: f64,
     /// Since when it has had that verdict.
     pub since: Option<Timestamp>,
+    /// When an unattended run may first collect it, if it has proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collect_after: Option<Timestamp>,
     /// The scopes that it has resources in.
     pub scopes: BTreeSet<Scope>,
 }
@@ -287,9 +290,15 @@ impl Approval {
     /// Long enough for the next daily run, short enough that the person's reasons still hold.
     const LIFETIME: SignedDuration = SignedDuration::from_hours(48);
 
+    /// When it expires.
+    pub fn expires_at(&self) -> Timestamp {
+        let end = self.signoff.at.checked_add(Self::LIFETIME);
+        end.unwrap_or(Timestamp::MAX)
+    }
+
     /// Whether it has not yet expired.
     pub fn stands_at(&self, now: Timestamp) -> bool {
-        now.duration_since(self.signoff.at) < Self::LIFETIME
+        now < self.expires_at()
     }
 }
 

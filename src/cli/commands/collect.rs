@@ -10,7 +10,7 @@ use unmoor_core::Refusal;
 use crate::cli::flags::{NotifyFlags, PassFlags, RunFlags, StackFlags};
 use crate::cli::interrupt::{in_time, unless_stopped};
 use crate::cli::output::{self, OutputFlags};
-use crate::cli::{Context, Failure, LogFormat, Status, input, notices, progress};
+use crate::cli::{Context, Failure, LogFormat, Status, input, notices, progress, prompt};
 use crate::engine::{Request, SavedPlan};
 use crate::executor::Cutoff;
 use crate::pass::{Pass, Proposal, Run};
@@ -126,7 +126,8 @@ impl Collect {
             )));
         }
         self.announce(context, plan)?;
-        if unless_stopped(&context.stop, confirm()).await? {
+        let answer = prompt::confirm("This cannot be undone.", "Delete?");
+        if unless_stopped(&context.stop, answer).await? {
             return Ok(None);
         }
         context.tell("Nothing was changed.");
@@ -148,13 +149,12 @@ impl Collect {
     }
 
     fn check(&self) -> Result<(), Failure> {
-        let at_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
         let from_dump = !self.pass.owners.manifests.is_empty();
         let mistake = if self.yes && self.pass.account.is_empty() {
             "--yes needs --account ID, so that the wrong credentials cannot empty the wrong account"
         } else if self.only_plans() {
             return Ok(());
-        } else if !self.yes && !at_terminal {
+        } else if !self.yes && !prompt::is_possible() {
             "there is no terminal to ask on: pass --yes with --account ID to delete, or --dry-run to see the plan"
         } else if self.is_unattended() && from_dump && self.stacks.names().is_empty() {
             "a dump can be stale, so --yes with --manifests needs a stack named by --stack"
@@ -244,11 +244,4 @@ fn read_plan(path: &Path) -> Result<SavedPlan, Failure> {
     };
     let text = input::read_text(path, PLAN_LIMIT_MIB).map_err(|cause| refuse(&cause))?;
     SavedPlan::parse(text.as_bytes()).map_err(|cause| refuse(&cause))
-}
-
-async fn confirm() -> Result<bool, Failure> {
-    print_diagnostic("This cannot be undone. Only 'yes' goes ahead.\nDelete? ");
-    let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().transpose()).await??;
-    print_diagnostic("\n");
-    Ok(answer.is_some_and(|answer| answer.trim() == "yes"))
 }

@@ -16,6 +16,7 @@ mod man;
 mod nodes;
 mod scan;
 mod schema;
+mod status;
 mod watch;
 
 use clap::Subcommand;
@@ -35,6 +36,7 @@ pub enum Command {
     Approve(approve::Approve),
     Keep(keep::Keep),
     Hold(hold::Hold),
+    Status(status::ShowStatus),
     History(history::ShowHistory),
     #[command(subcommand)]
     Ledger(ledger::Ledger),
@@ -68,6 +70,7 @@ impl Command {
             Self::Approve(command) => unless_stopped(stop, command.run(context)).await,
             Self::Keep(command) => unless_stopped(stop, command.run()).await,
             Self::Hold(command) => unless_stopped(stop, command.run(context)).await,
+            Self::Status(command) => unless_stopped(stop, command.run()).await,
             Self::History(command) => unless_stopped(stop, command.run()).await,
             Self::Ledger(command) => unless_stopped(stop, command.run()).await,
             Self::Doctor(command) => unless_stopped(stop, command.run()).await,

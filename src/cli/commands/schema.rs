@@ -5,7 +5,7 @@ use schemars::schema_for;
 
 use crate::cli::{self, Failure, Status, output, settings};
 use crate::engine::SavedPlan;
-use crate::report::{History, Report, export};
+use crate::report::{History, LedgerStatus, Report, export};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +29,8 @@ enum Document {
     Config,
     /// What `history -o json` prints
     History,
+    /// What `status -o json` prints
+    Status,
 }
 
 impl Schema {
@@ -38,6 +40,7 @@ impl Schema {
             Document::Plan => schema_for!(SavedPlan).to_value(),
             Document::Config => settings::config_schema(cli::command()),
             Document::History => schema_for!(History).to_value(),
+            Document::Status => schema_for!(LedgerStatus).to_value(),
         };
         output::emit(|out| export::json(&schema, out))?;
         Ok(Status::Done)

@@ -23,7 +23,7 @@ const TYPED_ONLY: [(&str, &str); 6] = [
     ("proven", "it changes what `approve` means"),
     (
         "lift",
-        "it would turn every `hold` and `keep` into its opposite",
+        "it would turn every `hold`, `keep` and `approve` into its opposite",
     ),
 ];
 

@@ -4,25 +4,20 @@ use unmoor_core::Verdict;
 
 use super::Screen;
 use super::page::{BAD, BOLD, NORMAL, Page};
-use crate::report::Report;
 use crate::report::text::count;
+use crate::report::{Report, ResourceEntry};
 
 impl Screen {
-    /// Every resource of the named stacks that may now go, and the ledgers that say so.
-    pub fn approval(self, report: &Report, written_to: &[String]) -> String {
+    /// Every resource of the named stacks that may go once they are approved.
+    pub fn approval(self, report: &Report) -> String {
         let mut page = Page::new(self);
-        let orphans = || {
-            report
-                .remaining()
-                .filter(|r| r.verdict == Verdict::Orphaned)
-        };
         for stack in report
             .stacks
             .iter()
             .filter(|s| s.verdict == Verdict::Orphaned)
         {
             page.heading(&format!("{} ({})", stack.name, stack.id));
-            for resource in orphans().filter(|r| r.stack_id.as_ref() == Some(&stack.id)) {
+            for resource in orphans(report).filter(|r| r.stack_id.as_ref() == Some(&stack.id)) {
                 page.paragraph(
                     2,
                     &format!("{} {}", resource.kind, resource.title()),
@@ -37,15 +32,18 @@ impl Screen {
             page.section(&section, &BAD);
         }
         page.gap();
+        page.finish()
+    }
+
+    /// What came of it, and the ledgers that say so.
+    pub fn approved(self, report: &Report, written_to: &[String]) -> String {
+        let mut page = Page::new(self);
         if written_to.is_empty() {
             page.paragraph(0, "Nothing was approved.", &BOLD);
         } else {
-            let size = count(orphans().count(), "resource");
-            page.paragraph(
-                0,
-                &format!("Approved. The next collection may delete {size}."),
-                &BOLD,
-            );
+            let size = count(orphans(report).count(), "resource");
+            let news = format!("Approved. The next collection may delete {size}.");
+            page.paragraph(0, &news, &BOLD);
             page.row(&[(
                 &format!("Written to {}.", written_to.join(" and ")),
                 &NORMAL,
@@ -53,4 +51,10 @@ impl Screen {
         }
         page.finish()
     }
+}
+
+fn orphans(report: &Report) -> impl Iterator<Item = &ResourceEntry> {
+    report
+        .remaining()
+        .filter(|r| r.verdict == Verdict::Orphaned)
 }

@@ -9,6 +9,7 @@ mod page;
 mod plan;
 mod progress;
 mod remains;
+mod status;
 
 pub use progress::{Tracker, print_diagnostic, with_spinner};
 

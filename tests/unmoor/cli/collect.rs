@@ -16,7 +16,7 @@ const UNATTENDED: &str = "collect --no-kubernetes --grace 0s --yes --account ACC
 const RESET_STYLE: &str = "\x1b[0m";
 
 /// Runs a command on a terminal of its own, where all that it writes counts as standard output.
-fn at_terminal(desk: &Desk, line: &str, typed: &str, variables: &[(&str, &str)]) -> Ran {
+pub(super) fn at_terminal(desk: &Desk, line: &str, typed: &str, variables: &[(&str, &str)]) -> Ran {
     let on_a_terminal =
         "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
     let mut command = desk.aim(tool("python"));

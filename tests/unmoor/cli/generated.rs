@@ -197,7 +197,7 @@ fn the_config_reference_is_current() {
 #[test]
 fn the_schemas_are_current_and_real_documents_fit_them() {
     let desk = Desk::new();
-    for name in ["report", "plan", "config", "history"] {
+    for name in ["report", "plan", "config", "history", "status"] {
         assert_current(
             &format!("schemas/{name}.schema.json"),
             &desk.run(&format!("schema {name}"), 0).stdout,

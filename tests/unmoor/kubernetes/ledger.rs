@@ -15,6 +15,7 @@ fn record(name: String) -> StackRecord {
         resources: 3,
         monthly_cost_usd: 73.5,
         since: "2026-03-01T10:00:00Z".parse().ok(),
+        collect_after: None,
         scopes: Default::default(),
     };
     StackRecord {
