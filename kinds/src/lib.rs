@@ -15,6 +15,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod upjet;
 
 use unmoor_core::{Arn, Kind, Target};
 
@@ -25,6 +26,7 @@ pub use partition::partition_of;
 pub use row::{AwsKind, Id, Listed, Naming, PRICES_AS_OF, names_in_cluster};
 pub use table::*;
 pub use text::ids_in;
+pub use upjet::{ExternalName, UpjetKind};
 
 /// The row of a kind, if unmoor lists it.
 pub fn find(kind: &Kind) -> Option<&'static AwsKind> {

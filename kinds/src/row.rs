@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use unmoor_core::{Arn, Content, Kind, Origin, Target};
+use unmoor_core::{Arn, Content, Kind, Origin, Resource, Target};
 
 use crate::code::Code;
 use crate::owners::OwnerKinds;
 use crate::signatures::Signature;
+use crate::upjet::ExternalName;
 
 /// The month in which the rows' prices were AWS's.
 pub const PRICES_AS_OF: &str = "2026-08";
@@ -66,6 +67,8 @@ pub struct AwsKind {
     pub name_fields: &'static [&'static str],
     /// The kinds of object that manage it or a part of it.
     pub owners: &'static [OwnerKinds],
+    /// What Crossplane's upjet provider finds one by, for `adopt`.
+    pub external_name: fn(&Self, &Resource) -> Option<ExternalName>,
 
     /// Each billed item with its price: on demand in us-east-1, in USD for a month of 730 hours,
     /// without traffic.
@@ -149,6 +152,7 @@ impl AwsKind {
             emptied_by: None,
             name_fields: &[],
             owners: &[],
+            external_name: ExternalName::usual,
             prices: &[],
             billed_by: "resource",
             quota: None,

@@ -2,6 +2,7 @@
 //!
 //! The engine and the executor return values, and the report is made from those here.
 
+mod adopt;
 mod approve;
 mod collect;
 mod summaries;

@@ -1,5 +1,6 @@
 //! The report, and its views.
 
+mod adoption;
 mod advice;
 mod amount;
 mod build;
@@ -17,6 +18,7 @@ mod subject;
 mod terminal;
 pub mod text;
 
+pub use adoption::Adoption;
 pub use advice::Advice;
 pub(crate) use amount::Amount;
 pub(crate) use build::Draft;

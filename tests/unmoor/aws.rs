@@ -15,7 +15,7 @@ mod table;
 mod targets;
 mod unchecked;
 mod users;
-mod world;
+pub mod world;
 
 use unmoor_aws::{Reader, Settings, connect};
 use unmoor_core::{Inventory, Resource};

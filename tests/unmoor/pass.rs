@@ -1,5 +1,6 @@
 //! The real pass, SDK and executor in one process, against the simulator on a paused clock.
 
+mod adopt;
 mod brakes;
 mod databases;
 mod deadline;

@@ -5,6 +5,7 @@ use crate::owners::Manages::{Adopted, One, Part};
 use crate::owners::{ack, community, upjet};
 use crate::row::{AwsKind, Id, Listed, Naming};
 use crate::signatures::*;
+use crate::upjet::ExternalName;
 
 const GONE: &[Code] = &[Is("NoSuchEntity")];
 
@@ -54,6 +55,11 @@ pub const POLICY: &AwsKind = &AwsKind {
     gone: GONE,
     in_use: &[Is("DeleteConflict")],
     identity_fields: &["policyId"],
+    external_name: |_, policy| {
+        let (_, with_path) = policy.id.as_str().split_once(":policy")?;
+        let (path, name) = with_path.split_at(with_path.rfind('/')? + 1);
+        Some(ExternalName::new(name).with("path", path))
+    },
     owners: &[
         upjet(
             "iam",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use futures::future::{join, join_all};
 use jiff::Timestamp;
+use serde_json::Value;
 use unmoor_core::{
     AccountId, Gap, GapImpact, Inventory, Kind, Locator, Region, Resource, ResourceId, Scope,
     TrailEvent,
@@ -15,11 +16,11 @@ use unmoor_kinds::{INTERFACE, Listed, ROLE};
 use crate::account::Account;
 use crate::calls::Effect;
 use crate::concurrent::{each, gather};
-use crate::describe::Describe;
+use crate::describe::{Describe, take_settings};
 use crate::error::{Error, IfFound, Result};
 use crate::kinds::{self, interface, peering};
 use crate::regions::Chosen;
-use crate::session::Session;
+use crate::session::{Records, Session};
 use crate::sessions::Sessions;
 use crate::spec::{IDS_IN_A_CALL, Shared, Spec, Which};
 use crate::uses::launch::Numbered;
@@ -59,7 +60,7 @@ impl Reader {
         first_caller: String,
     ) -> Self {
         Self(Arc::new(Inner {
-            recording: Sessions::recording(Arc::clone(&account)),
+            recording: Sessions::recording(Arc::clone(&account), Records::All),
             sessions: Sessions::new(account, Effect::Read),
             regions,
             templates: Numbered::default(),
@@ -193,6 +194,14 @@ impl Reader {
         self.refresh_in(&self.0.recording, these).await
     }
 
+    /// All the tags of those of these resources that still exist, each as a JSON object.
+    pub async fn tags(&self, these: &[Locator]) -> Result<BTreeMap<ResourceId, Value>, Error> {
+        let sessions = Sessions::recording(Arc::clone(self.shared_account()), Records::WhatItReads);
+        let found = self.refresh_in(&sessions, these).await?;
+        let tags = |mut it: Resource| (it.id.clone(), take_settings(&mut it)["Tags"].take());
+        Ok(found.into_iter().map(tags).collect())
+    }
+
     async fn refresh_in(&self, sessions: &Sessions, locators: &[Locator]) -> Result<Vec<Resource>> {
         let mut groups: BTreeMap<(&Scope, &Kind), Vec<ResourceId>> = BTreeMap::new();
         for Locator { scope, kind, id } in locators.iter().collect::<BTreeSet<_>>() {
@@ -233,7 +242,7 @@ impl Reader {
     }
 
     /// Those of its settings that take calls of their own, unless it has none or is gone.
-    pub async fn settings(&self, resource: &Resource) -> Result<Option<serde_json::Value>, Error> {
+    pub async fn settings(&self, resource: &Resource) -> Result<Option<Value>, Error> {
         let spec = kinds::get(&resource.kind)?;
         let Some(settings) = spec.settings else {
             return Ok(None);

@@ -61,11 +61,20 @@ macro_rules! list {
 type Attempt<T> = BoxFuture<'static, Result<T, Failure>>;
 type Page<T> = (Vec<T>, Option<String>);
 
+/// Which of a resource's settings a session keeps. A scan has no room for any.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Records {
+    Nothing,
+    /// Those in the replies that describe it anyway.
+    WhatItReads,
+    /// Also the documents of the parts that unmoor itself would delete.
+    All,
+}
+
 /// The clients of one account and region, or of the account's global services.
 pub(crate) struct Session {
     pub scope: Scope,
-    /// Whether it describes resources with their settings, for which a scan has no room.
-    pub records: bool,
+    pub records: Records,
     pub endpoint_queue: Queue,
     /// The ids of the backups that it has started, which it trusts whatever the clocks say.
     pub started_backups: Mutex<BTreeSet<String>>,
@@ -138,7 +147,7 @@ impl Session {
                 account: account.id.clone(),
                 region,
             },
-            records: false,
+            records: Records::Nothing,
             endpoint_queue: Queue::default(),
             started_backups: Mutex::default(),
             waiting_since: Mutex::default(),
@@ -204,7 +213,10 @@ impl Session {
         let id = id.ok_or_else(|| self.incomplete(kind.name))?;
         Ok(Resource {
             content: kind.content,
-            details: Vec::from_iter(self.records.then(|| (RECORDED, String::new()))),
+            details: match self.records {
+                Records::Nothing => Vec::new(),
+                _ => vec![(RECORDED, String::new())],
+            },
             ..self.resource_of(kind.kind(), id)
         })
     }

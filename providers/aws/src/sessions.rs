@@ -9,13 +9,13 @@ use crate::account::Account;
 use crate::calls::Effect;
 use crate::error::{Error, Result};
 use crate::rate_limit::lock;
-use crate::session::Session;
+use crate::session::{Records, Session};
 
 /// One session for each region of an account, made on first use.
 pub(crate) struct Sessions {
     pub account: Arc<Account>,
     allowed: Effect,
-    records: bool,
+    records: Records,
     by_region: Mutex<BTreeMap<Option<Region>, Arc<Session>>>,
 }
 
@@ -24,15 +24,15 @@ impl Sessions {
         Self {
             account,
             allowed,
-            records: false,
+            records: Records::Nothing,
             by_region: Mutex::default(),
         }
     }
 
     /// Sessions that only read, and describe each resource with its settings.
-    pub fn recording(account: Arc<Account>) -> Self {
+    pub fn recording(account: Arc<Account>, records: Records) -> Self {
         Self {
-            records: true,
+            records,
             ..Self::new(account, Effect::Read)
         }
     }

@@ -1,5 +1,6 @@
 //! The commands, in the order that `--help` lists them.
 
+mod adopt;
 mod approve;
 mod collect;
 mod completions;
@@ -34,6 +35,7 @@ pub enum Command {
     Watch(watch::Watch),
     Nodes(nodes::Nodes),
     Approve(approve::Approve),
+    Adopt(adopt::Adopt),
     Keep(keep::Keep),
     Hold(hold::Hold),
     Status(status::ShowStatus),
@@ -68,6 +70,7 @@ impl Command {
             Self::Watch(command) => command.run(context).await,
             Self::Nodes(command) => command.run(context).await,
             Self::Approve(command) => unless_stopped(stop, command.run(context)).await,
+            Self::Adopt(command) => unless_stopped(stop, command.run(context)).await,
             Self::Keep(command) => unless_stopped(stop, command.run()).await,
             Self::Hold(command) => unless_stopped(stop, command.run(context)).await,
             Self::Status(command) => unless_stopped(stop, command.run()).await,

@@ -22,7 +22,7 @@ const EXAMPLES: usize = 3;
 /// No command to paste: vouching takes knowledge that a report does not have.
 const SUSPECTS: &str = "Nothing proves that a suspect is unwanted: its owner may be in a cluster \
     that was not read. If you know better, give the stack's id to the command `approve`; if it is \
-    wanted, to `keep`.";
+    wanted, to `keep` or `adopt`.";
 
 impl Screen {
     /// All that the report says of these subjects.

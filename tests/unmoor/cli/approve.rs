@@ -103,3 +103,20 @@ fn the_status_has_the_words_in_force_and_the_last_pass() {
         json!([null, [], []])
     );
 }
+
+#[test]
+fn adopt_prints_a_stream_of_manifests_and_approves_nothing() {
+    let desk = Desk::new();
+    let vpc = desk.suspect("shop").network.vpc;
+    let stream = desk
+        .run("adopt shop --no-kubernetes", 0)
+        .prints(&vpc)
+        .stdout;
+    for document in stream.split("---\n").skip(1) {
+        let manifest: Value = serde_saphyr::from_str(document).unwrap();
+        assert_eq!(manifest["spec"]["managementPolicies"], json!(["Observe"]));
+    }
+    assert_eq!(desk.verdict(&vpc), "suspect");
+    let ran = desk.run("adopt another --no-kubernetes", 1);
+    assert_eq!(ran.logs("nothing that goes by `another`").stdout, "");
+}

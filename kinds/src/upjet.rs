@@ -1,0 +1,115 @@
+//! How a managed resource of Crossplane's upjet provider is pointed at something that exists.
+
+use unmoor_core::Resource;
+
+use crate::owners::{Family, Manages};
+use crate::row::{AwsKind, Id, Naming, names_in_cluster};
+
+/// Every CRD serves this version.
+const FIRST_VERSION: &str = "v1beta1";
+
+/// The cluster-scoped kinds that release 2.6 stores in a later version. An object of any other
+/// version needs the provider's conversion webhook.
+const STORED_AS: &[(&str, &str, &str)] = &[
+    ("acm", "Certificate", "v1beta2"),
+    ("autoscaling", "AutoscalingGroup", "v1beta3"),
+    ("dynamodb", "Table", "v1beta2"),
+    ("ec2", "EBSSnapshotImport", "v1beta2"),
+    ("ec2", "Instance", "v1beta2"),
+    ("ec2", "LaunchTemplate", "v1beta2"),
+    ("ec2", "VPCEndpoint", "v1beta2"),
+    ("ec2", "VPCPeeringConnection", "v1beta2"),
+    ("ecr", "Repository", "v1beta2"),
+    ("efs", "AccessPoint", "v1beta2"),
+    ("efs", "FileSystem", "v1beta2"),
+    ("eks", "Cluster", "v1beta2"),
+    ("eks", "NodeGroup", "v1beta2"),
+    ("elasticache", "ReplicationGroup", "v1beta2"),
+    ("elasticache", "User", "v1beta2"),
+    ("elb", "ELB", "v1beta2"),
+    ("elbv2", "LB", "v1beta2"),
+    ("elbv2", "LBTargetGroup", "v1beta2"),
+    ("lambda", "Function", "v1beta2"),
+    ("rds", "Cluster", "v1beta2"),
+    ("rds", "Instance", "v1beta3"),
+    ("route53", "Record", "v1beta2"),
+    ("s3", "Bucket", "v1beta2"),
+];
+
+/// What the provider finds a resource by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ExternalName {
+    /// The annotation `crossplane.io/external-name`.
+    pub name: String,
+    /// The fields of `forProvider` that complete it, but for the region.
+    pub fields: Vec<(&'static str, String)>,
+}
+
+impl ExternalName {
+    pub(crate) fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            fields: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with(mut self, field: &'static str, value: &str) -> Self {
+        self.fields.push((field, value.to_owned()));
+        self
+    }
+
+    /// The name in its ARN if controllers go by that, and else its id.
+    pub(crate) fn usual(row: &AwsKind, resource: &Resource) -> Option<Self> {
+        let id = resource.id.as_str();
+        match (row.id, row.naming) {
+            (Id::Ec2(_), _) | (_, Naming::Unnamed | Naming::Separate) => Some(Self::new(id)),
+            (_, Naming::InCluster) => {
+                let (cluster, name) = names_in_cluster(id)?;
+                Some(Self::new(name).with("clusterName", cluster))
+            }
+            _ => Some(Self::new(&row.name_in(id)?)),
+        }
+    }
+}
+
+/// A kind of managed resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UpjetKind {
+    /// The first label of its API group.
+    pub service: &'static str,
+    /// The kind.
+    pub kind: &'static str,
+}
+
+impl UpjetKind {
+    /// Its API group, in the cluster-scoped or the namespaced form.
+    pub fn group(self, is_namespaced: bool) -> String {
+        let domain = Family::Upjet.domains()[usize::from(is_namespaced)];
+        format!("{}.{domain}", self.service)
+    }
+
+    /// The version to write it in.
+    pub fn version(self, is_namespaced: bool) -> &'static str {
+        let mut later = STORED_AS.iter().filter(|_| !is_namespaced);
+        let own = later.find(|it| (it.0, it.1) == (self.service, self.kind));
+        own.map_or(FIRST_VERSION, |it| it.2)
+    }
+}
+
+impl AwsKind {
+    /// The kind that manages one of these: that of a `crossplane-kind` tag, or else the plain one.
+    pub fn upjet_kind(&self, tagged: Option<&str>) -> Option<UpjetKind> {
+        let owners = self.owners.iter().filter(|it| it.family == Family::Upjet);
+        let all = owners.flat_map(|owners| {
+            owners.kinds.iter().filter_map(|manages| match *manages {
+                Manages::One(kind) | Manages::Adopted(kind) => Some(UpjetKind {
+                    service: owners.service,
+                    kind,
+                }),
+                _ => None,
+            })
+        });
+        let tagged = tagged.and_then(|it| it.split('.').next());
+        all.min_by_key(|it| !tagged.is_some_and(|tag| tag.eq_ignore_ascii_case(it.kind)))
+    }
+}
