@@ -15,7 +15,8 @@
  *   unpriced?: string[],
  *   waiting: string[], hanging: string[], next: string | null,
  * }} Stack
- * @typedef {{observed_at: string, stacks: Stack[], resources: Resource[]}} Findings
+ * @typedef {{stack_id: string, summary: string, notes: {code: string, message: string}[]}} Facts
+ * @typedef {{observed_at: string, stacks: Stack[], resources: Resource[], facts?: Facts[]}} Findings
  */
 
 /**

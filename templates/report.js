@@ -27,6 +27,7 @@ const resources = [...report.resources].sort((a, b) => verdicts.indexOf(a.verdic
 const byVerdict = Map.groupBy(resources, (r) => r.verdict);
 const byStack = Map.groupBy(resources, (r) => r.stack_id);
 const resourceOf = new Map(resources.map((r) => [r.id, r]));
+const factsOf = new Map(report.facts?.map((facts) => [facts.stack_id, facts]));
 const haystacks = resources.map((r) =>
   [r.id, r.name, r.kind, r.stack, r.stack_id, r.parts, r.blocked_by, r.evidence.map((n) => [n.code, n.message])]
     .join(" ")
@@ -136,7 +137,9 @@ function dependencies(stack) {
 /** @param {Stack} stack */
 function stackBody(stack) {
   const tally = Object.entries(stack.resources).map(([verdict, number]) => `${digits(number)} ${verdict}`);
+  const notes = factsOf.get(stack.id)?.notes ?? [];
   return [
+    ...definitions("Facts to decide by, which prove nothing", notes.map((it) => [it.code.replace("-", " "), it.message])),
     ...(stack.next ? [html("h3", "", "Next"), html("code", "command", stack.next)] : []),
     ...definitions("Stack", [
       ["id", stack.id],
@@ -153,13 +156,14 @@ function stackRow(stack) {
   const isLeftover = LEFTOVERS.includes(stack.verdict);
   const size = (isLeftover ? LEFTOVERS : [stack.verdict]).reduce((sum, each) => sum + (stack.resources[each] ?? 0), 0);
   const cost = isLeftover ? stack.leftover_cost_usd : stack.monthly_cost_usd;
+  const facts = factsOf.get(stack.id);
   const summary = [
     badge(stack.verdict),
     html("b", "", stack.name),
     html("span", "figure muted", `${digits(size)} resource${size === 1 ? "" : "s"}`),
     html("span", "figure muted", age(stack.since)),
     html("span", "figure", html("b", "", amount(cost, [stack])), html("span", "muted", " a month")),
-    html("span", "reason", stack.reason),
+    html("span", "reason", ...(facts ? [html("strong", "", facts.summary), " "] : []), stack.reason),
   ];
   return row(summary, () => stackBody(stack));
 }

@@ -3,6 +3,7 @@
 //! A row holds all that can be said of a kind without an SDK. Both providers, the IAM policies, the
 //! chart's RBAC, the prices and the docs read it. The rows are in `table/`.
 
+mod activity;
 mod code;
 mod data;
 mod owners;
@@ -19,6 +20,7 @@ mod upjet;
 
 use unmoor_core::{Arn, Kind, Target};
 
+pub use activity::UseMetric;
 pub use code::Code;
 pub use data::{BASIC_DATA, data_kinds, data_words};
 pub use owners::{Family, Manages, OwnerKinds, USERS};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use unmoor_core::{Arn, Content, Kind, Origin, Resource, Target};
 
+use crate::activity::UseMetric;
 use crate::code::Code;
 use crate::owners::OwnerKinds;
 use crate::signatures::Signature;
@@ -70,6 +71,8 @@ pub struct AwsKind {
     /// What Crossplane's upjet provider finds one by, for `adopt`.
     pub external_name: fn(&Self, &Resource) -> Option<ExternalName>,
 
+    /// The metrics that show when it was last used.
+    pub use_metrics: &'static [UseMetric],
     /// Each billed item with its price: on demand in us-east-1, in USD for a month of 730 hours,
     /// without traffic.
     pub prices: &'static [(&'static str, f64)],
@@ -153,6 +156,7 @@ impl AwsKind {
             name_fields: &[],
             owners: &[],
             external_name: ExternalName::usual,
+            use_metrics: &[],
             prices: &[],
             billed_by: "resource",
             quota: None,

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use clap::{Args, ValueEnum};
 
 use super::{Context, Failure, Status, logging};
+use crate::pass::FactsFor;
 use crate::report::text::inert;
 use crate::report::{Report, Screen, export};
 
@@ -45,6 +46,14 @@ impl OutputFlags {
     /// Whether standard output is for a person, and so may hold more than one document.
     pub fn is_table(self) -> bool {
         self.output == Format::Table
+    }
+
+    /// The stacks whose facts a report of everything shows in this format.
+    pub fn facts_shown(self) -> FactsFor<'static> {
+        match self.output {
+            Format::Html => FactsFor::Foremost,
+            _ => FactsFor::Nothing,
+        }
     }
 
     /// Prints the report and gives `status`, which is raised if the report cannot be written.

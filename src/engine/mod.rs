@@ -3,6 +3,7 @@
 mod approvals;
 mod assess;
 mod assessment;
+mod background;
 mod everything_of;
 mod focus;
 mod inspect;
@@ -21,6 +22,7 @@ use unmoor_core::ledger::Signoff;
 use unmoor_core::{AccountId, Policy};
 
 pub use assessment::Assessment;
+pub(crate) use background::Background;
 pub(crate) use focus::Focus;
 pub(crate) use observe::Unconfirmed;
 pub(crate) use planning::{checked_plan, fault_message};

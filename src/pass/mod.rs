@@ -5,6 +5,7 @@
 mod adopt;
 mod approve;
 mod collect;
+mod facts;
 mod summaries;
 #[cfg(all(test, feature = "demo"))]
 mod tests;
@@ -15,6 +16,7 @@ use unmoor_core::ledger::Signoff;
 pub use unmoor_judge::Name;
 
 pub use self::approve::{Approved, ProposedApproval};
+pub use self::facts::FactsFor;
 use crate::cost::Prices;
 use crate::engine::{Assessment, Engine, Planned, Request, SavedPlan};
 pub use crate::executor::{Run, StepEvent};
@@ -41,6 +43,15 @@ impl Pass {
     /// Reports on everything or, with names, on those stacks. It writes only its ledger, and
     /// reports even if it cannot.
     pub async fn scan(&self, names: &[Name]) -> Result<Report, Error> {
+        self.scan_with_facts(names, FactsFor::Nothing).await
+    }
+
+    /// The same, with facts to decide by for some of the suspect stacks.
+    pub async fn scan_with_facts(
+        &self,
+        names: &[Name],
+        wanted: FactsFor<'_>,
+    ) -> Result<Report, Error> {
         let engine = &self.engine;
         let observation = engine.observe().await;
         let mut assessment = engine.assess(observation, names).await?;
@@ -57,6 +68,7 @@ impl Pass {
             draft.add_unconfirmed(unconfirmed, &gaps);
         }
         let mut report = draft.finish();
+        self.add_facts(&assessment, &mut report, wanted).await;
         let recorded = self.record(assessment, &report).await;
         report.gaps.extend(recorded.err().as_ref().map(unrecorded));
         Ok(report)

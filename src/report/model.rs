@@ -50,6 +50,9 @@ pub struct Report {
     /// Whether `--timeout` ended the run. The next one goes on from there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub timed_out: bool,
+    /// After `explain` and `scan -o html`: facts to decide by, for suspect stacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<super::FactsEntry>,
     /// With `scan --since`, what is new and what is resolved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<super::Changes>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use unmoor_core::ResourceId;
+use unmoor_core::{ResourceId, StackId};
 
 use super::text::short_id;
 use super::{Report, ResourceEntry, StackEntry};
@@ -14,6 +14,16 @@ pub enum Subject<'a> {
     Stack(&'a StackEntry),
     /// A resource, or the parent of the part that was named.
     Resource(&'a ResourceEntry),
+}
+
+impl<'a> Subject<'a> {
+    /// The id of the stack that it is or belongs to.
+    pub fn stack_id(self) -> Option<&'a StackId> {
+        match self {
+            Self::Stack(stack) => Some(&stack.id),
+            Self::Resource(resource) => resource.stack_id.as_ref(),
+        }
+    }
 }
 
 impl Report {

@@ -65,6 +65,34 @@ fn a_stack_s_graph_has_its_blocker_and_leads_to_the_evidence() {
 }
 
 #[test]
+fn a_suspect_stack_leads_with_the_gist_of_its_facts() {
+    let mut report = sample::scan();
+    let suspect = report
+        .stacks
+        .iter()
+        .find(|it| it.name == "ci-4711")
+        .unwrap();
+    let facts = json!([{
+        "stack_id": suspect.id,
+        "summary": "Unused since 3 March.",
+        "notes": [{"code": "needed-by", "message": "<b>a database</b>"}],
+        "last_used": {},
+        "cost_since_usd": 0.0,
+    }]);
+    report.facts = serde_json::from_value(facts).unwrap();
+    let mut page = open(&report);
+    page.click("#suspect");
+    assert_eq!(
+        page.texts("#stacks .reason strong"),
+        ["Unused since 3 March."]
+    );
+    page.click("#stacks summary");
+    assert_eq!(page.texts("#stacks dt")[0], "needed by");
+    assert_eq!(page.texts("#stacks dd")[0], "<b>a database</b>");
+    assert!(page.trouble().is_empty(), "{:?}", page.trouble());
+}
+
+#[test]
 fn the_page_follows_the_colour_scheme_and_fits_a_phone() {
     let mut page = open(&sample::scan());
     let [light, dark] = ["light", "dark"].map(|scheme| {

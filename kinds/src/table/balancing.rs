@@ -2,6 +2,7 @@
 
 use unmoor_core::{Arn, Target};
 
+use crate::activity::{BALANCER_USE, CLASSIC_BALANCER_USE};
 use crate::code::Code::{self, Is};
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
@@ -60,6 +61,7 @@ pub const LOAD_BALANCER: &AwsKind = &AwsKind {
             ],
         ),
     ],
+    use_metrics: BALANCER_USE,
     prices: &[("load-balancer", 16.43)],
     // Application and network balancers have 50 each, and are counted together.
     quota: Some(100),
@@ -104,6 +106,7 @@ pub const CLASSIC_LOAD_BALANCER: &AwsKind = &AwsKind {
             &[One("ELB"), Part("ELBAttachment", "elbName")],
         ),
     ],
+    use_metrics: CLASSIC_BALANCER_USE,
     prices: &[("classic-load-balancer", 18.25)],
     quota: Some(20),
     ..AwsKind::new(

@@ -2,6 +2,7 @@
 
 use unmoor_core::Content;
 
+use crate::activity::{INSTANCE_USE, VOLUME_USE};
 use crate::code::Code::{Is, Says};
 use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
@@ -30,6 +31,7 @@ pub const VOLUME: &AwsKind = &AwsKind {
         ),
         community("ec2", &[One("Volume")]),
     ],
+    use_metrics: VOLUME_USE,
     prices: &[("volume/gp2", 0.10), ("volume/gp3", 0.08)],
     billed_by: "gigabyte",
     ..AwsKind::new(
@@ -84,6 +86,7 @@ pub const INSTANCE: &AwsKind = &AwsKind {
         community("ec2", &[One("Instance")]),
         ack("ec2", &[One("Instance")]),
     ],
+    use_metrics: INSTANCE_USE,
     prices: &[
         ("instance/t3.medium", 30.37),
         ("instance/t3.large", 60.74),

@@ -1,5 +1,6 @@
 //! The ways into and out of a VPC.
 
+use crate::activity::NAT_GATEWAY_USE;
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
@@ -52,6 +53,7 @@ pub const NAT_GATEWAY: &AwsKind = &AwsKind {
         community("ec2", &[One("NATGateway")]),
         ack("ec2", &[One("NATGateway")]),
     ],
+    use_metrics: NAT_GATEWAY_USE,
     prices: &[("nat-gateway", 32.85)],
     ..AwsKind::new(
         "ec2:nat-gateway",

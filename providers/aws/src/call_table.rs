@@ -12,7 +12,7 @@ use unmoor_core::{Content, Kind};
 use crate::call_allowlist::Allowlist;
 use crate::calls::{Call, Feature, Service};
 use crate::spec::Spec;
-use crate::{kinds, machines, regions, roles, trail, unconfirmed, uses};
+use crate::{kinds, machines, metrics, regions, roles, trail, unconfirmed, uses};
 
 pub(crate) const WHO_AM_I: Call = Service::Sts.read("GetCallerIdentity").always_allowed();
 pub(crate) const PUT_LEDGER: Call = Service::S3.change("PutObject").only_for(Feature::S3Ledger);
@@ -39,11 +39,12 @@ pub(crate) static ALLOWLIST: LazyLock<Allowlist> = LazyLock::new(|| {
 ///
 /// Those that delete data are there only for these kinds.
 pub(crate) fn table(data: &BTreeSet<Kind>) -> impl Iterator<Item = Call> {
-    const GENERAL: [Call; 9] = [
+    const GENERAL: [Call; 10] = [
         WHO_AM_I,
         GET_LEDGER,
         PUT_LEDGER,
         machines::STOP,
+        metrics::GET,
         regions::DESCRIBE,
         roles::ASSUME,
         roles::LIST_ACCOUNTS,

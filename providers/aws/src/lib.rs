@@ -10,6 +10,7 @@ mod session;
 
 mod account;
 mod arn;
+mod background;
 mod batch;
 mod ca_bundle;
 mod call_allowlist;
@@ -46,6 +47,7 @@ mod user_search;
 mod uses;
 mod writer;
 
+pub use background::Creation;
 pub use calls::Feature;
 pub use connect::{Connection, connect};
 pub use demand::{Demand, Pointer};

@@ -1,6 +1,7 @@
 //! CloudWatch's metrics, for the use that nothing else shows.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::ops::Range;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use aws_sdk_cloudwatch::types::{self, Dimension, MetricDataQuery, MetricStat, StatusCode};
 use jiff::Timestamp;
@@ -17,6 +18,10 @@ pub(crate) const GET: Call = Service::CloudWatch.read("GetMetricData");
 const METRICS_IN_A_CALL: usize = 500;
 /// A longer window is read by the hour, which keeps the reply small.
 const BY_THE_MINUTE: Duration = Duration::from_secs(3 * 3600);
+
+const DAY_SECONDS: i32 = 24 * 3600;
+/// For how many days CloudWatch keeps a metric.
+const DAYS_KEPT: i64 = 455;
 
 /// One time series. CloudWatch finds it only by all of its dimensions.
 #[derive(Clone, Debug)]
@@ -48,23 +53,50 @@ pub(crate) async fn activity(
     metrics: &[Metric],
     window: Duration,
 ) -> Result<Vec<Summary>> {
-    let chunks = metrics.chunks(METRICS_IN_A_CALL);
-    gather(chunks.map(|metrics| in_one_call(aws, metrics, window))).await
+    let (now, period) = (aws.now(), if window <= BY_THE_MINUTE { 60 } else { 3600 });
+    let span = now.checked_sub(window).unwrap_or(UNIX_EPOCH)..now;
+    read(aws, metrics, &span, period).await
 }
 
-async fn in_one_call(aws: &Session, metrics: &[Metric], window: Duration) -> Result<Vec<Summary>> {
-    let period = if window <= BY_THE_MINUTE { 60 } else { 3600 };
+/// The start of the last day, in UTC, on which each metric was above zero.
+pub(crate) async fn last_days(
+    aws: &Session,
+    metrics: &[Metric],
+    now: Timestamp,
+) -> Result<Vec<Option<Timestamp>>> {
+    let day = i64::from(DAY_SECONDS);
+    let first = Timestamp::from_second((now.as_second() / day - DAYS_KEPT) * day);
+    let span = first.unwrap_or_default().into()..now.into();
+    let all = read(aws, metrics, &span, DAY_SECONDS).await?;
+    Ok(all.into_iter().map(|it| it.last).collect())
+}
+
+async fn read(
+    aws: &Session,
+    metrics: &[Metric],
+    span: &Range<SystemTime>,
+    period: i32,
+) -> Result<Vec<Summary>> {
+    let chunks = metrics.chunks(METRICS_IN_A_CALL);
+    gather(chunks.map(|metrics| in_one_call(aws, metrics, span, period))).await
+}
+
+async fn in_one_call(
+    aws: &Session,
+    metrics: &[Metric],
+    span: &Range<SystemTime>,
+    period: i32,
+) -> Result<Vec<Summary>> {
     let ids: Vec<_> = (0..metrics.len()).map(|n| format!("m{n}")).collect();
     let queries = ids.iter().zip(metrics);
     let queries = queries.map(|(id, metric)| query(id, metric, period));
-    let now = aws.now();
     let request = aws
         .cloudwatch()
         .get_metric_data()
         .set_metric_data_queries(Some(queries.collect()))
-        .start_time(now.checked_sub(window).unwrap_or(UNIX_EPOCH).into())
+        .start_time(span.start.into())
         // The end is exclusive, and the present minute counts.
-        .end_time((now + Duration::from_secs(60)).into());
+        .end_time((span.end + Duration::from_secs(60)).into());
     let results = list!(aws, GET, request => metric_data_results)?;
     let summary = |(id, metric): (&String, &Metric)| {
         let pages = || results.iter().filter(|it| it.id.as_ref() == Some(id));

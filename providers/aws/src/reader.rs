@@ -274,15 +274,19 @@ impl Reader {
         since: Timestamp,
         until: Timestamp,
     ) -> Result<Vec<TrailEvent>, Gap> {
-        let global = || regions::global_region(&self.shared_account().home);
-        let recorded_in = Scope {
-            account: scope.account.clone(),
-            region: Some(scope.region.clone().unwrap_or_else(global)),
-        };
         let gap = |error: Error| error.gap("CloudTrail", self.account(), GapImpact::Nothing);
-        let aws = self.0.sessions.in_scope(&recorded_in).map_err(gap)?;
+        let aws = self.trail_session(scope).map_err(gap)?;
         let events = trail::events(&aws, scope, kinds, since..until).await;
         events.map_err(gap)
+    }
+
+    /// The session of the region whose CloudTrail records the calls in this scope.
+    pub(crate) fn trail_session(&self, scope: &Scope) -> Result<Arc<Session>> {
+        let global = || regions::global_region(&self.shared_account().home);
+        self.0.sessions.in_scope(&Scope {
+            account: scope.account.clone(),
+            region: Some(scope.region.clone().unwrap_or_else(global)),
+        })
     }
 
     /// The marked resources of kinds that unmoor does not always list. Some may be gone: the tagging API

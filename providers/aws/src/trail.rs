@@ -40,7 +40,13 @@ pub(crate) async fn events(
         {
             let period = &period;
             work.push(async move {
-                let entries = look_up(aws, event.call.action, period).await?;
+                let (key, name) = (LookupAttributeKey::EventName, event.call.action);
+                let lookup = Lookup { key, value: name, period, pages: MAX_PAGES };
+                let (entries, is_whole) = look_up(aws, lookup).await?;
+                if !is_whole {
+                    let (region, read) = (aws.region(), entries.len());
+                    tracing::warn!(%region, name, read, "CloudTrail has more events; only the newest were read");
+                }
                 let read = |entry| parse(aws, scope, spec, event, entry);
                 Ok(entries.iter().filter_map(read).collect::<Vec<_>>())
             });
@@ -49,31 +55,46 @@ pub(crate) async fn events(
     Ok(without_repeats(gather(work).await?))
 }
 
-async fn look_up(aws: &Session, name: &str, period: &Range<Timestamp>) -> Result<Vec<Entry>> {
-    let by_name = LookupAttribute::builder()
-        .attribute_key(LookupAttributeKey::EventName)
-        .attribute_value(name)
+/// The events of a period that have one attribute.
+pub(crate) struct Lookup<'a> {
+    pub key: LookupAttributeKey,
+    pub value: &'a str,
+    pub period: &'a Range<Timestamp>,
+    /// The most to read.
+    pub pages: usize,
+}
+
+/// The events, the newest first, and whether those are all.
+pub(crate) async fn look_up(aws: &Session, lookup: Lookup<'_>) -> Result<(Vec<Entry>, bool)> {
+    let period = lookup.period;
+    let attribute = LookupAttribute::builder()
+        .attribute_key(lookup.key)
+        .attribute_value(lookup.value)
         .build()
         .map_err(|error| Error::Unusable(error.to_string()))?;
     let request = aws
         .cloudtrail()
         .lookup_events()
-        .lookup_attributes(by_name)
+        .lookup_attributes(attribute)
         .start_time(DateTime::from_millis(period.start.as_millisecond()))
         .end_time(DateTime::from_millis(period.end.as_millisecond()))
         .max_results(PAGE);
     let (mut entries, mut token) = (Vec::new(), None);
-    for _ in 0..MAX_PAGES {
+    for _ in 0..lookup.pages {
         let page = send!(aws, LOOK_UP, request.clone().set_next_token(token))?;
         entries.extend(page.events.unwrap_or_default());
         token = page.next_token.filter(|token| !token.is_empty());
         if token.is_none() {
-            return Ok(entries);
+            return Ok((entries, true));
         }
     }
-    let (region, read) = (aws.region(), entries.len());
-    tracing::warn!(%region, name, read, "CloudTrail has more events; only the newest were read");
-    Ok(entries)
+    Ok((entries, false))
+}
+
+pub(crate) fn caller(entry: &Entry, record: &Value) -> String {
+    let identity = &record["userIdentity"];
+    let caller = text(&identity["arn"]).or_else(|| text(&identity["invokedBy"]));
+    caller.unwrap_or_else(|| entry.username().unwrap_or("someone").to_owned())
 }
 
 fn parse(
@@ -104,13 +125,11 @@ fn parse(
         None if spec.kind == NODEGROUP => TrailOutcome::Deleted,
         _ => return None,
     };
-    let identity = &record["userIdentity"];
-    let caller = text(&identity["arn"]).or_else(|| text(&identity["invokedBy"]));
     Some(TrailEvent {
         id: entry.event_id()?.to_owned(),
         at: time(entry.event_time())?,
         call: event.call.action.to_owned(),
-        caller: caller.unwrap_or_else(|| entry.username().unwrap_or("someone").to_owned()),
+        caller: caller(entry, &record),
         scope: scope.clone(),
         kind: spec.kind.kind(),
         target,

@@ -5,6 +5,7 @@ use clap::Args;
 use crate::cli::flags::PassFlags;
 use crate::cli::output::OutputFlags;
 use crate::cli::{Context, Failure, Status, progress, values};
+use crate::pass::FactsFor;
 use crate::report::Report;
 
 const EXAMPLES: &str = "\
@@ -14,6 +15,8 @@ Examples:
   unmoor explain arn:aws:iam::123456789012:role/shop-nodes -o json";
 
 /// Show one resource's or stack's verdict, evidence, blockers and next step
+///
+/// For a suspect it also reads who made its stack, when that was last used, and what needs it.
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub struct Explain {
@@ -29,7 +32,8 @@ pub struct Explain {
 impl Explain {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let pass = self.pass.connect(context).await?;
-        let mut report = progress::reading(pass.scan(&[])).await?;
+        let scan = pass.scan_with_facts(&[], FactsFor::Subject(&self.id));
+        let mut report = progress::reading(scan).await?;
         let subjects = report.find(&self.id);
         if subjects.is_empty() {
             return Err(not_found(&report, &self.id));

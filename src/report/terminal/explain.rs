@@ -8,7 +8,7 @@ use unmoor_core::{ResourceId, Verdict};
 use super::page::{BAD, BOLD, DIM, NORMAL, Page, cell, style_of};
 use super::{Screen, findings};
 use crate::report::text::{short_id, some_of};
-use crate::report::{Amount, Report, ResourceEntry, StackEntry, Subject};
+use crate::report::{Amount, FactsEntry, Report, ResourceEntry, StackEntry, Subject};
 
 /// A name can fit any number of resources. Past a few, the person wants an id.
 const SUBJECTS: usize = 5;
@@ -51,8 +51,18 @@ fn fact(page: &mut Page, name: &str, value: &str) {
     page.item((&format!("  {}", cell(name, 10)), &DIM), value, &NORMAL);
 }
 
+fn notes(page: &mut Page, facts: &FactsEntry) {
+    for note in &facts.notes {
+        fact(page, &note.code.replace('-', " "), &note.message);
+    }
+}
+
 fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
     title(page, stack.verdict, &format!("stack {}", stack.name));
+    let facts = report.facts.iter().find(|it| it.stack_id == stack.id);
+    facts
+        .iter()
+        .for_each(|it| page.paragraph(2, &it.summary, &BOLD));
     fact(page, "id", stack.id.as_str());
     fact(page, "account", &some_of(&stack.accounts));
     fact(page, "age", &report.age_of(stack));
@@ -68,6 +78,11 @@ fn explain_stack(page: &mut Page, report: &Report, stack: &StackEntry) {
     }
     if stack.resources.contains_key(&Verdict::Suspect) {
         page.paragraph(2, SUSPECTS, &style_of(Verdict::Suspect));
+    }
+
+    if let Some(facts) = facts {
+        page.heading("Facts to decide by, which prove nothing");
+        notes(page, facts);
     }
 
     let about = report.about(&[Subject::Stack(stack)]);
@@ -141,6 +156,13 @@ fn explain_resource(page: &mut Page, report: &Report, resource: &ResourceEntry) 
                 &some_of(ids.iter().map(|id| short_id(id.as_str()))),
             );
         }
+    }
+
+    let mut facts = report.facts.iter();
+    if let Some(facts) = facts.find(|it| Some(&it.stack_id) == resource.stack_id.as_ref()) {
+        page.heading("Facts about its stack, which prove nothing");
+        page.paragraph(2, &facts.summary, &BOLD);
+        notes(page, facts);
     }
 
     page.heading("Evidence");

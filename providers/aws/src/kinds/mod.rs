@@ -2,8 +2,8 @@
 
 mod bucket_objects;
 pub(crate) mod by_name;
-mod dns_owners;
 pub(crate) mod cluster_access;
+mod dns_owners;
 mod ebs_backup;
 pub(crate) mod eks;
 mod elasticache;
