@@ -55,6 +55,16 @@ pub(crate) const VOLUME_USE: &[UseMetric] = &[
     UseMetric::by_id("AWS/EBS", "VolumeReadOps", "VolumeId"),
     UseMetric::by_id("AWS/EBS", "VolumeWriteOps", "VolumeId"),
 ];
+pub(crate) const DB_INSTANCE_USE: &[UseMetric] = &[UseMetric::by_name(
+    "AWS/RDS",
+    "DatabaseConnections",
+    "DBInstanceIdentifier",
+)];
+pub(crate) const FILE_SYSTEM_USE: &[UseMetric] = &[UseMetric::by_name(
+    "AWS/EFS",
+    "ClientConnections",
+    "FileSystemId",
+)];
 pub(crate) const CLASSIC_BALANCER_USE: &[UseMetric] = &[UseMetric {
     is_traffic: true,
     ..UseMetric::by_name("AWS/ELB", "RequestCount", "LoadBalancerName")

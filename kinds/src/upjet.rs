@@ -30,6 +30,7 @@ const STORED_AS: &[(&str, &str, &str)] = &[
     ("elbv2", "LB", "v1beta2"),
     ("elbv2", "LBTargetGroup", "v1beta2"),
     ("lambda", "Function", "v1beta2"),
+    ("neptune", "Cluster", "v1beta2"),
     ("rds", "Cluster", "v1beta2"),
     ("rds", "Instance", "v1beta3"),
     ("route53", "Record", "v1beta2"),
@@ -109,7 +110,25 @@ impl AwsKind {
                 _ => None,
             })
         });
-        let tagged = tagged.and_then(|it| it.split('.').next());
-        all.min_by_key(|it| !tagged.is_some_and(|tag| tag.eq_ignore_ascii_case(it.kind)))
+        let is_tagged = |it: &UpjetKind| {
+            let start = format!("{}.{}.", it.kind.to_lowercase(), it.service);
+            tagged.is_some_and(|tag| tag.starts_with(&start))
+        };
+        all.min_by_key(|it| !is_tagged(it))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_tag_chooses_among_the_kinds_of_one_row() {
+        let chosen = |tag| {
+            crate::DB_INSTANCE
+                .upjet_kind(tag)
+                .map(|it| (it.service, it.kind))
+        };
+        assert_eq!(chosen(None), Some(("rds", "Instance")));
+        let tag = "clusterinstance.docdb.aws.m.upbound.io";
+        assert_eq!(chosen(Some(tag)), Some(("docdb", "ClusterInstance")));
     }
 }

@@ -101,7 +101,7 @@ impl Calls {
             }
             Ok(Progress::Again(why)) => {
                 // Each try costs a recheck, so they come less often than polls.
-                let delay = interval_after(scheduler.running_for(step)) * 4;
+                let delay = interval_after(scheduler.running_for(step) / 2) * 4;
                 scheduler.wait(step, after(delay), &why);
             }
             Ok(Progress::Refused(why)) if scheduler.tasks[step].refusals < MAX_REFUSALS => {

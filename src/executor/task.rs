@@ -71,7 +71,7 @@ impl Watch {
     }
 }
 
-/// The time between two polls. It grows with the wait, since a slow deletion seldom ends soon.
+/// The time between two polls. It doubles the wait so far, since a slow deletion seldom ends soon.
 pub(super) fn interval_after(waited: Duration) -> Duration {
-    (waited / 2).clamp(FIRST_INTERVAL, LONGEST_INTERVAL)
+    waited.clamp(FIRST_INTERVAL, LONGEST_INTERVAL)
 }

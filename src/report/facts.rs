@@ -119,7 +119,7 @@ impl<'a> Case<'a> {
             (_, None) if self.read.last_days.is_empty() => {
                 "AWS has no record that shows whether it is used.".to_owned()
             }
-            (_, None) => "Unused for as long as AWS keeps metrics, which is 15 months.".to_owned(),
+            (_, None) => "No use shows in 15 months of metrics.".to_owned(),
         }
     }
 

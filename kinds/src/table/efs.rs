@@ -2,6 +2,7 @@
 
 use unmoor_core::Content;
 
+use crate::activity::FILE_SYSTEM_USE;
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
@@ -32,6 +33,7 @@ pub const FILE_SYSTEM: &AwsKind = &AwsKind {
         community("efs", &[One("FileSystem")]),
         ack("efs", &[One("FileSystem")]),
     ],
+    use_metrics: FILE_SYSTEM_USE,
     prices: &[
         ("file-system/standard", 0.3),
         ("file-system/infrequent", 0.016),

@@ -3,6 +3,7 @@
 use unmoor_core::Content;
 
 use super::database_prices::DATABASES;
+use crate::activity::DB_INSTANCE_USE;
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
@@ -68,6 +69,7 @@ pub const DB_INSTANCE: &AwsKind = &AwsKind {
         ack("rds", &[One("DBInstance")]),
         ack("documentdb", &[One("DBInstance")]),
     ],
+    use_metrics: DB_INSTANCE_USE,
     prices: DATABASES,
     billed_by: "instance in each zone, or gigabyte",
     ..rds(

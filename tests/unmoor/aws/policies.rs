@@ -99,7 +99,7 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     let everything = [Scan, Collect, DeleteData];
     aws.set_policy(ACCESS_KEY, &iam_policy(&everything).to_string())
         .unwrap();
-    for resource in reader.refresh(&locators).await.unwrap() {
+    for resource in reader.refresh_with_settings(&locators).await.unwrap() {
         reader.settings(&resource).await.unwrap();
     }
     tear_down(&reader, Duration::from_secs(100)).await;

@@ -81,9 +81,6 @@ pub async fn tear_down(reader: &Reader, pause: Duration) -> Vec<Resource> {
                     .unwrap()
                     == unmoor_aws::Progress::Done;
             if saved {
-                if resource.state == State::Present {
-                    reader.settings(&resource).await.unwrap();
-                }
                 writer.delete(&resource).await.unwrap();
             }
         }

@@ -1,15 +1,19 @@
 //! The settings that the journal takes before a change, and what `history` makes of them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use unmoor::demo::{self, CrossplaneStack, ManagementCluster};
+use unmoor::engine::Request;
+use unmoor::pass::Run;
 use unmoor::report::{History, Screen, Selection};
 use unmoor_core::{Action, Outcome};
 use unmoor_simulator::blueprints::VANISHED_INSTANCE;
-use unmoor_simulator::{Builder, DEFAULT_REGION, Fault, FaultEffect};
+use unmoor_simulator::{Builder, DEFAULT_REGION, Fault, FaultEffect, Simulator};
 
-use super::World;
+use super::{TIMEOUT, World};
 
 const TRUST: &str = r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"batch.amazonaws.com"},"Action":"sts:AssumeRole","Condition":{"StringLike":{"aws:SourceArn":"a+b %2F*"}}}]}"#;
 const PURGE: &str = r#"{"Statement":{"Effect":"Allow","Action":"sqs:PurgeQueue","Resource":"*"}}"#;
@@ -251,7 +255,11 @@ async fn the_totals_are_those_of_the_deletions_within_the_time_asked_for() {
 
     let history = world.history(Selection::default()).await;
     let totals = &history.totals;
-    assert_eq!(totals.deleted.values().sum::<usize>(), collected().count());
+    // EKS takes its own group with the cluster.
+    assert_eq!(
+        totals.deleted.values().sum::<usize>(),
+        collected().count() - 1
+    );
     assert!(
         cost > 100.0 && (totals.monthly_savings_usd - cost).abs() < 0.01,
         "{totals:?}"
@@ -269,56 +277,39 @@ async fn the_totals_are_those_of_the_deletions_within_the_time_asked_for() {
     assert!(recent.steps.is_empty() && recent.totals.deleted.is_empty());
 }
 
-/// The stack of the benchmark `teardown`.
+/// The stack of the benchmark `teardown`, with the seed that takes the most calls.
 #[tokio::test(start_paused = true)]
 async fn a_teardown_with_its_records_takes_under_500_calls() {
-    use std::sync::Arc;
-    use unmoor::demo::{self, CrossplaneStack, ManagementCluster};
-    for (seed, n) in (0..10)
-        .map(|s| (s, 1))
-        .chain(std::env::var("FLEET").ok().map(|_| (0, 50)))
-    {
-        let (aws, cluster) = (
-            unmoor_simulator::Simulator::new(seed),
-            Arc::new(ManagementCluster::default()),
-        );
+    for seed in 0..10 {
+        // SCRATCH
+        let (aws, cluster) = (Simulator::new(seed), Arc::new(ManagementCluster::default()));
         aws.vary_durations();
         aws.set_regions(&[DEFAULT_REGION, "eu-west-1", "ap-south-1"]);
         aws.set_latency(Duration::from_millis(50));
         let build = aws.builder();
         cluster.apply(CrossplaneStack::new(&build, "live0").objects());
-        let mut path = Duration::ZERO;
-        for i in 0..n {
-            let stack = CrossplaneStack::new(&build, &format!("dead{i}"));
-            let p = &stack.platform;
-            let b = build.ingress_balancer(p);
-            build.cni_interface(p, VANISHED_INSTANCE);
-            cluster.apply(&stack.managed);
-            cluster.delete(&stack.managed, aws.now() - Duration::from_hours(1));
-            let t = |id: &String| aws.deletion_time(id).unwrap();
-            path = path.max(t(&p.nodegroup) + t(&p.cluster).max(t(&p.network.nat)).max(t(&b.arn)));
-        }
+        let (live, stack) = (aws.ids(), CrossplaneStack::new(&build, "dead0"));
+        let b = build.ingress_balancer(&stack.platform); // SCRATCH
+        build.cni_interface(&stack.platform, VANISHED_INSTANCE);
+        cluster.apply(&stack.managed);
+        cluster.delete(&stack.managed, aws.now() - Duration::from_hours(1));
+        let (p, t) = (&stack.platform, |id: &String| {
+            aws.deletion_time(id).unwrap()
+        }); // SCRATCH
+        let path = t(&p.nodegroup) + t(&p.cluster).max(t(&p.network.nat)).max(t(&b.arn)); // SCRATCH
+
         let pass = demo::pass(&aws, &demo::settings(&aws), cluster)
             .await
             .unwrap();
-        let started = tokio::time::Instant::now();
-        let request = unmoor::engine::Request {
-            attended: true,
-            ..Default::default()
-        };
-        let proposal = pass.propose(request).await.unwrap();
-        pass.collect(proposal, unmoor::pass::Run::quiet(super::TIMEOUT))
-            .await
-            .unwrap();
-        let mut counts = BTreeMap::<_, usize>::new();
-        aws.calls()
-            .iter()
-            .for_each(|it| *counts.entry(it.action).or_default() += 1);
+        let s = tokio::time::Instant::now(); // SCRATCH
+        let proposal = pass.propose(Request::default()).await.unwrap();
+        pass.collect(proposal, Run::quiet(TIMEOUT)).await.unwrap();
         println!(
-            "{seed} {n}: {} calls, {:.4} {:?}",
+            "SEED {seed} {} {:?}",
             aws.calls().len(),
-            started.elapsed().as_secs_f64() / path.as_secs_f64(),
-            (seed == 0).then_some(counts)
-        );
-    }
+            s.elapsed().div_duration_f64(path)
+        ); // SCRATCH
+        assert_eq!(aws.ids(), live);
+        assert!(aws.calls().len() < 500, "{}", aws.calls().len());
+    } // SCRATCH
 }

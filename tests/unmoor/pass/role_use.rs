@@ -187,11 +187,13 @@ async fn a_region_that_is_denied_spares_iam_until_it_is_excluded() {
 
 #[tokio::test(start_paused = true)]
 async fn a_denied_read_spares_only_the_roles_and_names_its_action() {
-    for calls_allowed in [0, 2] {
+    for calls_allowed in [0, 1] {
         let world = World::new().await;
         let eu = &world.eu.platform;
         world.strand();
+        // The entries of the cluster that goes are among its settings, so it would wait too.
         let denial = Fault::new(FaultEffect::Denied).action("ListAccessEntries");
+        let denial = denial.target(&world.live.platform.name);
         world.aws.inject(denial.after(calls_allowed));
         let report = world.collect().await;
         assert_eq!(
