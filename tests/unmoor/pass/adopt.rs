@@ -134,11 +134,6 @@ async fn every_kind_is_owned_once_it_is_adopted() {
             "{}",
             adoption.manifests.len()
         );
-        std::fs::write(
-            format!("/tmp/wt/record/{domain}.json"),
-            json!(adoption.manifests).to_string(),
-        )
-        .unwrap(); // SCRATCH
 
         let mut manifests = adoption.manifests;
         if domain.contains(".m.") {

@@ -280,36 +280,23 @@ async fn the_totals_are_those_of_the_deletions_within_the_time_asked_for() {
 /// The stack of the benchmark `teardown`, with the seed that takes the most calls.
 #[tokio::test(start_paused = true)]
 async fn a_teardown_with_its_records_takes_under_500_calls() {
-    for seed in 0..10 {
-        // SCRATCH
-        let (aws, cluster) = (Simulator::new(seed), Arc::new(ManagementCluster::default()));
-        aws.vary_durations();
-        aws.set_regions(&[DEFAULT_REGION, "eu-west-1", "ap-south-1"]);
-        aws.set_latency(Duration::from_millis(50));
-        let build = aws.builder();
-        cluster.apply(CrossplaneStack::new(&build, "live0").objects());
-        let (live, stack) = (aws.ids(), CrossplaneStack::new(&build, "dead0"));
-        let b = build.ingress_balancer(&stack.platform); // SCRATCH
-        build.cni_interface(&stack.platform, VANISHED_INSTANCE);
-        cluster.apply(&stack.managed);
-        cluster.delete(&stack.managed, aws.now() - Duration::from_hours(1));
-        let (p, t) = (&stack.platform, |id: &String| {
-            aws.deletion_time(id).unwrap()
-        }); // SCRATCH
-        let path = t(&p.nodegroup) + t(&p.cluster).max(t(&p.network.nat)).max(t(&b.arn)); // SCRATCH
+    let (aws, cluster) = (Simulator::new(3), Arc::new(ManagementCluster::default()));
+    aws.vary_durations();
+    aws.set_regions(&[DEFAULT_REGION, "eu-west-1", "ap-south-1"]);
+    aws.set_latency(Duration::from_millis(50));
+    let build = aws.builder();
+    cluster.apply(CrossplaneStack::new(&build, "live0").objects());
+    let (live, stack) = (aws.ids(), CrossplaneStack::new(&build, "dead0"));
+    build.ingress_balancer(&stack.platform);
+    build.cni_interface(&stack.platform, VANISHED_INSTANCE);
+    cluster.apply(&stack.managed);
+    cluster.delete(&stack.managed, aws.now() - Duration::from_hours(1));
 
-        let pass = demo::pass(&aws, &demo::settings(&aws), cluster)
-            .await
-            .unwrap();
-        let s = tokio::time::Instant::now(); // SCRATCH
-        let proposal = pass.propose(Request::default()).await.unwrap();
-        pass.collect(proposal, Run::quiet(TIMEOUT)).await.unwrap();
-        println!(
-            "SEED {seed} {} {:?}",
-            aws.calls().len(),
-            s.elapsed().div_duration_f64(path)
-        ); // SCRATCH
-        assert_eq!(aws.ids(), live);
-        assert!(aws.calls().len() < 500, "{}", aws.calls().len());
-    } // SCRATCH
+    let pass = demo::pass(&aws, &demo::settings(&aws), cluster)
+        .await
+        .unwrap();
+    let proposal = pass.propose(Request::default()).await.unwrap();
+    pass.collect(proposal, Run::quiet(TIMEOUT)).await.unwrap();
+    assert_eq!(aws.ids(), live);
+    assert!(aws.calls().len() < 500, "{}", aws.calls().len());
 }
