@@ -38,7 +38,7 @@ impl UseMetric {
         dimension: &'static str,
     ) -> Self {
         Self {
-            value: |it| it.name.as_deref(),
+            value: |it| it.id.as_str().rsplit([':', '/']).next(),
             ..Self::by_id(namespace, name, dimension)
         }
     }
@@ -65,6 +65,25 @@ pub(crate) const FILE_SYSTEM_USE: &[UseMetric] = &[UseMetric::by_name(
     "ClientConnections",
     "FileSystemId",
 )];
+pub(crate) const FUNCTION_USE: &[UseMetric] = &[UseMetric::by_name(
+    "AWS/Lambda",
+    "Invocations",
+    "FunctionName",
+)];
+pub(crate) const QUEUE_USE: &[UseMetric] = &[UseMetric::by_name(
+    "AWS/SQS",
+    "NumberOfMessagesSent",
+    "QueueName",
+)];
+pub(crate) const TOPIC_USE: &[UseMetric] = &[UseMetric::by_name(
+    "AWS/SNS",
+    "NumberOfMessagesPublished",
+    "TopicName",
+)];
+pub(crate) const TABLE_USE: &[UseMetric] = &[
+    UseMetric::by_name("AWS/DynamoDB", "ConsumedReadCapacityUnits", "TableName"),
+    UseMetric::by_name("AWS/DynamoDB", "ConsumedWriteCapacityUnits", "TableName"),
+];
 pub(crate) const CLASSIC_BALANCER_USE: &[UseMetric] = &[UseMetric {
     is_traffic: true,
     ..UseMetric::by_name("AWS/ELB", "RequestCount", "LoadBalancerName")

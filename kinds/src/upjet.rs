@@ -59,14 +59,26 @@ impl ExternalName {
         self
     }
 
+    /// Its name, for a kind whose id does not hold that.
+    pub(crate) fn by_name(_: &AwsKind, resource: &Resource) -> Option<Self> {
+        resource.name.as_deref().map(Self::new)
+    }
+
     /// The name in its ARN if controllers go by that, and else its id.
     pub(crate) fn usual(row: &AwsKind, resource: &Resource) -> Option<Self> {
         let id = resource.id.as_str();
         match (row.id, row.naming) {
-            (Id::Ec2(_), _) | (_, Naming::Unnamed | Naming::Separate) => Some(Self::new(id)),
+            (Id::Ec2(_), _) | (_, Naming::Unnamed | Naming::Separate | Naming::BeforeSuffix(_)) => {
+                Some(Self::new(id))
+            }
             (_, Naming::InCluster) => {
                 let (cluster, name) = names_in_cluster(id)?;
                 Some(Self::new(name).with("clusterName", cluster))
+            }
+            (_, Naming::OnBus) => {
+                let path = row.name_in(id)?;
+                let (bus, name) = path.rsplit_once('/').unwrap_or(("default", &path));
+                Some(Self::new(name).with("eventBusName", bus))
             }
             _ => Some(Self::new(&row.name_in(id)?)),
         }

@@ -264,10 +264,14 @@ impl<'a> Case<'a> {
         };
         let monthly = self.stack.leftover_cost_usd;
         let cost = to_cents(accrued(monthly, now.duration_since(since)));
+        let about = match self.stack.unpriced.is_empty() {
+            true => "about",
+            false => "leaving out what has no price, about",
+        };
         let (total, day, monthly) = (money(cost), self.day(since), money(monthly));
         (
             cost,
-            format!("about {total} since {event} ({day}), at {monthly} a month"),
+            format!("{about} {total} since {event} ({day}), at {monthly} a month"),
         )
     }
 }

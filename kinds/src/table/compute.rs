@@ -8,6 +8,7 @@ use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
 use crate::row::{AwsKind, Id, Listed, Naming};
 use crate::signatures::*;
+use crate::upjet::ExternalName;
 
 /// EBS volumes.
 pub const VOLUME: &AwsKind = &AwsKind {
@@ -184,6 +185,7 @@ pub const AUTO_SCALING_GROUP: &AwsKind = &AwsKind {
 
 /// EC2 key pairs.
 pub const KEY_PAIR: &AwsKind = &AwsKind {
+    external_name: ExternalName::by_name,
     listed: Listed::OnDemand("key-pairs"),
     naming: Naming::Separate,
     gone: &[Is("InvalidKeyPair.NotFound")],

@@ -2,6 +2,7 @@
 
 use unmoor_core::Target;
 
+use crate::activity::FUNCTION_USE;
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
@@ -9,6 +10,7 @@ use crate::row::{AwsKind, Id, Listed, Naming};
 
 /// Lambda functions.
 pub const FUNCTION: &AwsKind = &AwsKind {
+    use_metrics: FUNCTION_USE,
     listed: Listed::OnDemand("lambda"),
     naming: Naming::After("function:"),
     by_part_arn: function_of,

@@ -23,8 +23,8 @@ pub const KEY: &AwsKind = &AwsKind {
         upjet(
             "kms",
             &[
-                One("ExternalKey"),
                 One("Key"),
+                One("ExternalKey"),
                 One("ReplicaExternalKey"),
                 One("ReplicaKey"),
                 Part("Grant", "keyId"),

@@ -2,14 +2,18 @@
 
 use unmoor_core::{AccountId, Target};
 
+use crate::activity::{QUEUE_USE, TOPIC_USE};
 use crate::code::Code::{self, Is, Says};
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
 use crate::partition::partition_of;
 use crate::row::{AwsKind, Id, Listed, Naming};
+use crate::upjet::ExternalName;
 
 /// SQS queues.
 pub const QUEUE: &AwsKind = &AwsKind {
+    use_metrics: QUEUE_USE,
+    external_name: |_, queue| url_of(queue.id.as_str()).as_deref().map(ExternalName::new),
     listed: Listed::OnDemand("sqs"),
     naming: Naming::LastSegment,
     by_part_arn: queue_at,
@@ -40,6 +44,20 @@ pub const QUEUE: &AwsKind = &AwsKind {
     )
 };
 
+/// The URL of the queue with this ARN, in the partitions whose domain is known.
+fn url_of(queue: &str) -> Option<String> {
+    let arn = unmoor_core::Arn::parse(queue)?;
+    let domain = match partition_of(arn.region) {
+        "aws" | "aws-us-gov" => "amazonaws.com",
+        "aws-cn" => "amazonaws.com.cn",
+        _ => return None,
+    };
+    Some(format!(
+        "https://sqs.{}.{domain}/{}/{}",
+        arn.region, arn.account, arn.resource
+    ))
+}
+
 /// The queue with this URL. One whose host does not give the region tells only the name.
 fn queue_at(url: &str) -> Option<Target> {
     let (host, path) = url.split_once("://")?.1.split_once('/')?;
@@ -66,6 +84,7 @@ const NOT_IN_SNS: &[Code] = &[
 
 /// SNS topics.
 pub const TOPIC: &AwsKind = &AwsKind {
+    use_metrics: TOPIC_USE,
     listed: Listed::OnDemand("sns"),
     naming: Naming::LastSegment,
     gone: NOT_IN_SNS,

@@ -8,6 +8,7 @@ use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part, Requested};
 use crate::owners::{ack, community, upjet};
 use crate::row::{AwsKind, Id, Listed, Naming};
+use crate::upjet::ExternalName;
 
 /// A kind whose ARN ends in a type, a colon and its name.
 const fn rds(name: &'static str, start: &'static [&'static str], about: &'static str) -> AwsKind {
@@ -225,6 +226,7 @@ pub const DB_OPTION_GROUP: &AwsKind = &AwsKind {
 
 /// Database proxies.
 pub const DB_PROXY: &AwsKind = &AwsKind {
+    external_name: ExternalName::by_name,
     listed: Listed::OnDemand("rds-proxies"),
     naming: Naming::Separate,
     arn_types: &["rds:db-proxy", "rds:db-proxy-endpoint", "rds:target-group"],

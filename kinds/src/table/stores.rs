@@ -2,6 +2,7 @@
 
 use unmoor_core::{AccountId, Content, Target};
 
+use crate::activity::TABLE_USE;
 use crate::code::Code::Is;
 use crate::owners::Manages::{One, Part};
 use crate::owners::{ack, community, upjet};
@@ -130,6 +131,7 @@ fn repository_of(image: &str) -> Option<Target> {
 
 /// DynamoDB tables.
 pub const TABLE: &AwsKind = &AwsKind {
+    use_metrics: TABLE_USE,
     listed: Listed::OnDemand("dynamodb"),
     naming: Naming::LastSegment,
     by_part_arn: table_of,
