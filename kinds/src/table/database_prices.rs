@@ -4,6 +4,16 @@
 pub(super) const DATABASES: &[(&str, f64)] = &[
     ("database-storage/gp2", 0.115),
     ("database-storage/gp3", 0.115),
+    ("database/aurora/db.t3.small", 29.93),
+    ("database/aurora/db.t3.medium", 59.86),
+    ("database/aurora/db.t3.large", 119.72),
+    ("database/aurora/db.r5.large", 211.7),
+    ("database/aurora/db.r5.xlarge", 423.4),
+    ("database/aurora/db.r5.2xlarge", 846.8),
+    ("database/aurora/db.r6g.large", 189.8),
+    ("database/aurora/db.r6g.xlarge", 378.87),
+    ("database/aurora/db.r6g.2xlarge", 757.74),
+    ("database/aurora/db.r6g.4xlarge", 1515.48),
     ("database/mysql/db.t3.micro", 12.41),
     ("database/mysql/db.t3.small", 24.82),
     ("database/mysql/db.t3.medium", 49.64),
@@ -52,7 +62,7 @@ pub(super) const DATABASES: &[(&str, f64)] = &[
     ("database/postgres/db.r7g.xlarge", 348.94),
 ];
 
-/// A node.
+/// A node. Memcached costs what Redis does.
 pub(super) const CACHES: &[(&str, f64)] = &[
     ("cache/redis/cache.t3.micro", 12.41),
     ("cache/redis/cache.t3.small", 24.82),

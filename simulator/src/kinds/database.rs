@@ -98,14 +98,19 @@ fn render_instance(world: &World, database: &Resource) -> Value {
     let replicas = world
         .users(&database.id, Link::Target, &INSTANCE)
         .map(spelt);
+    let replication = used(world, database, &INSTANCE).map(|_| {
+        let status = database["replication"].as_str().unwrap_or("replicating");
+        json!({"StatusType": "read replication", "Status": status})
+    });
     json!({
+        "StatusInfos": items("DBInstanceStatusInfo", replication),
         "DBInstanceIdentifier": database.name,
         "DBInstanceArn": database.id,
         "DbiResourceId": database["unique"],
         "DBInstanceStatus": database.state,
         "InstanceCreateTime": managed::created(database),
         "Engine": database["engine"],
-        "DBInstanceClass": "db.m6g.large",
+        "DBInstanceClass": if name(&CLUSTER).is_some() { "db.r6g.large" } else { "db.m6g.large" },
         "StorageType": "gp3",
         "AllocatedStorage": 100,
         "AvailabilityZone": database["zone"],
@@ -210,6 +215,10 @@ fn delete_instance(world: &mut World, request: &Request) -> Outcome {
             world.link(&snapshot, Link::Target, &options);
         }
     }
+    let only_copy = database["replication"]
+        .is_string()
+        .then(|| database.id.clone());
+    harm::record(world, request, &database.id, only_copy, "loses its data");
     let replica = harm::first(world.users(&database.id, Link::Target, &INSTANCE));
     harm::record(world, request, &database.id, replica, "stops replicating");
     world.delete_slowly(&database.id, "deleting");
@@ -260,6 +269,11 @@ impl Builder {
             }
             world.insert(draft)
         })
+    }
+
+    /// Cuts a read replica off from its source, so that it holds data of its own.
+    pub fn end_replication(&self, replica: &str) {
+        self.change(|world| world.set(replica, "replication", "terminated"));
     }
 
     /// A database cluster with no instances.

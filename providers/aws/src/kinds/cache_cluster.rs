@@ -65,6 +65,7 @@ fn describe(aws: &Session, item: &CacheCluster) -> Result<Resource> {
     }
     if let Some(class) = item.cache_node_type() {
         let nodes = item.num_cache_nodes().unwrap_or(1);
+        let engine = engine.replace(MEMCACHED, "redis");
         cluster.meter(format!("cache/{engine}/{class}"), nodes.into());
     }
     Ok(cluster)

@@ -77,6 +77,7 @@ fn describe(aws: &Session, item: &DbCluster) -> Result<Resource> {
     let replica = source.map(|arn| format!("it replicates {arn}, and must be promoted first"));
     cluster.protection = global.or(replica);
     readiness::protect_if_broken(&mut cluster, rds::BROKEN);
+    rds::protect_if_stopped(&mut cluster);
     cluster.protect_if(
         item.deletion_protection() == Some(true),
         "deletion protection is on",

@@ -87,6 +87,14 @@ fn describe(aws: &Session, item: &DbInstance) -> Result<Resource> {
     } else {
         readiness::protect_if_broken(&mut database, rds::BROKEN);
     }
+    let mut links = item.status_infos().iter().filter_map(|it| it.status());
+    database.protect_if(
+        is_replica && links.any(|it| !it.starts_with("replicating")),
+        "it is a replica that no longer replicates, so it may hold the only copy; promote it first",
+    );
+    if item.db_cluster_identifier.is_some() {
+        rds::protect_if_stopped(&mut database);
+    }
     database.protect_if(
         engine.starts_with("custom-"),
         "RDS Custom takes no final snapshot",
@@ -148,7 +156,12 @@ fn describe_cost(database: &mut Resource, item: &DbInstance, engine: &str) {
     if let Some(class) = item.db_instance_class()
         && !readiness::has_status(database, &["stopped"])
     {
-        let engine = engine.replace("mariadb", "mysql");
+        let engine = match (engine, item.storage_type()) {
+            ("mariadb", _) => "mysql",
+            ("aurora-mysql" | "aurora-postgresql", Some("aurora-iopt1")) => "aurora-io-optimized",
+            ("aurora-mysql" | "aurora-postgresql", _) => "aurora",
+            (other, _) => other,
+        };
         database.meter(format!("database/{engine}/{class}"), zones);
     }
     if let (Some(class), Some(size)) = (item.storage_type(), item.allocated_storage())

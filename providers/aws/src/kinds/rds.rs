@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::named::{self, FINAL};
 use super::prelude::*;
-use super::readiness::Gauge;
+use super::readiness::{self, Gauge};
 
 pub const TAGS: Call = Service::Rds.read("ListTagsForResource");
 pub const ENGINE: &str = "engine";
@@ -44,6 +44,15 @@ pub fn has_own_instances(engine: &str) -> bool {
 
 pub fn engine(database: &Resource) -> &str {
     database.noted(ENGINE).next().unwrap_or_default()
+}
+
+/// RDS deletes neither a stopped cluster nor its instances.
+pub fn protect_if_stopped(database: &mut Resource) {
+    let is_stopped = readiness::has_status(database, &["stopped", "stopping"]);
+    database.protect_if(
+        is_stopped,
+        "the cluster is stopped, and must be started first",
+    );
 }
 
 /// The gauge of a database's clients, under one dimension.

@@ -210,6 +210,51 @@ async fn a_cluster_that_must_stay_keeps_its_writer() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_stopped_cluster_is_blocked_and_not_tried() {
+    let mut world = permissive().await;
+    let [cluster, writer, subnets, _] = aurora(&mut world, None);
+    let reader = own(&mut world, "rds/ClusterInstance", |make| {
+        make.database("carts-2", spec(&[&subnets, &cluster], &[]))
+    });
+    let all = [&cluster, &writer, &reader];
+    all.iter().for_each(|id| world.aws.set_state(id, "stopped"));
+    world.strand();
+    let report = world.collect().await;
+    for id in all {
+        assert_blocked(&world, &report, id, "must be started first");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_that_no_longer_replicates_stays_as_it_would_leave_no_snapshot() {
+    let mut world = permissive().await;
+    let abroad = world.aws.builder_in(world.build.account(), "eu-west-1");
+    let source = abroad.database("orders", StoreSpec::default());
+    let replica = own(&mut world, "rds/Instance", |make| {
+        make.database("copy", spec(&[&source], &[]))
+    });
+    world.build.end_replication(&replica);
+    world.strand();
+    assert_blocked(&world, &world.collect().await, &replica, "the only copy");
+}
+
+#[tokio::test(start_paused = true)]
+async fn aurora_and_memcached_have_prices() {
+    let mut world = permissive().await;
+    let [_, writer, ..] = aurora(&mut world, None);
+    let memcached = StoreSpec {
+        engine: Some("memcached"),
+        ..StoreSpec::default()
+    };
+    let cache = own(&mut world, "elasticache/Cluster", |make| {
+        make.cache_cluster("pages", memcached)
+    });
+    let report = world.pass.scan(&[]).await.unwrap();
+    let costs = [writer, cache].map(|id| entry(&report, &id).monthly_cost_usd);
+    assert_eq!(costs, [189.8, 108.77]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_connections_of_a_claims_own_pods_only_delay_its_database() {
     let mut world = permissive().await;
     let database = orders(&mut world);
