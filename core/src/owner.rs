@@ -63,6 +63,9 @@ pub struct Owner {
     /// The objects that its spec asks for, and that its controller would make again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub points_at: Vec<ObjectName>,
+    /// Whether it may ask for any object that hangs from it, as its spec does not say which.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asks_for_dependents: bool,
     /// Whether it is being deleted without its dependents (`--cascade=orphan`).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spares_dependents: bool,
@@ -92,6 +95,7 @@ impl Owner {
             cluster: None,
             parent: None,
             points_at: Vec::new(),
+            asks_for_dependents: false,
             spares_dependents: false,
             allows_emptying: false,
         }

@@ -28,7 +28,7 @@ webhook:
   secretKey: url
 
 rbac:
-  # The API groups of your composites and claims.
+  # The API groups of your composites, claims and kro instances.
   compositeGroups: []
   # Further groups to read: an AWS service that is newer than this chart, or another Crossplane provider.
   extraGroups: []

@@ -86,7 +86,8 @@ impl<'a> Requests<'a> {
                 Some((parent, uid)) => {
                     let listed = world.listed.get(uid);
                     let is_unknown = listed.is_none() && !world.recorded.contains_key(uid);
-                    (listed.is_none_or(|it| it.deleted_at.is_some()) && is_wanted(parent))
+                    listed.is_some_and(|it| it.asks_for_dependents && it.deleted_at.is_none())
+                        || (listed.is_none_or(|it| it.deleted_at.is_some()) && is_wanted(parent))
                         || (is_unknown && claim.is_some_and(|it| *it != parent))
                 }
             }

@@ -19,6 +19,7 @@
 - aws.m.upbound.io
 - aws.crossplane.io
 - cluster.x-k8s.io
+- kro.run
 {{- range concat .Values.rbac.compositeGroups .Values.rbac.extraGroups }}
 - {{ . }}
 {{- end }}

@@ -153,7 +153,7 @@ impl<'a, 'v> StackOwners<'a, 'v> {
         let mut top = start;
         for record in self.tree.line(start) {
             if self.listings.presence(self.source, record) == Presence::Live {
-                return None;
+                return record.owner.asks_for_dependents.then_some(&*record.owner);
             }
             if let Some(asker) = self.wanted.get(&record.owner.object) {
                 return Some(asker);

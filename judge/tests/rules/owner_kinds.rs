@@ -86,3 +86,21 @@ fn a_live_accepter_owns_the_peering_that_bears_its_mark() {
     world.owner("hub").marks.push(mark);
     assert_eq!(world.verdict("peering"), Verdict::Owned);
 }
+
+#[test]
+fn a_deletion_under_a_kro_instance_is_proof_only_once_that_is_deleted_too() {
+    let mut world = World::new();
+    world.manage("shop", vpc("vpc"));
+    let instance = world.owner("shop/xr");
+    (instance.points_at, instance.asks_for_dependents) = (Vec::new(), true);
+    world.delete("vpc");
+    world.wait(DAY);
+    world.scan();
+    assert_eq!(world.ruling("vpc"), (Verdict::Suspect, "root-live"));
+    world.remove("vpc");
+    assert_eq!(world.ruling("vpc"), (Verdict::Suspect, "root-live"));
+    world.delete("shop");
+    world.delete("shop/xr");
+    world.wait(GRACE);
+    assert_eq!(world.collect(), ["vpc"]);
+}

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::cluster::{Collection, PAGE_SIZE};
 use crate::object::{Metadata, Object, or_default};
-use crate::systems::{ApiKind, KindReader, persistent_volumes, with_surroundings};
+use crate::systems::{ApiKind, GRAPH_LABEL, KindReader, persistent_volumes, with_surroundings};
 use crate::{Cluster, Error};
 
 pub(crate) const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -88,13 +88,17 @@ impl Definition {
         former_versions.retain(|it| *it != version.name);
         let owners = self.metadata.owner_references.into_iter();
         let revisions = owners.filter(|owner| owner.kind == "ProviderRevision");
+        let mut categories = self.spec.names.categories;
+        if self.metadata.labels.contains_key(GRAPH_LABEL) {
+            categories.push(GRAPH_LABEL.to_owned());
+        }
         KindReader::of(ApiKind {
             group: self.spec.group,
             version: version.name,
             former_versions,
             kind: self.spec.names.kind,
             plural: self.spec.names.plural,
-            categories: self.spec.names.categories,
+            categories,
             namespaced: self.spec.scope == "Namespaced",
             defined_at: self.metadata.creation_timestamp,
             terminating: self.metadata.deletion_timestamp.is_some(),

@@ -31,7 +31,12 @@ fn neither_an_event_nor_a_stale_dump_stands_in_for_a_last_state() {
 
 #[test]
 fn no_live_object_may_still_ask_for_its_owner() {
-    let prunes: [fn(&mut World); 3] = [
+    let prunes: [fn(&mut World); 4] = [
+        |world| {
+            let parent = world.owner("shop/xr");
+            (parent.points_at, parent.asks_for_dependents) = (Vec::new(), true);
+            world.delete("vpc");
+        },
         |world| world.delete("vpc"),
         |world| {
             world.announce("vpc");

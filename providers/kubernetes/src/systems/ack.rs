@@ -1,7 +1,7 @@
 //! The AWS Controllers for Kubernetes.
 
 use serde_json::Value;
-use unmoor_core::{AccountId, Basis, Mark, Owner, OwnerBrake, StackName, Target};
+use unmoor_core::{AccountId, Basis, Mark, Owner, OwnerBrake, Target};
 
 use super::aws::{self, AwsKind, Family::Ack};
 use super::crossplane::{follow_parent_scope, stack_by_labels};
@@ -9,7 +9,7 @@ use super::flags::is_true;
 use super::partial_owner::{UnknownClaim, claim, qualified};
 use super::subject::{self, Name, Subject};
 use super::surroundings::Controller;
-use super::{ApiKind, Context, Fact, KindReader, ParsedObject, PartialOwner, System};
+use super::{ApiKind, Context, Fact, KindReader, ParsedObject, PartialOwner, System, kro};
 use crate::object::{Malformed, Object, Section};
 
 pub(super) const DOMAIN: &str = Ack.domains()[0];
@@ -51,8 +51,10 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let (spec, status) = (object.spec(), object.status());
     let mut draft = PartialOwner::new(object, subject::role(subject), &finalizer);
     let owner = &mut draft.owner;
-    if let Some(stack) = stack_by_labels(object).or_else(|| kro_instance(object)) {
+    if let Some(stack) = stack_by_labels(object) {
         owner.stack = stack;
+    } else if let Some((instance, stack)) = kro::maker(object) {
+        (owner.parent, owner.stack) = (Some(instance), stack);
     }
     owner.marks = vec![
         Mark::Ack(namespace.to_owned()),
@@ -106,15 +108,6 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let fact = name.filter(|_| object.kind == "Cluster");
     let fact = fact.map(|name| Fact::AckCluster(key, name.to_owned()));
     Ok(ParsedObject::new(Some(draft), fact))
-}
-
-/// The stack of the kro instance that made an object. kro leaves labels, and no owner reference.
-fn kro_instance(object: &Object) -> Option<StackName> {
-    let namespace = object.label("kro.run/instance-namespace");
-    Some(StackName {
-        key: format!("kro/{}", object.label("kro.run/instance-id")?),
-        name: qualified(namespace, object.label("kro.run/instance-name")?),
-    })
 }
 
 fn own_brakes(object: &Object) -> impl Iterator<Item = OwnerBrake> {

@@ -14,6 +14,7 @@ mod definitions;
 mod flags;
 mod keep;
 mod kind_reader;
+mod kro;
 mod omissions;
 mod partial_owner;
 mod references;
@@ -29,12 +30,13 @@ pub(crate) use aws::instance_in;
 pub(crate) use context::{Context, Fact};
 pub(crate) use crossplane::{Announcements, categories_by_shape};
 pub(crate) use kind_reader::{ApiKind, KindReader, Purpose};
+pub(crate) use kro::GRAPH_LABEL;
 pub(crate) use omissions::Selection;
 pub(crate) use partial_owner::{ParsedObject, PartialOwner};
 pub(crate) use references::{Referrer, persistent_volumes};
 pub(crate) use surroundings::with_surroundings;
 
-const SYSTEMS: [System; 7] = [
+const SYSTEMS: [System; 8] = [
     crossplane::UPJET,
     crossplane::COMMUNITY,
     crossplane::HOSTED,
@@ -42,6 +44,7 @@ const SYSTEMS: [System; 7] = [
     capa::SYSTEM,
     capi::SYSTEM,
     ack::SYSTEM,
+    kro::SYSTEM,
 ];
 
 /// A family of controllers.

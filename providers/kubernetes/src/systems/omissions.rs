@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_core::{Gap, GapImpact, Kind, ObjectName, Role};
 
-use super::{Context, KindReader, ParsedObject, Purpose};
+use super::{Context, KindReader, ParsedObject, Purpose, kro};
 use crate::listing_builder::gap;
 
 /// What a person chose to save.
@@ -40,6 +40,8 @@ impl Selection {
         let drafts = objects.filter_map(|(source, it)| Some((source, it.draft.as_deref()?)));
         // A definition that is being removed leaves none of its objects live.
         let groups = drafts.clone().map(|(_, draft)| &draft.owner);
+        let instances = groups.clone().filter(|it| it.asks_for_dependents);
+        let instances: BTreeSet<_> = instances.map(|it| &it.uid).collect();
         let live_kinds: BTreeSet<_> = groups
             .filter(|owner| owner.role == Role::Group && owner.deleted_at.is_none())
             .map(|owner| (&owner.object.group, &owner.object.kind))
@@ -53,7 +55,12 @@ impl Selection {
             let lacks_definition = draft.composite().is_some_and(|it| {
                 !context.definitions.has(it) && !live_kinds.contains(&(&it.group, &it.kind))
             });
+            let lacks_instance = kro::instance_of(&draft.owner).is_some_and(|it| {
+                !context.definitions.has(&it.object)
+                    && !it.uid.iter().any(|uid| instances.contains(uid))
+            });
             let omitted = [
+                lacks_instance.then_some(INSTANCES),
                 (!self.shows_controller(source, context)).then_some(DEPLOYMENTS),
                 lacks_definition.then_some(DEFINITIONS),
             ];
@@ -80,4 +87,9 @@ const DEFINITIONS: (&str, &str) = (
     "the dump lacks the XRD of a composite whose resources are being deleted. Add the output of \
      `kubectl get compositeresourcedefinitions -o yaml`. If that XRD is gone, its removal is what \
      deleted them, which is no proof",
+);
+const INSTANCES: (&str, &str) = (
+    "kro.run",
+    "the dump lacks the kro instance of an object that is being deleted. Add all instances of its \
+     kind, and their CRD",
 );

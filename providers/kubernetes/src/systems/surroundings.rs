@@ -1,7 +1,7 @@
 //! The built-in objects that brakes depend on: controllers' Deployments, and Namespaces.
 
 use super::flags::Flags;
-use super::{ApiKind, Fact, KindReader, ParsedObject, Purpose, Referrer, ack};
+use super::{ApiKind, Fact, KindReader, ParsedObject, Purpose, Referrer, ack, kro};
 use crate::object::{Malformed, Object};
 
 /// The Deployment of a controller that manages owners.
@@ -33,7 +33,7 @@ impl Controller {
     }
 }
 
-/// Adds the built-in kinds that these owners' brakes depend on.
+/// Adds the built-in kinds that these owners' brakes depend on, and drops kro's if ACK has none.
 pub(crate) fn with_surroundings(mut sources: Vec<KindReader>) -> Vec<KindReader> {
     let built_in = |group: &str, kind: &str, namespaced| {
         recognise(&ApiKind {
@@ -45,13 +45,13 @@ pub(crate) fn with_surroundings(mut sources: Vec<KindReader>) -> Vec<KindReader>
             ..ApiKind::default()
         })
     };
+    let is_ack = |it: &KindReader| it.feeds_ledger() && ack::service(&it.api.group).is_some();
+    let has_ack = sources.iter().any(is_ack);
+    sources.retain(|it| has_ack || !kro::defines_instances(&it.api));
     if sources.iter().any(KindReader::feeds_ledger) {
         sources.extend(built_in("apps", "Deployment", true));
     }
-    if sources
-        .iter()
-        .any(|it| it.feeds_ledger() && ack::service(&it.api.group).is_some())
-    {
+    if has_ack {
         sources.extend(built_in("", "Namespace", false));
     }
     sources

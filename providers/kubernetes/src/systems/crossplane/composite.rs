@@ -5,6 +5,7 @@ use unmoor_core::{Parent, Role};
 
 use super::{follow_parent_scope, managed, policy, stack, stack_by_labels};
 use crate::object::{Malformed, Object};
+use crate::systems::kro;
 use crate::systems::partial_owner::qualified;
 use crate::systems::{ApiKind, KindReader, OwnerKind, ParsedObject, PartialOwner, Purpose, System};
 
@@ -36,7 +37,9 @@ pub(crate) fn categories_by_shape(object: &Value) -> Vec<String> {
     let finalizers = object["metadata"]["finalizers"].as_array();
     let holds = |name: &str| finalizers.is_some_and(|all| all.iter().any(|it| it == name));
     let has = |key: &str| !object["spec"][key].is_null();
-    if holds(CLAIM_FINALIZER) || has("compositeDeletePolicy") {
+    if kro::is_instance(object) {
+        vec![kro::GRAPH_LABEL.to_owned()]
+    } else if holds(CLAIM_FINALIZER) || has("compositeDeletePolicy") {
         vec!["claim".to_owned()]
     } else if holds(COMPOSITE_FINALIZER) || has("resourceRefs") || has("crossplane") {
         vec!["composite".to_owned()]

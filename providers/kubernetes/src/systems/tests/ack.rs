@@ -213,14 +213,3 @@ fn adoption_fields_that_the_status_has_overtaken_give_no_proof() {
         ["Reference vpc-2", "Status vpc-1"]
     );
 }
-
-#[test]
-fn the_objects_of_one_kro_instance_form_one_stack() {
-    let labels = json!({
-        "kro.run/instance-id": "7c1d",
-        "kro.run/instance-name": "shop",
-        "kro.run/instance-namespace": "apps",
-    });
-    let stack = owner(&[with(vpc(), json!({"metadata": {"labels": labels}}))]).stack;
-    assert_eq!((&*stack.key, &*stack.name), ("kro/7c1d", "apps/shop"));
-}

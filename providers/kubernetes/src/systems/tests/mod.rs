@@ -4,6 +4,7 @@ mod ack;
 mod capa;
 mod crossplane;
 mod keep;
+mod kro;
 mod references;
 mod stores;
 
