@@ -114,7 +114,11 @@ impl Ledger {
             let kept_home = home.clone().filter(is_kept);
             let unowned = is_unowned(finding) || judgement.young_leaks.contains(&index);
             let record = updated(known, kept_home.is_some(), unowned, resource, finding, now);
-            let home = kept_home.or_else(|| finding.stack.clone()).or(home);
+            // Nothing is written to a damaged record, so a move there would lose the voided proofs.
+            let is_sound = |id: &StackId| !self.damaged.contains_key(id);
+            let home = kept_home
+                .or_else(|| finding.stack.clone().filter(is_sound))
+                .or(home);
             if let (Some(record), Some(id)) = (record, home) {
                 let stack = self.stack_mut(&id, judgement);
                 stack.resources.insert(resource.id.clone(), record);

@@ -17,6 +17,27 @@ fn a_later_live_claim_voids_the_proof() {
 }
 
 #[test]
+fn a_claim_from_a_stack_whose_record_is_damaged_voids_the_proof() {
+    let mut world = World::network();
+    world.abandon("shop");
+    world.scan();
+    let unclaimed = world.ledger.clone();
+    world.adopt("adopter", "vpc", Basis::Spec);
+    let damaged = world.stack_of("vpc");
+
+    world.ledger = unclaimed;
+    world
+        .ledger
+        .damaged
+        .insert(damaged.clone(), "corrupt".to_owned());
+    world.scan();
+    world.remove("adopter");
+    world.ledger.damaged.clear();
+    world.ledger.stacks.remove(&damaged);
+    assert_eq!(world.ruling("vpc"), (Suspect, "proof-voided"));
+}
+
+#[test]
 fn a_later_claim_that_only_the_watcher_saw_voids_the_proof() {
     let mut world = World::network();
     world.abandon("shop");
