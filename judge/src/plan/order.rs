@@ -102,6 +102,12 @@ impl<'a> Order<'a> {
             .unwrap_or(Activity::Passive)
     }
 
+    /// Whether it has data, as a database does, or is the way to some, as a mount target is.
+    fn serves_data(&self, whole: ResourceIndex) -> bool {
+        let mut stores = self.graph.targets(whole, Relation::Holds).chain([whole]);
+        stores.any(|at| self.graph.resources[at].content == Content::Data)
+    }
+
     fn put_before_what_it_holds(&mut self, whole: ResourceIndex, step: NodeIndex) {
         let graph = self.graph;
         for holder in graph.with_parts(whole) {
@@ -124,8 +130,9 @@ impl<'a> Order<'a> {
         // goes only before what it needs directly, so that gateway can go at the same time.
         let transitive = match self.activity(whole) {
             Activity::Passive => return,
-            // What is only awaited keeps its whole network until it is gone, in case it stays.
-            Activity::Active => self.steps[step].0 == Work::Await,
+            // What is only awaited keeps its whole network until it is gone, in case it stays. So
+            // does what serves data, which would seem idle once its clients were cut off.
+            Activity::Active => self.steps[step].0 == Work::Await || self.serves_data(whole),
             Activity::Machine | Activity::Pool => true,
         };
         let graph = self.graph;

@@ -1,6 +1,6 @@
 //! The order of the steps.
 
-use unmoor_core::{Action, Plan, Relation, State, Step, Supervision};
+use unmoor_core::{Action, Activity, Content, Plan, Relation, State, Step, Supervision};
 
 use crate::aws::*;
 use crate::world::*;
@@ -37,6 +37,21 @@ fn a_clusters_role_goes_after_it_and_its_gateway_need_not() {
     let plan = world.plan();
     assert!(waits_for(&plan, "arn:role", "arn:shop"));
     assert!(!waits_for(&plan, "gateway", "arn:shop"));
+}
+
+#[test]
+fn what_has_data_or_leads_to_some_goes_before_the_gateway_of_its_clients() {
+    let mut world = World::platform();
+    let active = |id| plain(id).with(|it| it.activity = Activity::Active);
+    let store = |id| active(id).with(|it| it.content = Content::Data);
+    world.manage("shop", store("database").holds("subnet"));
+    world.manage("shop", store("files"));
+    world.manage("shop", active("mount").holds("subnet").holds("files"));
+    let kinds = [plain("any").kind];
+    world.policy.rules.delete_data.extend(kinds);
+    world.abandon("shop");
+    let plan = world.plan();
+    assert!(waits_for(&plan, "gateway", "database") && waits_for(&plan, "gateway", "mount"));
 }
 
 #[test]

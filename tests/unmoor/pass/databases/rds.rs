@@ -282,6 +282,10 @@ async fn connections_that_outlast_the_claims_machines_keep_its_database() {
         "{first}"
     );
     assert!(!world.aws.exists(&world.eu.platform.cluster));
+    // Cutting the clients off would end their connections, and so let the database go.
+    let net = &world.eu.platform.network;
+    let way_in = [&net.gateway, &net.nat, &net.private_table];
+    assert!(way_in.iter().all(|id| world.aws.exists(id)));
     let report = world.collect().await;
     for id in [&database, &world.eu.platform.network.vpc] {
         assert_blocked(&world, &report, id, "its metric DatabaseConnections");
