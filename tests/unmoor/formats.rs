@@ -1,5 +1,7 @@
 //! Files of each format, which every later release must open whole. Never edit a released one.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 use unmoor::engine::SavedPlan;
 use unmoor::ledger::document;
@@ -159,7 +161,9 @@ fn objects_in(value: &Value, pointer: &str) -> Vec<String> {
     };
     match value {
         Value::Object(fields) => {
-            let inner = fields.iter().flat_map(|(key, it)| inside(key, it));
+            // A resource's settings have AWS's keys, which may be any.
+            let typed = fields.iter().filter(|(key, _)| *key != "settings");
+            let inner = typed.flat_map(|(key, it)| inside(key, it));
             inner.chain([pointer.to_owned()]).collect()
         }
         Value::Array(items) => {
@@ -187,6 +191,28 @@ fn an_unknown_key_is_refused_at_every_depth() {
             .collect();
         assert!(lax.is_empty(), "{lax:#?}");
     }
+}
+
+/// The refusal of an unknown key lists all the fields of the type in that place.
+#[test]
+fn the_ledger_of_the_newest_format_uses_every_field() {
+    let ledger = json(LEDGER);
+    let mut unused: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for pointer in objects_in(&ledger, "") {
+        let mut probe = ledger.clone();
+        probe.pointer_mut(&pointer).unwrap()["unknown"] = json!(true);
+        let refusal = document::decode(probe.to_string().as_bytes()).unwrap_err();
+        let refusal = refusal.to_string();
+        let Some((_, rest)) = refusal.split_once("unknown field `unknown`, expected ") else {
+            continue;
+        };
+        let list = rest.split(" at line ").next().unwrap();
+        let fields = || list.split('`').skip(1).step_by(2).map(Into::into).collect();
+        let left = unused.entry(list.to_owned()).or_insert_with(fields);
+        left.retain(|field| ledger.pointer(&pointer).unwrap().get(field).is_none());
+    }
+    // Only format 1 has the header's `nodes`.
+    assert_eq!(Vec::from_iter(unused.values().flatten()), ["nodes"]);
 }
 
 #[test]
