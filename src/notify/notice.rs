@@ -22,6 +22,8 @@ pub(super) enum Topic {
     /// There is proof for a stack that this pass may not collect.
     Found,
     Suspect,
+    /// A stack has no leftover, and owners whose deletion does not end.
+    Hanging,
 }
 
 impl Topic {
@@ -35,6 +37,7 @@ impl Topic {
             Self::Collected => "Collected",
             Self::Found => "Found",
             Self::Suspect => "Suspect",
+            Self::Hanging => "Hanging",
         }
     }
 }

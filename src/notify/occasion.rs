@@ -80,6 +80,7 @@ impl<'a> Occasion<'a> {
                 self.suspect(stack),
                 self.blocked(stack),
                 self.timed_out(stack),
+                self.hanging(stack, channel),
             ]
         });
         let collections = self
@@ -227,6 +228,28 @@ impl<'a> Occasion<'a> {
             None,
             &text,
         ))
+    }
+
+    /// It is told again only of an owner that was deleted later. Owners that a run has just made
+    /// way for get until the next pass.
+    fn hanging(&self, stack: &StackEntry, channel: Channel) -> Option<Notice> {
+        stack.hanging.first()?;
+        let (id, record) = (&stack.id, self.ledger.stacks.get(&stack.id)?);
+        let owners = self.report.hanging().filter(|it| it.stack_id == *id);
+        let latest = owners.max_by_key(|it| it.since)?;
+        let stamp = Some(latest.since.unwrap_or_default());
+        let mut steps = self.report.steps.iter();
+        let is_news = stamp > channel.last_sent(record, Topic::Hanging)
+            && self.has_none(id, record, Verdict::is_leftover)
+            && !steps.any(|it| it.stack == stack.name && it.outcome == Outcome::Done);
+        let text = format!(
+            "Stack {} has {}. {} For what to do: `{}`",
+            clip(&stack.name, MAX_QUOTE_BYTES),
+            count(stack.hanging.len(), "hanging owner"),
+            reason(&format!("{}: {}", latest.owner, latest.note.message)),
+            self.command("explain", id)
+        );
+        is_news.then(|| Notice::new(Topic::Hanging, vec![id.clone()], stamp, &text))
     }
 
     /// This comes from the journal, since a stack that is gone is in no later report.

@@ -53,6 +53,8 @@ pub(super) fn forget_findings(record: &mut StackRecord) {
     record.notified.retain(|key| !is_finding(key));
 }
 
+/// The other topics outlast a stack's leftovers, and their stamps tell what is new.
 fn is_finding(key: &str) -> bool {
-    key.split(':').nth(1) != Some(Topic::Collected.reason())
+    let lasting = [Topic::Collected, Topic::Hanging].map(|it| Some(it.reason()));
+    !lasting.contains(&key.split(':').nth(1))
 }

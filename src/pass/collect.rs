@@ -41,19 +41,16 @@ impl Pass {
             }
         };
         collection.end().await;
-        if let Some(assessment) = last
-            .as_ref()
-            .filter(|_| self.engine.policy.everything_of.is_some())
-            && let Err(halt) = cutoff
-                .within(self.add_remains(&mut draft, assessment))
-                .await
-        {
-            draft.add_gap(&Gap {
-                source: "the tagging API".into(),
-                message: format!("{halt}; run again to see whether anything remains"),
-                account: None,
-                impact: GapImpact::Nothing,
-            });
+        if let Some(assessment) = &last {
+            let unconfirmed = self.add_unconfirmed(&mut draft, assessment, &proposal.names);
+            if let Err(halt) = cutoff.within(unconfirmed).await {
+                draft.add_gap(&Gap {
+                    source: "the tagging API".into(),
+                    message: format!("{halt}; run again to see whether anything remains"),
+                    account: None,
+                    impact: GapImpact::Nothing,
+                });
+            }
         }
 
         let mut report = draft.finish();

@@ -37,6 +37,8 @@ pub struct Pass {
 pub struct Proposal {
     planned: Planned,
     report: Report,
+    /// The names of the stacks that it is limited to.
+    names: Vec<Name>,
 }
 
 impl Pass {
@@ -57,16 +59,7 @@ impl Pass {
         let mut assessment = engine.assess(observation, names).await?;
         engine.inspect(&mut assessment).await;
         let mut draft = self.draft(&assessment, None);
-        if engine.policy.everything_of.is_some() {
-            self.add_remains(&mut draft, &assessment).await;
-        } else {
-            let (mut unconfirmed, gaps) = engine.unconfirmed(&assessment.observation).await;
-            unconfirmed.retain(|it| {
-                let fits = |name: &Name| name.fits_mark(&it.mark, &assessment.judgement);
-                names.is_empty() || names.iter().any(fits)
-            });
-            draft.add_unconfirmed(unconfirmed, &gaps);
-        }
+        self.add_unconfirmed(&mut draft, &assessment, names).await;
         let mut report = draft.finish();
         self.add_facts(&assessment, &mut report, wanted).await;
         let recorded = self.record(assessment, &report).await;
@@ -76,19 +69,42 @@ impl Pass {
 
     /// Observes, judges, plans and checks the plan. [`Pass::collect`] carries that out.
     pub async fn propose(&self, request: Request) -> Result<Proposal, Error> {
+        let mut names = request.names.clone();
         let planned = self.engine.plan(request).await?;
+        // Once a stack is collected, its id leads to no name.
+        let (focus, judgement) = (&planned.assessment.focus, &planned.assessment.judgement);
+        let named = focus.named().into_iter();
+        let named = named.filter_map(|id| judgement.stacks.get(&id));
+        names.extend(named.map(|stack| Name::Proven(stack.name.clone())));
         let mut draft = self.draft(&planned.assessment, Some(&planned.plan));
         draft.add_plan(&planned.plan, &planned.assessment);
         let mut report = draft.finish();
         report
             .gaps
             .extend(planned.unrecorded.as_ref().map(unrecorded));
-        Ok(Proposal { planned, report })
+        Ok(Proposal {
+            planned,
+            report,
+            names,
+        })
     }
 
-    /// With `--everything-of`, adds what remains of kinds that unmoor does not list.
-    async fn add_remains(&self, draft: &mut Draft<'_>, assessment: &Assessment) {
-        let (unconfirmed, gaps) = self.engine.unconfirmed_of_ended_cluster(assessment).await;
+    /// Adds what only the tagging API shows, of the named stacks or of all.
+    async fn add_unconfirmed(
+        &self,
+        draft: &mut Draft<'_>,
+        assessment: &Assessment,
+        names: &[Name],
+    ) {
+        if self.engine.policy.everything_of.is_some() {
+            let (unconfirmed, gaps) = self.engine.unconfirmed_of_ended_cluster(assessment).await;
+            return draft.add_unconfirmed(unconfirmed, &gaps);
+        }
+        let (mut unconfirmed, gaps) = self.engine.unconfirmed(&assessment.observation).await;
+        unconfirmed.retain(|it| {
+            let fits = |name: &Name| name.fits_mark(&it.mark, &assessment.judgement);
+            names.is_empty() || names.iter().any(fits)
+        });
         draft.add_unconfirmed(unconfirmed, &gaps);
     }
 

@@ -140,23 +140,20 @@ fn summarise_stacks(report: &Report, ledger: &mut Ledger) {
         });
     }
     for stack in &report.stacks {
-        if let Some(summary) = summaries.remove(&stack.id) {
-            let monthly_cost_usd = to_cents(summary.monthly_cost_usd);
-            let summary = Summary {
-                since: stack.since,
-                collect_after: stack.collect_after,
-                monthly_cost_usd,
-                ..summary
-            };
+        let summary = summaries.remove(&stack.id).map(|summary| Summary {
+            since: stack.since,
+            collect_after: stack.collect_after,
+            monthly_cost_usd: to_cents(summary.monthly_cost_usd),
+            ..summary
+        });
+        // The ledger has no owner of an uncovered kind, and a notice of one needs a record too.
+        if summary.is_some() || !stack.hanging.is_empty() {
             let new = || StackRecord {
                 name: stack.name.clone(),
                 ..StackRecord::default()
             };
-            ledger
-                .stacks
-                .entry(stack.id.clone())
-                .or_insert_with(new)
-                .summary = Some(summary);
+            let record = ledger.stacks.entry(stack.id.clone()).or_insert_with(new);
+            record.summary = summary.or(record.summary.take());
         }
     }
 }

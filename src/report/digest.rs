@@ -210,6 +210,8 @@ impl Report {
             format!("Left behind: {}.", found.join("; "))
         } else if unsure || !self.gaps.is_empty() {
             "No leftovers were found, but not everything could be judged.".to_owned()
+        } else if !self.coverage.forbidden.is_empty() {
+            "No leftovers were found, but some kinds of object could not be read.".to_owned()
         } else if kept > 0 {
             format!(
                 "No leftovers were found but {} kept on purpose.",

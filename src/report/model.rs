@@ -82,7 +82,7 @@ pub struct Coverage {
     /// How many Nodes were read. Only `nodes` has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nodes: Option<usize>,
-    /// Whether marked resources of other kinds were not looked for, as by any command but `scan`.
+    /// Whether marked resources of other kinds were not looked for, as by a dry run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub skips_unconfirmed: bool,
     /// The date of the price table.

@@ -51,6 +51,7 @@ impl Screen {
             report.kept(),
             passed_over(report),
             unreleased(report),
+            report.unconfirmed_kinds(),
         ];
         for section in sections {
             page.section(&section, &NORMAL);
@@ -73,6 +74,7 @@ impl Screen {
         }
         page.section(&report.blockers(), &NORMAL);
         page.section(&report.owner_findings(), &NORMAL);
+        page.section(&report.unconfirmed_kinds(), &NORMAL);
         let (gone, left): (Vec<_>, Vec<_>) = report.resources.iter().partition(|r| r.collected);
         let saved = Amount::of(gone.iter().copied());
         let deleted = count(gone.len(), "resource");
@@ -80,7 +82,7 @@ impl Screen {
         let orphans: Vec<_> = orphans.map(|r| short_id(r.id.as_str())).collect();
         page.gap();
         let hanging = Vec::from_iter(report.hanging().map(|it| &it.owner));
-        let style = if orphans.is_empty() && hanging.is_empty() {
+        let style = if orphans.is_empty() && hanging.is_empty() && report.unconfirmed.is_empty() {
             GOOD.bold()
         } else {
             BOLD

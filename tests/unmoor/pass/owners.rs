@@ -114,6 +114,33 @@ async fn an_unconfirmed_resource_is_a_finding_once_its_owner_has_vanished() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_collection_ends_by_naming_the_unconfirmed_resources_of_its_stacks() {
+    for (claim, is_found) in [("shop-eu", true), ("shop", false)] {
+        let world = World::new().await;
+        let composite = world.eu.composite["metadata"]["name"].as_str().unwrap();
+        let tags = [
+            ("crossplane-kind", "workgroup.athena.aws.upbound.io"),
+            ("crossplane-name", &format!("{composite}-bqnvc")),
+        ];
+        let (region, account) = (world.build.region(), world.build.account());
+        let arn = format!("arn:aws:athena:{region}:{account}:workgroup/queries");
+        world.build.tagged(tags).tagged_only(&arn);
+        world.strand();
+        let first = Screen::PLAIN.outcome(&world.collect_claim(claim).await);
+        let second = Screen::PLAIN.plan(&world.collect_claim(claim).await);
+        assert_eq!([first, second].map(|it| it.contains(&arn)), [is_found; 2]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kind_that_may_not_be_read_could_hide_an_owner_that_hangs() {
+    let mut report = World::new().await.pass.scan(&[]).await.unwrap();
+    assert!(Screen::PLAIN.findings(&report).contains("Nothing is left"));
+    report.coverage.forbidden = vec!["workgroups.athena.aws.upbound.io".into()];
+    assert!(!Screen::PLAIN.findings(&report).contains("Nothing is left"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_part_is_released_by_the_account_of_other_stacks_that_share_its_config() {
     let mut world = World::new().await;
     let wanted = json!({"role": "gone", "policyArn": "arn:aws:iam::aws:policy/ReadOnlyAccess"});

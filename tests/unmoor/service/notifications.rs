@@ -193,3 +193,35 @@ fn a_run_that_times_out_is_told() {
     let collect = format!("{COLLECT} --claim shop --timeout 20s");
     Slack::new(&desk).hears(&collect, 3, &["will be collected", "--timeout ran out"]);
 }
+
+#[test]
+fn a_stack_in_which_only_an_owner_hangs_is_told_once_for_each_later_deletion() {
+    let desk = Desk::new();
+    let slack = Slack::new(&desk);
+    let workgroup = |name: &str, deleted: &str| {
+        serde_json::json!({
+            "apiVersion": "athena.aws.upbound.io/v1beta1",
+            "kind": "Workgroup",
+            "metadata": {
+                "name": name,
+                "uid": name,
+                "labels": {"crossplane.io/composite": "shop-f4gwx"},
+                "deletionTimestamp": deleted,
+                "finalizers": ["finalizer.managedresource.crossplane.io"],
+            },
+            "spec": {"forProvider": {}},
+        })
+    };
+    let first = workgroup("queries", "2020-01-01T00:00:00Z");
+    let second = workgroup("audits", "2020-01-02T00:00:00Z");
+    for (owners, phrases) in [
+        (vec![&first], &["shop-f4gwx has 1 hanging owner"][..]),
+        (vec![&first], &[]),
+        (vec![&first, &second], &["Workgroup audits: it has hung"]),
+        (vec![&first], &[]),
+    ] {
+        let list = serde_json::json!({"apiVersion": "v1", "kind": "List", "items": owners});
+        desk.write("owners.json", &list.to_string());
+        slack.hears("scan --manifests owners.json", 0, phrases);
+    }
+}
