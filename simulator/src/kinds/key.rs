@@ -76,7 +76,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     }}))
 }
 
-/// The policy of a key or a secret, which lets in its own account and those that it is shared with.
+/// A resource's own policy, which lets in its own account and those that it is shared with.
 pub(super) fn policy(resource: &Resource) -> String {
     let accounts = [
         vec![&*resource.scope.account],
@@ -161,7 +161,7 @@ impl Builder {
         self.change(|world| iam::add_text(world, key, "grantees", grantee));
     }
 
-    /// Lets another account in, by the policy of a key or a secret.
+    /// Lets another account in, by the policy of a key, a secret, a queue or a topic.
     pub fn share_by_policy(&self, id: &str, account: &str) {
         self.change(|world| iam::add_text(world, id, "shared_with", account));
     }

@@ -60,7 +60,10 @@ fn attributes(world: &mut World, request: &Request) -> Outcome {
     let redrive = queue
         .linked(Link::Named)
         .map(|arn| json!({"deadLetterTargetArn": arn, "maxReceiveCount": 5}).to_string());
+    let is_shared = !queue.texts("shared_with").is_empty();
+    let policy = is_shared.then(|| super::key::policy(&queue));
     reply(json!({"Attributes": {
+        "Policy": policy,
         "QueueArn": queue.id,
         "CreatedTimestamp": queue.created.as_second().to_string(),
         "ApproximateNumberOfMessages": count("visible"),

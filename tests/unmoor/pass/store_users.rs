@@ -165,6 +165,25 @@ async fn logs_and_replicas_from_any_region_keep_a_bucket() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_policy_that_lets_another_account_in_keeps_a_bucket_a_queue_and_a_topic() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let theirs = "arn:aws:iam::210987654321:root";
+    let bucket = world.own_store(build.bucket("replicas"), json!({"forceDestroy": true}));
+    world.aws.put_object("replicas", "1", "text");
+    let policy = json!({"Statement": [{"Effect": "Allow", "Principal": {"AWS": theirs}}]});
+    world.aws.set_bucket_policy(&bucket, policy);
+    let [queue, topic] = [build.queue("jobs"), build.topic("news")].map(|it| world.own_plain(it));
+    build.share_by_policy(&queue, "210987654321");
+    build.share_by_policy(&topic, "210987654321");
+    assert_blocked(
+        world,
+        &[(&bucket, theirs), (&queue, theirs), (&topic, theirs)],
+    )
+    .await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_deployment_or_a_recent_pull_keeps_a_repository() {
     let mut world = World::new().await;
     let build = world.build.clone();

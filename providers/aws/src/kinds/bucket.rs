@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::bucket_objects as objects;
 use super::by_name::{self, Fill, document};
 use super::prelude::*;
+use super::sharing;
 use crate::regions::global_region;
 use crate::trust::one_or_many;
 
@@ -130,8 +131,10 @@ async fn fill(aws: &Session, bucket: &mut Resource) -> Result<()> {
 async fn inspect(aws: &Session, bucket: &mut Resource) -> Result<()> {
     by_name::fill_once(aws, bucket, FILL).await?;
     let name = &name_in(KIND, &bucket.id)?;
+    let policy = policy_of(aws, name).await?;
+    sharing::note_other_accounts(aws, bucket, &policy.to_string())?;
     // Each of these would stop the deletion only once objects had been lost.
-    let is_barred = denies_deletion(&policy_of(aws, name).await?);
+    let is_barred = denies_deletion(&policy);
     bucket.protect_if(is_barred, "its policy denies its deletion");
     if bucket.content == Content::Objects {
         let lock = of_bucket!(aws, LOCK, get_object_lock_configuration, name);

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::by_name::{self, Fill, document};
 use super::prelude::*;
+use super::sharing;
 use super::traffic::Traffic;
 use crate::arn::last_segment;
 use crate::metrics;
@@ -123,6 +124,12 @@ async fn fill(aws: &Session, queue: &mut Resource) -> Result<()> {
 
 async fn inspect(aws: &Session, queue: &mut Resource) -> Result<()> {
     by_name::fill_once(aws, queue, FILL).await?;
+    // Read again, since a listing does not keep the users that it notes.
+    let url = url_of(aws, queue).await?;
+    let all = attributes(aws, &url).await?;
+    if let Some(policy) = all.get(&Attribute::Policy).filter(|it| !it.is_empty()) {
+        sharing::note_other_accounts(aws, queue, policy)?;
+    }
     TRAFFIC.add(aws, queue).await
 }
 

@@ -1,4 +1,4 @@
-//! What keys, secrets and users have in common: anything with the right may use them.
+//! What keys, secrets, users and stores have in common: anything with the right may use them.
 
 use unmoor_core::usage::OWN_PODS;
 use unmoor_core::{AccountId, Arn};

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::by_name::{self, Fill};
 use super::prelude::*;
+use super::sharing;
 use super::traffic::Traffic;
 use crate::metrics;
 
@@ -66,6 +67,11 @@ async fn fill(aws: &Session, topic: &mut Resource) -> Result<()> {
 
 async fn inspect(aws: &Session, topic: &mut Resource) -> Result<()> {
     by_name::fill_once(aws, topic, FILL).await?;
+    // Read again, since a listing does not keep the users that it notes.
+    let all = attributes(aws, &topic.id).await?;
+    if let Some(policy) = all.get("Policy").filter(|it| !it.is_empty()) {
+        sharing::note_other_accounts(aws, topic, policy)?;
+    }
     TRAFFIC.add(aws, topic).await
 }
 
