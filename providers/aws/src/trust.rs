@@ -4,16 +4,49 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use unmoor_core::Arn;
 
+/// The conditions that say for which account or organization a call is made.
+const CALLER_KEYS: &[&str] = &[
+    "aws:PrincipalAccount",
+    "aws:PrincipalOrgID",
+    "aws:PrincipalOrgPaths",
+    "aws:SourceAccount",
+    "aws:SourceArn",
+    "aws:SourceOrgID",
+    "aws:SourceOrgPaths",
+    "aws:SourceOwner",
+    "kms:CallerAccount",
+];
+
+fn parse(encoded: &str) -> Option<Value> {
+    serde_json::from_slice(&Vec::from_iter(percent_decode_str(encoded))).ok()
+}
+
 /// The principals that a trust policy allows, given as IAM sends it. Unset if it is no policy.
 pub(crate) fn principals(encoded: &str) -> Option<Vec<String>> {
-    let policy: Value =
-        serde_json::from_slice(&Vec::from_iter(percent_decode_str(encoded))).ok()?;
+    let policy = parse(encoded)?;
     let mut found = Vec::new();
     for statement in one_or_many(&policy["Statement"]) {
         if statement["Effect"] == "Allow" {
             let principal = &statement["Principal"];
             let lists = [&principal["AWS"], &principal["Federated"]].into_iter();
-            let named = lists.chain(narrowed_to(&statement["Condition"]));
+            let named = lists.chain(narrowed_to(&statement["Condition"], &["aws:PrincipalArn"]));
+            let names = named.flat_map(one_or_many).filter_map(Value::as_str);
+            found.extend(names.map(str::to_owned));
+        }
+    }
+    Some(found)
+}
+
+/// The accounts, organizations and ARNs for which a policy lets in everyone, or a service.
+pub(crate) fn callers(encoded: &str) -> Option<Vec<String>> {
+    let policy = parse(encoded)?;
+    let mut found = Vec::new();
+    for statement in one_or_many(&policy["Statement"]) {
+        let principal = &statement["Principal"];
+        let mut names = one_or_many(&principal["AWS"]).iter().chain([principal]);
+        let is_open = names.any(|it| it.as_str() == Some("*")) || !principal["Service"].is_null();
+        if is_open && statement["Effect"] == "Allow" {
+            let named = narrowed_to(&statement["Condition"], CALLER_KEYS);
             let names = named.flat_map(one_or_many).filter_map(Value::as_str);
             found.extend(names.map(str::to_owned));
         }
@@ -29,13 +62,16 @@ pub(crate) fn mentions(encoded: &str, service: &str) -> bool {
 }
 
 /// A policy may trust a whole account, and name the roles that it means in a condition.
-fn narrowed_to(condition: &Value) -> impl Iterator<Item = &Value> {
+fn narrowed_to<'a>(
+    condition: &'a Value,
+    wanted: &'static [&'static str],
+) -> impl Iterator<Item = &'a Value> {
     let tests = condition.as_object().into_iter().flatten();
     tests
         .filter(|(operator, _)| !operator.contains("Not"))
         .filter_map(|(_, keys)| keys.as_object())
         .flatten()
-        .filter(|(key, _)| key.eq_ignore_ascii_case("aws:PrincipalArn"))
+        .filter(move |(key, _)| wanted.iter().any(|it| key.eq_ignore_ascii_case(it)))
         .map(|(_, values)| values)
 }
 
@@ -70,6 +106,23 @@ mod tests {
             }},
         ]});
         let found = principals(&policy.to_string()).unwrap();
+        assert_eq!(found, ["one", "two", "three"]);
+    }
+
+    #[test]
+    fn a_condition_names_callers_only_where_the_principal_does_not() {
+        let allow = |principal: Value, key: &str, value: &str| {
+            let condition = json!({"StringEquals": {key: value}});
+            json!({"Effect": "Allow", "Principal": principal, "Condition": condition})
+        };
+        let statements = [
+            allow(json!("*"), "aws:PrincipalOrgID", "one"),
+            allow(json!({"AWS": ["*"]}), "kms:CallerAccount", "two"),
+            allow(json!({"Service": "sns"}), "AWS:SourceArn", "three"),
+            allow(json!({"AWS": "own"}), "aws:PrincipalOrgID", "narrower"),
+            allow(json!("*"), "aws:SourceVpc", "other"),
+        ];
+        let found = callers(&json!({"Statement": statements}).to_string()).unwrap();
         assert_eq!(found, ["one", "two", "three"]);
     }
 

@@ -184,6 +184,18 @@ async fn a_policy_that_lets_another_account_in_keeps_a_bucket_a_queue_and_a_topi
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_policy_that_lets_the_organization_in_keeps_a_bucket() {
+    let mut world = World::new().await;
+    let bucket = world.own_plain(world.build.bucket("artifacts"));
+    let condition = json!({"StringEquals": {"aws:PrincipalOrgID": "o-a1b2c3d4e5"}});
+    let statement = json!({"Effect": "Allow", "Principal": "*", "Condition": condition});
+    world
+        .aws
+        .set_bucket_policy(&bucket, json!({"Statement": statement}));
+    assert_blocked(world, &[(&bucket, "o-a1b2c3d4e5")]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_deployment_or_a_recent_pull_keeps_a_repository() {
     let mut world = World::new().await;
     let build = world.build.clone();

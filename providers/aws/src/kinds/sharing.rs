@@ -23,9 +23,12 @@ pub fn leave_to_service(resource: &mut Resource, service: &str) {
 /// Notes the other accounts that its own policy lets in, since their use cannot be searched for.
 pub fn note_other_accounts(aws: &Session, resource: &mut Resource, policy: &str) -> Result<()> {
     let unreadable = || aws.incomplete(&format!("the policy of {}", resource.id));
-    for principal in trust::principals(policy).ok_or_else(unreadable)? {
+    let both = trust::principals(policy).zip(trust::callers(policy));
+    let (principals, callers) = both.ok_or_else(unreadable)?;
+    for principal in principals.into_iter().chain(callers) {
         let account = Arn::parse(&principal).map_or(principal.as_str(), |arn| arn.account);
-        if AccountId::parse(account).is_some() && !aws.owns(Some(account)) {
+        let is_organization = principal.starts_with("o-");
+        if is_organization || (AccountId::parse(account).is_some() && !aws.owns(Some(account))) {
             note_user(
                 resource,
                 &principal,
