@@ -61,7 +61,13 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
     } else {
         "CreatedAt"
     };
+    let mut validations = Vec::new();
+    for name in certificate.texts("validated_by") {
+        let record = json!({"Name": name, "Type": "CNAME", "Value": "_0.acm-validations.aws."});
+        validations.push(json!({"DomainName": certificate["domain"], "ResourceRecord": record}));
+    }
     reply(json!({"Certificate": {
+        "DomainValidationOptions": validations,
         KEY: certificate.id,
         "DomainName": certificate["domain"],
         "Type": certificate["type"],
@@ -88,6 +94,11 @@ impl Builder {
             let draft = draft.at(&format!("certificate/{}", world.uuid()));
             world.insert(draft.with("domain", domain).with("type", class))
         })
+    }
+
+    /// Has AWS renew a certificate through the CNAME record with this name.
+    pub fn validate_certificate(&self, certificate: &str, record: &str) {
+        self.change(|world| iam::add_text(world, certificate, "validated_by", record));
     }
 
     /// Has a load balancer, or anything else with an ARN, serve a certificate.

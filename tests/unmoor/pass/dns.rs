@@ -2,9 +2,9 @@
 
 use serde_json::json;
 use unmoor_core::Verdict;
-use unmoor_simulator::{Builder, Fault, FaultEffect, Phase, Record};
+use unmoor_simulator::{Builder, DEFAULT_ACCOUNT, Fault, FaultEffect, Phase, Record};
 
-use super::{World, verdict};
+use super::{World, entry, verdict};
 
 const NONE: [&str; 0] = [];
 
@@ -86,6 +86,27 @@ async fn each_use_of_a_zone_blocks_it() {
     world.assert_blocked(&report, &signed, "DNSSEC");
     world.assert_blocked(&report, &delegated, "the NS record d.example.org");
     assert_eq!(world.aws.refusals(), []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_validation_record_stays_for_a_certificate_in_any_region() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let (zone, value) = (build.hosted_zone("example.org"), "_0.acm-validations.aws");
+    let [shared, _] = ["_shared", "_own"].map(|host| {
+        build.dns_record(&zone, host, Record::Cname(value), None);
+        own_record(&mut world, &zone, host, "CNAME", value)
+    });
+    let own = build.certificate("own.example.org", "AMAZON_ISSUED");
+    build.validate_certificate(&own, "_own.example.org.");
+    world.own_arn("acm/Certificate", own);
+    let far = world.aws.builder_in(DEFAULT_ACCOUNT, "eu-west-1");
+    let theirs = far.certificate("example.org", "AMAZON_ISSUED");
+    far.validate_certificate(&theirs, "_shared.example.org.");
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(entry(&report, &shared).blocked_by, [theirs]);
+    assert_eq!(build.dns_records(&zone), ["_shared.example.org. CNAME"]);
 }
 
 #[tokio::test(start_paused = true)]

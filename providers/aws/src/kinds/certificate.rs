@@ -33,7 +33,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 }
 
 /// Unless they are asked for, most types of key and some origins are left out.
-async fn all_arns(aws: &Session) -> Result<Vec<String>> {
+pub async fn all_arns(aws: &Session) -> Result<Vec<String>> {
     let types = KeyAlgorithm::values().iter().map(|&it| it.into());
     let origins = CertificateKeyPairOrigin::values()
         .iter()
@@ -47,7 +47,7 @@ async fn all_arns(aws: &Session) -> Result<Vec<String>> {
     ))
 }
 
-async fn detail(aws: &Session, arn: &str) -> Result<CertificateDetail> {
+pub async fn detail(aws: &Session, arn: &str) -> Result<CertificateDetail> {
     let request = aws.acm().describe_certificate().certificate_arn(arn);
     let reply = send!(aws, DESCRIBE, request)?;
     reply.certificate.ok_or_else(|| aws.incomplete(arn))

@@ -28,6 +28,7 @@ mod scaling_groups;
 mod spot_fleets;
 mod transit_routes;
 mod trust_policies;
+mod validations;
 pub(crate) mod workloads;
 
 use unmoor_core::Kind;
@@ -68,10 +69,12 @@ pub(crate) static ALL: &[Read] = &[
     spot_fleets::READ,
     transit_routes::READ,
     trust_policies::READ,
+    validations::READ,
 ];
 
-/// Whether the search for the users of this kind takes in every region.
+/// Whether the search for the users of this kind takes in every region. For most records it makes
+/// no call.
 pub fn is_searched_everywhere(kind: &Kind) -> bool {
-    unmoor_kinds::find(kind).is_some_and(|row| row.global)
+    unmoor_kinds::find(kind).is_some_and(|row| row.global && row != unmoor_kinds::RECORD)
         && ALL.iter().any(|read| !read.global && read.protects(kind))
 }
