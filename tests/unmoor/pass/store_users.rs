@@ -84,6 +84,27 @@ async fn a_function_that_stays_keeps_all_that_it_names() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_function_that_stays_keeps_the_secrets_and_the_key_in_its_environment() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let [by_arn, by_name] = ["token", "shop/password"]
+        .map(|it| world.own_arn("secretsmanager/Secret", build.secret(it)));
+    let key = world.own_arn("kms/Key", build.key());
+    let spec = FunctionSpec {
+        role: &world.live.platform.node_role,
+        variables: &[
+            ("TOKEN", &by_arn),
+            ("PASSWORD", "shop/password"),
+            ("KEY", &key),
+        ],
+        ..FunctionSpec::default()
+    };
+    let function = build.function("billing", spec);
+    let all = [&by_arn, &by_name, &key];
+    assert_blocked(world, &all.map(|it| (it.as_str(), function.as_str()))).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_function_is_named_as_the_blocker_of_its_network() {
     let world = World::new().await;
     let subnet = world.eu.platform.network.private[0].clone();

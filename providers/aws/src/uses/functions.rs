@@ -15,8 +15,10 @@ const DESTINATIONS: Call = Service::Lambda.read("ListFunctionEventInvokeConfigs"
 const NAMED: &[&AwsKind] = &[
     kind::BUCKET,
     kind::FUNCTION,
+    kind::KEY,
     kind::QUEUE,
     kind::REPOSITORY,
+    kind::SECRET,
     kind::TABLE,
     kind::TOPIC,
 ];
