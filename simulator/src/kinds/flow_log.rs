@@ -24,11 +24,15 @@ static LISTING: Listing = Listing {
     extra: &[],
     filters: &[("flow-log-id", By::Id)],
     render: |_, log| {
+        let destination = match log.text("group") {
+            bucket if bucket.contains(":s3:::") => format!("{bucket}/flows/"),
+            group => format!("{group}:*"),
+        };
         json!({
             "flowLogId": log.id,
             "resourceId": log.linked(Link::Target),
             "deliverLogsPermissionArn": log["role"],
-            "logDestination": format!("{}:*", log.text("group")),
+            "logDestination": destination,
             "creationTime": iso(log.created),
             "tagSet": log.tag_set(),
         })
@@ -52,7 +56,7 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
 }
 
 impl Builder {
-    /// A flow log, which writes into a log group in this role.
+    /// A flow log, which writes into a log group or a bucket in this role.
     pub fn flow_log(&self, watched: &str, role: &str, group: &str) -> String {
         self.add(&KIND, |draft| {
             let draft = draft.with("role", role).with("group", group);

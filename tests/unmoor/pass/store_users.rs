@@ -171,6 +171,17 @@ async fn another_accounts_subscriber_keeps_a_topic_and_a_dead_subscription_keeps
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_flow_log_that_stays_keeps_its_bucket() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let bucket = world.own_store(build.bucket("audit"), json!({"forceDestroy": true}));
+    world.aws.put_object("audit", "flows/1", "text");
+    let live = &world.live.platform;
+    let log = build.flow_log(&live.network.vpc, &live.node_role, &bucket);
+    assert_blocked(world, &[(&bucket, &log)]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn logs_and_replicas_from_any_region_keep_a_bucket() {
     let mut world = World::new().await;
     let build = world.build.clone();

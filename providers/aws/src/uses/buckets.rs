@@ -1,11 +1,13 @@
-//! What a bucket sends to: its notifications, its access logs and its replicas.
+//! What a bucket sends to: its notifications, its access logs and its replicas. And the flow logs
+//! that write to one.
 
 use std::collections::BTreeMap;
 
+use super::listed::needs_of;
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
-use crate::kinds::bucket;
 use crate::kinds::prelude::*;
+use crate::kinds::{bucket, flow_log};
 
 pub(super) const NOTIFICATIONS: Read = Read {
     protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
@@ -20,6 +22,19 @@ pub(super) const LOGS_AND_REPLICAS: Read = Read {
     global: false,
     find: |place| Box::pin(logs_and_replicas(place)),
 };
+
+pub(super) const FLOW_LOGS: Read = Read {
+    protects: &[kind::BUCKET],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(flow_logs(place)),
+};
+
+async fn flow_logs(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let read = flow_log::SPEC.read;
+    let logs = read(&place.aws, Which::All(&place.shared)).await?;
+    Ok(logs.iter().flat_map(needs_of).collect())
+}
 
 /// The names of the account's buckets, by region.
 async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {

@@ -42,6 +42,7 @@ pub(crate) static ALL: &[Read] = &[
     clients::READ,
     database_groups::CACHE_PARAMETERS,
     database_groups::OPTIONS,
+    buckets::FLOW_LOGS,
     buckets::NOTIFICATIONS,
     buckets::LOGS_AND_REPLICAS,
     dns::READ,
