@@ -23,9 +23,10 @@ pub(crate) static KIND: Kind = Kind {
             "SubscriptionArn",
             |world, request| {
                 let found = world.target(request, &KIND)?;
-                topic::attributes(
-                    &["TopicArn", "Protocol", "Endpoint"].map(|it| (it, found.text(it))),
-                )
+                let names = ["TopicArn", "Protocol", "Endpoint", "RedrivePolicy"];
+                let mut all = names.map(|it| (it, found.text(it))).to_vec();
+                all.retain(|it| !it.1.is_empty());
+                topic::attributes(&all)
             },
         ),
         Action::new("Unsubscribe", "SubscriptionArn", |world, request| {
@@ -54,6 +55,15 @@ pub(super) fn page<'a>(request: &Request, all: impl Iterator<Item = &'a Resource
 }
 
 impl Builder {
+    /// Has a subscription send what it cannot deliver to a queue.
+    pub fn redrive_subscription(&self, subscription: &str, dead_letters: &str) {
+        let policy = json!({"deadLetterTargetArn": dead_letters}).to_string();
+        self.change(|world| {
+            world.set(subscription, "RedrivePolicy", policy);
+            world.link(subscription, Link::Named, dead_letters);
+        });
+    }
+
     /// This account's subscription to any account's topic, for a queue, a function or a URL.
     pub fn subscription(&self, topic: &str, endpoint: &str) -> String {
         let mut words = endpoint.split(':');

@@ -52,6 +52,16 @@ async fn whatever_sends_to_a_queue_or_reads_it_keeps_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_subscription_keeps_its_dead_letter_queue() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let queue = world.own_plain(build.queue("undelivered"));
+    let subscription = build.subscription(&build.topic("news"), &build.queue("theirs"));
+    build.redrive_subscription(&subscription, &queue);
+    assert_blocked(world, &[(&queue, &subscription)]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_function_that_stays_keeps_all_that_it_names() {
     let mut world = World::new().await;
     let build = world.build.clone();

@@ -80,7 +80,8 @@ async fn attributes(aws: &Session, id: &ResourceId) -> Result<HashMap<String, St
     reply.attributes.ok_or_else(|| aws.incomplete(id.as_str()))
 }
 
-async fn fill(aws: &Session, subscription: &mut Resource) -> Result<()> {
+/// Adds its dead-letter queue, which no listing has.
+pub async fn fill(aws: &Session, subscription: &mut Resource) -> Result<()> {
     let all = attributes(aws, &subscription.id).await?;
     let get = |name: &str| all.get(name).map(String::as_str);
     describe(
@@ -89,6 +90,8 @@ async fn fill(aws: &Session, subscription: &mut Resource) -> Result<()> {
         get("Protocol"),
         get("Endpoint"),
     );
+    let redrive = by_name::document(get("RedrivePolicy"));
+    by_name::needs(subscription, redrive["deadLetterTargetArn"].as_str());
     Ok(())
 }
 

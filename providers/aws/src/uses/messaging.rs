@@ -1,7 +1,7 @@
 //! Where messages are sent: dead-letter queues, subscriptions and the targets of rules.
 
 use super::listed::needs_of;
-use super::read::Read;
+use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
 use crate::arn::last_segment;
 use crate::kinds::prelude::*;
@@ -43,15 +43,7 @@ pub(super) const SUBSCRIBED: Read = Read {
     protects: &[kind::FUNCTION, kind::QUEUE],
     calls: &[],
     global: false,
-    find: |place| {
-        Box::pin(async {
-            Ok(subscription::list(&place.aws)
-                .await?
-                .iter()
-                .flat_map(needs_of)
-                .collect())
-        })
-    },
+    find: |place| Box::pin(subscribed(place)),
 };
 
 pub(super) const RULE_TARGETS: Read = Read {
@@ -95,6 +87,20 @@ async fn subscribers(aws: &Session, id: &ResourceId) -> Result<Vec<Reference>> {
     let items = list!(aws, OF_TOPIC, request => subscriptions).if_found(kind::TOPIC.gone)?;
     let all = subscription::describe_all(aws, &items.unwrap_or_default())?;
     Ok(all.iter().flat_map(needs_of).collect())
+}
+
+async fn subscribed(place: &Place<'_>) -> Result<Vec<Reference>> {
+    let aws = &*place.aws;
+    let all = subscription::list(aws).await?;
+    if place.wanted(kind::QUEUE).is_empty() {
+        return Ok(all.iter().flat_map(needs_of).collect());
+    }
+    gather(all.into_iter().map(|mut it| async move {
+        let filled = subscription::fill(aws, &mut it).await;
+        filled.if_found(kind::SUBSCRIPTION.gone)?;
+        Ok(needs_of(&it))
+    }))
+    .await
 }
 
 async fn rules(aws: &Session) -> Result<Vec<Reference>> {
