@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::key;
-use crate::store::{Kind, Resource, World};
+use crate::store::{Kind, Link, Resource, World};
 use crate::wire::{Action, Failure, Outcome, Paging, Request, Service, epoch_seconds, reply};
 use crate::{Builder, harm};
 
@@ -47,6 +47,7 @@ fn summary(secret: &Resource) -> Value {
         "KmsKeyId": key::of(secret),
         "CreatedDate": epoch_seconds(secret.created),
         "LastAccessedDate": secret["last_used"].as_f64().map(|at| (at / DAY).floor() * DAY),
+        "RotationLambdaARN": secret["rotator"],
         "OwningService": secret["service"],
         "Tags": secret.tag_list(),
     })
@@ -92,6 +93,14 @@ impl Builder {
             let suffix = world.hex(6);
             world.insert(draft.at(&format!("secret:{name}-{suffix}")).named(name))
         })
+    }
+
+    /// Has a function rotate a secret.
+    pub fn rotate_secret(&self, secret: &str, function: &str) {
+        self.change(|world| {
+            world.set(secret, "rotator", function);
+            world.link(secret, Link::Named, function);
+        });
     }
 
     /// A secret that a service, such as `rds`, has made and rotates.

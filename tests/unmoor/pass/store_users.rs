@@ -275,6 +275,15 @@ async fn a_user_that_comes_after_the_plan_keeps_a_queue() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_secret_keeps_the_function_that_rotates_it() {
+    let mut world = World::new().await;
+    let function = world.own_function("rotate", FunctionSpec::default());
+    let secret = world.build.secret("password");
+    world.build.rotate_secret(&secret, &function);
+    assert_blocked(world, &[(&function, &secret)]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_alarm_keeps_what_it_notifies() {
     let mut world = World::new().await;
     let topic = world.own_plain(world.build.topic("pager"));

@@ -1,4 +1,4 @@
-//! What functions read, run and write to, and the balancers that invoke them.
+//! What functions read, run and write to, and the balancers and secrets that invoke them.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::listed::needs_of;
 use super::read::{Place, Read};
 use super::reference::{Reference, Target, references};
 use crate::kinds::prelude::*;
-use crate::kinds::{by_name, event_source_mapping, function, target_group, targets};
+use crate::kinds::{by_name, event_source_mapping, function, secret, target_group, targets};
 
 const DESTINATIONS: Call = Service::Lambda.read("ListFunctionEventInvokeConfigs");
 /// What an environment can name.
@@ -57,6 +57,13 @@ pub(super) const ROLES: Read = Read {
     calls: &[],
     global: false,
     find: |place| Box::pin(roles(place)),
+};
+
+pub(super) const ROTATIONS: Read = Read {
+    protects: &[kind::FUNCTION],
+    calls: &[],
+    global: false,
+    find: |place| Box::pin(rotations(&place.aws)),
 };
 
 pub(super) const TARGET_GROUPS: Read = Read {
@@ -169,6 +176,19 @@ async fn destinations(aws: &Session, mut function: Resource) -> Result<Vec<Refer
         );
     }
     Ok(needs_of(&function))
+}
+
+/// A rotation comes too seldom to show as traffic.
+async fn rotations(aws: &Session) -> Result<Vec<Reference>> {
+    let mut found = Vec::new();
+    for item in secret::fetch(aws).await? {
+        let id = item.arn().ok_or_else(|| aws.incomplete("a secret"))?;
+        let what = format!("the rotation of secret {}", item.name().unwrap_or_default());
+        let rotator = item.rotation_lambda_arn().and_then(Target::whole);
+        let rotator = rotator.filter(|_| item.rotation_enabled() != Some(false));
+        found.extend(references(id, what, rotator));
+    }
+    Ok(found)
 }
 
 async fn target_groups(place: &Place<'_>) -> Result<Vec<Reference>> {

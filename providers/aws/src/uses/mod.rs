@@ -51,6 +51,7 @@ pub(crate) static ALL: &[Read] = &[
     images::READ,
     functions::MAPPINGS,
     functions::ROLES,
+    functions::ROTATIONS,
     functions::SETTINGS,
     functions::TARGET_GROUPS,
     encrypted::BY_ALIAS,
