@@ -66,6 +66,16 @@ pub struct FunctionSpec<'a> {
     pub variables: &'a [(&'a str, &'a str)],
 }
 
+/// No caller here may decrypt with a customer's key, and the call succeeds all the same.
+fn environment(function: &Resource) -> Value {
+    let variables = &function["variables"];
+    let is_empty = variables.as_object().is_none_or(|it| it.is_empty());
+    if is_empty || function["key"].is_null() {
+        return json!({"Variables": variables});
+    }
+    json!({"Error": {"ErrorCode": "AccessDeniedException"}})
+}
+
 fn render(function: &Resource, qualifier: &str) -> Value {
     json!({
         "FunctionName": function.name,
@@ -76,7 +86,7 @@ fn render(function: &Resource, qualifier: &str) -> Value {
         "MemorySize": 128,
         "LastModified": function.created.strftime("%Y-%m-%dT%H:%M:%S%.3f+0000").to_string(),
         "PackageType": if function["image"].is_null() { "Zip" } else { "Image" },
-        "Environment": {"Variables": function["variables"]},
+        "Environment": environment(function),
         "DeadLetterConfig": {"TargetArn": function["dead-letters"]},
         "VpcConfig": {"VpcId": function.text("vpc"), "SubnetIds": function["subnets"], "SecurityGroupIds": function["groups"]},
     })

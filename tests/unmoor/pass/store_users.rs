@@ -129,6 +129,21 @@ async fn a_function_is_named_as_the_blocker_of_its_network() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_environment_that_cannot_be_decrypted_may_name_anything() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let queue = world.own_plain(build.queue("jobs"));
+    let spec = FunctionSpec {
+        role: &world.live.platform.node_role,
+        variables: &[("QUEUE", "jobs")],
+        ..FunctionSpec::default()
+    };
+    let function = build.function("billing", spec);
+    build.encrypt(&function, &build.key());
+    assert_blocked(world, &[(&queue, &function)]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn triggers_keep_a_function_a_stream_and_a_role() {
     let mut world = World::new().await;
     let build = world.build.clone();

@@ -122,6 +122,18 @@ async fn settings(place: &Place<'_>) -> Result<Vec<Reference>> {
 fn in_environment(place: &Place<'_>, version: &Version) -> Result<Vec<Reference>> {
     let user = function::of_version(&place.aws, version)?.id;
     let variables = version.environment().and_then(|it| it.variables());
+    let failure = version.environment().and_then(|it| it.error());
+    if variables.is_none_or(|it| it.is_empty()) && failure.is_some() {
+        // Lambda decrypts them as the caller. What was not read may name anything.
+        let wanted = NAMED.iter().copied().flat_map(|row| place.wanted(row));
+        let others = wanted.filter(|id| **id != user);
+        let others = Vec::from_iter(others.map(|id| Target::id(id.as_str())));
+        let what = format!(
+            "the environment of function {} (unread without kms:Decrypt on its key)",
+            version.function_name().unwrap_or_default()
+        );
+        return Ok(references(user, what, others));
+    }
     let mut named = Vec::new();
     for value in variables.into_iter().flat_map(|it| it.values()) {
         let whole = Target::whole(value);
