@@ -7,6 +7,7 @@ mod history;
 mod keys;
 mod pacing;
 mod policies;
+mod protection;
 mod reading;
 mod relations;
 mod s3;

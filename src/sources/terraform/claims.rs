@@ -12,6 +12,8 @@ use super::state::{Block, State};
 
 /// The attributes in which a resource has its own id.
 const OWN: [&str; 2] = ["arn", "id"];
+/// The attributes that say in which cluster or on which bus a name is meant.
+const WITHIN: [&str; 2] = ["cluster_name", "event_bus_name"];
 /// Attributes whose values are labels, however much they look like ids.
 const LABELS: [&str; 2] = ["tags", "tags_all"];
 
@@ -54,10 +56,10 @@ fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec
     let own = OWN.iter().filter(|_| block.is_managed());
     let own = own.filter_map(|key| recognise(attributes[*key].as_str()?));
     let by_id = texts(attributes).into_iter().flat_map(ids_in);
-    let cluster = attributes["cluster_name"].as_str();
+    let within = WITHIN.iter().find_map(|key| attributes[*key].as_str());
     let by_name = fields.iter().flat_map(|&(kind, field)| {
         let names = texts_at(attributes, field).into_iter();
-        names.filter_map(move |name| kind.named(name, cluster))
+        names.filter_map(move |name| kind.named(name, within))
     });
     let referred = by_id.chain(by_name).map(|it| (it, Basis::Reference));
 
