@@ -140,6 +140,11 @@ impl Mark {
         }
     }
 
+    /// Whether it comes from a tag that keeps.
+    pub fn is_keep(&self) -> bool {
+        matches!(self, Self::Keep | Self::KeepTag(_))
+    }
+
     /// Whether an owner's controller wrote it.
     pub fn names_an_owner(&self) -> bool {
         matches!(

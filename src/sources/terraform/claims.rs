@@ -1,12 +1,12 @@
-//! What the resources of a state own and refer to. It goes by the table of kinds, and knows no
-//! type of Terraform's.
+//! What the resources of a state own and refer to. It goes by the table of kinds, and not by
+//! Terraform's types.
 
 use jiff::Timestamp;
 use serde_json::Value;
 use unmoor_core::{
     Arn, Basis, Claim, Completeness, ObjectName, Owner, OwnerListing, Role, StackName, Target,
 };
-use unmoor_kinds::{AwsKind, Family, Manages, ids_in, recognise};
+use unmoor_kinds::{AwsKind, Family, Manages, ids_in, recognise, record_id};
 
 use super::state::{Block, State};
 
@@ -53,8 +53,10 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
 }
 
 fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec<Claim> {
-    let own = OWN.iter().filter(|_| block.is_managed());
-    let own = own.filter_map(|key| recognise(attributes[*key].as_str()?));
+    let own = OWN
+        .iter()
+        .filter_map(|key| recognise(attributes[*key].as_str()?));
+    let own = own.chain(record(attributes)).filter(|_| block.is_managed());
     let by_id = texts(attributes).into_iter().flat_map(ids_in);
     let within = WITHIN.iter().find_map(|key| attributes[*key].as_str());
     let by_name = fields.iter().flat_map(|&(kind, field)| {
@@ -70,6 +72,18 @@ fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec
         }
     }
     claims
+}
+
+/// A DNS record's `id` has its name as it was typed, which may lack the zone's domain.
+fn record(attributes: &Value) -> Option<Target> {
+    let text = |key: &str| attributes[key].as_str().filter(|it| !it.is_empty());
+    let (zone, name) = (text("zone_id")?, text("fqdn")?);
+    recognise(&record_id(
+        zone,
+        name,
+        text("type")?,
+        text("set_identifier"),
+    ))
 }
 
 /// Only repeats of the first and the last are dropped, which are the usual ones. Others do no
@@ -166,6 +180,26 @@ mod tests {
             both(true)
         );
         assert_eq!(named("data", "aws_security_group", group), both(false));
+    }
+
+    #[test]
+    fn a_dns_record_is_owned_by_its_whole_name() {
+        let record = json!({
+            "id": "Z1_www_A",
+            "zone_id": "Z1",
+            "fqdn": "www.example.org",
+            "type": "A",
+            "set_identifier": "",
+        });
+        let named = named("managed", "aws_route53_record", record);
+        assert!(
+            named.contains(&("Z1_www.example.org_A".to_owned(), true)),
+            "{named:?}"
+        );
+        assert!(
+            named.contains(&("route53:zone Z1".to_owned(), false)),
+            "{named:?}"
+        );
     }
 
     #[test]

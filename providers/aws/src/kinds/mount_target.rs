@@ -93,9 +93,10 @@ fn describe(
     target.note(ADDRESS, item.ip_address());
     readiness::note_status(&mut target, Some(item.life_cycle_state().as_str()));
     // It cannot be tagged, and whoever keeps a file system wants to reach it.
-    if system.is_some_and(|it| it.marks.contains(&Mark::Keep)) {
-        target.marks.push(Mark::Keep);
-    }
+    let marks = system.iter().flat_map(|it| &it.marks);
+    target
+        .marks
+        .extend(marks.filter(|it| it.is_keep()).cloned());
     Ok(target)
 }
 

@@ -15,7 +15,7 @@ pub fn open_to_pods(resource: &mut Resource) {
 
 /// Leaves it to a service, whatever owner's tags that has copied onto it.
 pub fn leave_to_service(resource: &mut Resource, service: &str) {
-    resource.marks.retain(|mark| *mark == Mark::Keep);
+    resource.marks.retain(Mark::is_keep);
     resource.marks.push(Mark::Manager(service.to_owned()));
     resource.protection = Some(format!("{service} manages it"));
 }

@@ -54,7 +54,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 fn drop_borrowed_marks(marks: &mut Vec<Mark>, tags: &[Tag]) {
     marks.retain(|mark| !matches!(mark, Mark::Cluster(_)));
     if let Some((_, tool)) = BACKUP_TAGS.iter().find(|(key, _)| tag(tags, key).is_some()) {
-        marks.retain(|mark| matches!(mark, Mark::Keep | Mark::KeepTag(_)));
+        marks.retain(Mark::is_keep);
         marks.push(Mark::Manager((*tool).to_owned()));
     }
 }
