@@ -23,6 +23,8 @@ const USED_BY_PODS: &[&AwsKind] = &[
     kind::TABLE,
     kind::TOPIC,
 ];
+/// The condition keys whose values serve as a password, as between CloudFront and a bucket.
+const SHARED_SECRETS: [&str; 3] = ["aws:Referer", "aws:UserAgent", "lambda:EventSourceToken"];
 
 /// Adds what takes calls for one resource.
 pub type Fill = for<'a> fn(&'a Session, &'a mut Resource) -> BoxFuture<'a, Result<()>>;
@@ -139,9 +141,44 @@ pub fn needs_key(aws: &Session, resource: &mut Resource, key: Option<&str>) {
     resource.link_all(Needs, key.filter(|it| !it.is_empty()).map(arn));
 }
 
-/// A document that AWS sends as text, such as a policy.
+/// A document that AWS sends as text, such as a policy, without its shared secrets.
 pub fn document(text: Option<&str>) -> Value {
-    text.map_or(Value::Null, |it| {
+    let mut parsed = text.map_or(Value::Null, |it| {
         serde_json::from_str(it).unwrap_or_else(|_| it.into())
-    })
+    });
+    hide_secrets(&mut parsed);
+    parsed
+}
+
+fn hide_secrets(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(hide_secrets),
+        Value::Object(all) => {
+            for (key, field) in all {
+                if SHARED_SECRETS.iter().any(|it| it.eq_ignore_ascii_case(key)) {
+                    *field = "(left out)".into();
+                } else {
+                    hide_secrets(field);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::document;
+
+    #[test]
+    fn a_policy_loses_its_shared_secrets_and_nothing_else() {
+        let policy = |referer: &str| {
+            let tests = json!({"aws:referer": referer, "aws:SourceVpc": "vpc-1"});
+            json!({"Statement": [{"Effect": "Allow", "Condition": {"StringEquals": tests}}]})
+        };
+        let sent = policy("hunter2").to_string();
+        assert_eq!(document(Some(sent.as_str())), policy("(left out)"));
+    }
 }
