@@ -114,7 +114,13 @@ impl Engine {
         let known = KnownMarks::new(observation, could_own);
         let (mut unconfirmed, mut gaps) = (Vec::new(), Vec::new());
         while let Some(reply) = replies.next().await {
-            for resource in reply.map_err(|gap| gaps.push(gap)).unwrap_or_default() {
+            for mut resource in reply.map_err(|gap| gaps.push(gap)).unwrap_or_default() {
+                // What is kept is no leftover, but it does remain.
+                if self.policy.everything_of.is_some() {
+                    resource
+                        .marks
+                        .retain(|it| !matches!(it, Mark::Keep | Mark::KeepTag(_)));
+                }
                 let is_listed = observation.aws.has_listed(&resource.scope, &resource.kind);
                 if let Some(mark) = known.dangling(&resource).filter(|_| !is_listed).cloned() {
                     let is_suspect = known.is_of_vanished_owner(&mark);

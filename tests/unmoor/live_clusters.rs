@@ -237,6 +237,12 @@ fn everything_of_is_refused_while_the_cluster_answers_and_exits_3_while_anything
             [false, true]
         );
 
+        let kept = "arn:aws:firehose:us-west-2:123456789012:deliverystream/job";
+        marked("deliverystream.firehose.aws.upbound.io")
+            .tagged([("unmoor.dev/keep", "true")])
+            .tagged_only(kept);
+        desk.run(&without_cluster, 3).prints("firehose");
+
         let stream = "arn:aws:kinesis:us-west-2:123456789012:stream/job";
         marked("stream.kinesis.aws.upbound.io").tagged_only(stream);
         desk.run(&without_cluster, 3).prints("kinesis");
