@@ -18,8 +18,6 @@ impl Engine {
         names: &[Name],
     ) -> Result<Assessment, Error> {
         let mut assessment = self.reassess(observation, Focus::Everything).await?;
-        let unseen = self.unseen_of_ended_cluster(&assessment);
-        assessment.observation.sources.gaps.extend(unseen);
         assessment.focus = Focus::on(names, &assessment.judgement);
         if self.read_trail(&mut assessment).await {
             self.judge(&mut assessment);
@@ -50,14 +48,20 @@ impl Engine {
                 let aws = &mut observation.aws;
                 let hinted = hinted_kinds(aws, &judgement);
                 if !self.list_on_demand(aws, hinted, &mut tried).await {
-                    return Ok(Assessment {
+                    let mut assessment = Assessment {
                         observation,
                         view,
                         judgement,
                         now,
                         focus,
                         trail_read: BTreeSet::new(),
-                    });
+                    };
+                    // In every pass, since reading the owners anew drops the earlier gaps.
+                    let mut unseen = self.unseen_of_ended_cluster(&assessment);
+                    let known = &mut assessment.observation.sources.gaps;
+                    unseen.retain(|it| !known.contains(it));
+                    known.extend(unseen);
+                    return Ok(assessment);
                 }
             }
             // Owners come after AWS, so that nothing made in between is seen without its owner.

@@ -68,3 +68,34 @@ async fn everything_of_a_cluster_goes_in_order_and_a_parallel_jobs_stack_stays()
     world.assert_all_went_smoothly(&report);
     assert_eq!(report.remaining().count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_region_that_was_not_read_is_one_gap_after_the_last_pass_too() {
+    let mut world = World::new().await;
+    world.cluster.remove(world.live.objects());
+    let mut managed = world.eu.managed.iter();
+    let mut elsewhere = managed.find(|it| it["kind"] == "VPC").unwrap().clone();
+    elsewhere["metadata"]["uid"] = "elsewhere".into();
+    elsewhere["metadata"]["name"] = "elsewhere".into();
+    elsewhere["metadata"]["annotations"]["crossplane.io/external-name"] = "vpc-0e15e".into();
+    elsewhere["spec"]["forProvider"]["region"] = "ap-northeast-3".into();
+    elsewhere["status"] = serde_json::json!({});
+    world.cluster.apply([&elsewhere]);
+    let report = world.pass.scan(&[]).await.unwrap();
+
+    let uid = report.coverage.clusters[0].as_str();
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.policy.take_everything_of(uid.into());
+    let request = Request {
+        names: vec![Name::EverythingOf(uid.into())],
+        ..Request::default()
+    };
+    let report = world.collect_as(request).await;
+    assert!(!world.aws.exists(&world.eu.platform.cluster));
+    let gaps = report.gaps.iter();
+    assert_eq!(
+        gaps.filter(|it| it.message.contains("ap-northeast-3"))
+            .count(),
+        1
+    );
+}
