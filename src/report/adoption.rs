@@ -45,6 +45,9 @@ impl Adoption {
         );
         let listings = assessment.observation.sources.listings.iter();
         let owners = listings.flat_map(|it| &it.owners);
+        // A composite takes over the object that it asks for, and writes its own spec there.
+        let asked_for = owners.clone().flat_map(|it| &it.points_at);
+        let asked_for: BTreeSet<&str> = asked_for.map(|it| it.name.as_str()).collect();
         let mut taken: BTreeSet<_> = owners.flat_map(|it| &it.marks).collect();
         for resource in members {
             // The old name would fail on, or overwrite, an object that still has it.
@@ -53,6 +56,7 @@ impl Adoption {
                 .iter()
                 .any(|it| crossplane_in(it).is_some() && taken.insert(it));
             let former = marked(resource).map(|(_, name)| name);
+            let former = former.filter(|it| !asked_for.contains(it));
             let name = former.filter(|it| is_free && is_name(it)).map_or_else(
                 || {
                     let hash = StackId::derive(&[resource.id.as_str()]);

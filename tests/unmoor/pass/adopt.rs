@@ -89,6 +89,20 @@ async fn a_hanging_owner_keeps_its_name_and_its_resource_is_rescued_under_anothe
 }
 
 #[tokio::test(start_paused = true)]
+async fn no_manifest_has_a_name_that_a_composite_still_asks_for() {
+    let world = World::new().await;
+    world.cluster.remove(&world.eu.managed);
+    let (adoption, _) = world.pass.adopt("shop-eu").await.unwrap();
+    let name = |object: &Value| object["metadata"]["name"].to_string();
+    let asked_for = BTreeSet::from_iter(world.eu.managed.iter().map(name));
+    let given = BTreeSet::from_iter(adoption.manifests.iter().map(name));
+    assert!(
+        !given.is_empty() && given.is_disjoint(&asked_for),
+        "{given:?}"
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn namespaced_marks_give_namespaced_manifests_and_a_policy_keeps_its_path() {
     let world = World::new().await;
     let tags = [
