@@ -140,6 +140,9 @@ fn manifest(
         if let Some(namespace) = tags["crossplane-namespace"].as_str().or(defaults.namespace) {
             manifest["metadata"]["namespace"] = namespace.into();
         }
+    } else {
+        // A provider without management policies goes by this. Namespaced kinds lack the field.
+        manifest["spec"]["deletionPolicy"] = "Orphan".into();
     }
     Ok(manifest)
 }

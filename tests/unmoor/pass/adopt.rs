@@ -49,6 +49,7 @@ async fn a_vanished_stack_gets_its_old_owners_back_and_is_owned_with_its_debris(
     };
     let expected = json!({
         "managementPolicies": ["Observe"],
+        "deletionPolicy": "Orphan",
         "forProvider": {"clusterName": "shop-eu", "region": DEFAULT_REGION},
         "providerConfigRef": {"name": "default"},
     });
