@@ -69,7 +69,10 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         .texts("replicas")
         .into_iter()
         .map(|it| json!({"RegionName": it}));
+    let indexes = table.texts("indexes").into_iter();
+    let indexes: Value = indexes.map(|it| json!({"IndexName": it})).collect();
     reply(json!({"Table": {
+        "GlobalSecondaryIndexes": indexes,
         "TableName": table.name,
         "TableArn": table.id,
         "TableId": table["uid"],
@@ -179,6 +182,11 @@ impl Builder {
             let uid = table["uid"].clone();
             world.insert(backup.with("uid", uid))
         })
+    }
+
+    /// Gives a table one global secondary index.
+    pub fn table_index(&self, table: &str, name: &str) {
+        self.change(|world| world.set(table, "indexes", vec![name]));
     }
 
     /// Makes a table a global one, with a replica in this region.

@@ -342,6 +342,24 @@ async fn busy_claim() -> (World, Vec<String>) {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_table_that_is_read_only_through_an_index_is_in_use() {
+    let mut world = World::new().await;
+    let table = world.own_plain(world.build.table("orders"));
+    world.build.table_index(&table, "by-day");
+    world.cover_data("all");
+    world.strand();
+    world.aws.vanish(&world.eu.platform.cluster);
+    let of = [
+        ("TableName", "orders"),
+        ("GlobalSecondaryIndexName", "by-day"),
+    ];
+    let (metric, now) = ("ConsumedReadCapacityUnits", world.aws.now());
+    world.build.metric("AWS/DynamoDB", metric, &of, 3.0, now);
+    let report = world.collect().await;
+    world.assert_blocked(&report, &table, "was used at");
+}
+
+#[tokio::test(start_paused = true)]
 async fn traffic_that_nothing_collected_accounts_for_blocks_until_it_stops() {
     let (world, ids) = busy_claim().await;
     world.strand();

@@ -24,6 +24,8 @@ const BACKUPS: Call = Service::DynamoDb
 const BACK_UP: Call = Service::DynamoDb.change("CreateBackup");
 const DELETE: Call = Service::DynamoDb.change("DeleteTable");
 const FILL: Fill = |aws, table| Box::pin(fill(aws, table));
+/// Flags one that has global secondary indexes.
+const HAS_INDEXES: &str = "has-indexes";
 
 /// A backup takes no tags, so its name is how a later run finds it.
 const BACKUP_NAME: &str = "unmoor-last-backup";
@@ -83,6 +85,9 @@ async fn fill(aws: &Session, table: &mut Resource) -> Result<()> {
         Some(tags) => by_name::retag(table, tags.iter().map(|it| (it.key(), it.value()))),
         None => table.protect_if(true, "its tags could not be read"),
     }
+    if !item.global_secondary_indexes().is_empty() {
+        table.flag(HAS_INDEXES);
+    }
     table.identity = item.table_id.clone();
     table.created = time(item.creation_date_time());
     if is_one_of(item.table_status(), &["DELETING"]) {
@@ -128,7 +133,16 @@ async fn fill(aws: &Session, table: &mut Resource) -> Result<()> {
 
 async fn inspect(aws: &Session, table: &mut Resource) -> Result<()> {
     by_name::fill_once(aws, table, FILL).await?;
-    TRAFFIC.add(aws, table).await
+    // A query of such an index leaves the table's own metrics at zero.
+    let mut indexes = Vec::new();
+    if table.has_note(HAS_INDEXES) {
+        let item = fetch(aws, &table.id).await?;
+        for index in item.global_secondary_indexes() {
+            let name = index.index_name.clone();
+            indexes.extend(name.map(|name| ("GlobalSecondaryIndexName", name)));
+        }
+    }
+    TRAFFIC.add_with_parts(aws, table, &indexes).await
 }
 
 async fn settings(aws: &Session, table: &Resource) -> Result<Value> {

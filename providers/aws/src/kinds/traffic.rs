@@ -19,14 +19,31 @@ pub struct Traffic(
 impl Traffic {
     /// Sets its last use, if that was within the window.
     pub async fn add(&self, aws: &Session, resource: &mut Resource) -> Result<()> {
+        self.add_with_parts(aws, resource, &[]).await
+    }
+
+    /// The same, with the use of the parts that are counted apart, each under one more dimension.
+    pub async fn add_with_parts(
+        &self,
+        aws: &Session,
+        resource: &mut Resource,
+        parts: &[(&'static str, String)],
+    ) -> Result<()> {
         let &Self(namespace, dimension, names) = self;
-        let own = resource.name.clone().unwrap_or_default();
-        let metric = |&name| Metric {
-            namespace,
-            name,
-            dimensions: vec![(dimension, own.clone())],
-        };
-        let all = metrics::activity(aws, &Vec::from_iter(names.iter().map(metric)), WINDOW).await?;
+        let own = (dimension, resource.name.clone().unwrap_or_default());
+        let mut series = Vec::new();
+        for &name in names {
+            let metric = |dimensions| Metric {
+                namespace,
+                name,
+                dimensions,
+            };
+            series.push(metric(vec![own.clone()]));
+            for part in parts {
+                series.push(metric(vec![own.clone(), part.clone()]));
+            }
+        }
+        let all = metrics::activity(aws, &series, WINDOW).await?;
         resource.last_used = all.into_iter().filter_map(|it| it.last).max();
         Ok(())
     }
