@@ -6,7 +6,7 @@ use unmoor_aws::Demand;
 use unmoor_core::{Ledger, Observation, Owners};
 use unmoor_judge::{Name, judge};
 
-use super::on_demand::hinted_kinds;
+use super::on_demand::{claimed_certificates, hinted_kinds};
 use super::{Assessment, Engine, Focus};
 use crate::ledger::Error;
 
@@ -32,7 +32,8 @@ impl Engine {
         mut observation: Observation,
         focus: Focus,
     ) -> Result<Assessment, Error> {
-        // Each round but the last lists a kind that has not been tried, and those are finite.
+        // Each round but the last lists a kind that has not been tried, or adds a certificate that
+        // an owner names. Both are finite.
         let mut tried = Demand::default();
         loop {
             let (mut view, gaps) = self.ledger.view().await?;
@@ -42,7 +43,10 @@ impl Engine {
             view.place_volumes(aws);
             self.witness(&mut view, sources).await;
             let claimed = self.claimed_kinds(sources, &view);
-            if !self.list_on_demand(aws, claimed, &mut tried).await {
+            let certificates = claimed_certificates(sources, &view);
+            if !self.list_on_demand(aws, claimed, &mut tried).await
+                && !self.read_omitted(aws, &certificates).await
+            {
                 let now = self.clock.now();
                 let judgement = judge(&observation, &view, &self.policy, now);
                 let aws = &mut observation.aws;

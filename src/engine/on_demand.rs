@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures::{StreamExt, stream};
 use unmoor_aws::{Demand, Pointer, add_linked};
-use unmoor_core::{Basis, Inventory, Judgement, Kind, Ledger, Owner, Owners, Scope, Target};
-use unmoor_kinds::Listed;
+use unmoor_core::{
+    Basis, Inventory, Judgement, Kind, Ledger, Owner, Owners, ResourceId, Scope, Target,
+};
+use unmoor_kinds::{CERTIFICATE, Listed};
 
 use super::Engine;
 use super::observe::ACCOUNTS_AT_ONCE;
@@ -73,6 +75,32 @@ impl Engine {
         add_linked(inventory, more);
         has_found
     }
+
+    /// Reads by id those of these certificates that no listing showed, and returns whether it found any.
+    pub(super) async fn read_omitted(
+        &self,
+        inventory: &mut Inventory,
+        named: &BTreeSet<ResourceId>,
+    ) -> bool {
+        let mut has_found = false;
+        for reader in &self.aws.readers {
+            has_found |= reader.read_omitted(inventory, named).await;
+        }
+        has_found
+    }
+}
+
+/// The certificates that owners, present or in an unfinished stack, manage.
+pub(super) fn claimed_certificates(sources: &Owners, ledger: &Ledger) -> BTreeSet<ResourceId> {
+    let stacks = ledger.stacks.values().filter(|it| it.finished_at.is_none());
+    let recorded = stacks.flat_map(|it| it.owners.values().map(|it| &it.owner));
+    let present = sources.listings.iter().flat_map(|it| &it.owners);
+    let claims = present.chain(recorded).flat_map(|it| &it.claims);
+    let managed = claims.filter(|it| it.basis.is_ownership() || it.basis == Basis::Part);
+    let ids = managed.filter_map(|it| it.target.id());
+    ids.filter(|id| CERTIFICATE.is_id(id.as_str()))
+        .cloned()
+        .collect()
 }
 
 /// The kinds that the leftovers, and whatever lies in their VPCs, show signs of.

@@ -1,13 +1,16 @@
 //! Lists the kinds that are listed only where something points to them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use unmoor_core::{Gap, GapImpact, Inventory, Kind, Region, Resource, Scope};
-use unmoor_kinds::Listed;
+use unmoor_core::{
+    Arn, Gap, GapImpact, Inventory, Kind, Locator, Region, Resource, ResourceId, Scope,
+};
+use unmoor_kinds::{CERTIFICATE, Listed};
 
 use crate::concurrent::each;
 use crate::describe::Describe;
 use crate::error::Error;
+use crate::link::add_linked;
 use crate::reader::{Reader, record};
 use crate::spec::{Shared, Which};
 use crate::{kinds, unconfirmed};
@@ -103,6 +106,70 @@ impl Reader {
             resource.protect_if(self.signs_in_as(&resource.id), "unmoor signs in as it");
         }
         inventory
+    }
+
+    /// Adds those of these certificates that exist and were not listed, and returns whether there
+    /// were any. ACM leaves out those of some root hierarchies, for which the SDK has no filter.
+    pub async fn read_omitted(
+        &self,
+        inventory: &mut Inventory,
+        named: &BTreeSet<ResourceId>,
+    ) -> bool {
+        let kind = CERTIFICATE.kind();
+        let mut more = Inventory::default();
+        for (scope, locators) in self.unlisted_certificates(inventory, named) {
+            match self.refresh(&locators).await {
+                Ok(found) => more.resources.extend(found),
+                // The listing then proves no absence, and counts as failed.
+                Err(error) => {
+                    let resources = &mut inventory.resources;
+                    resources.retain(|it| it.scope != scope || it.kind != kind);
+                    if let Some(listed) = inventory.listed.get_mut(&scope) {
+                        listed.remove(&kind);
+                    }
+                    if let Some(spec) = kinds::find(&kind) {
+                        record(&mut more, &scope, (spec, Err(error)));
+                    }
+                }
+            }
+        }
+        more.gaps.retain(|gap| !inventory.gaps.contains(gap));
+        let has_found = !more.resources.is_empty();
+        add_linked(inventory, more);
+        has_found
+    }
+
+    /// Those of these that a listing in this account lacks, by its scope.
+    fn unlisted_certificates(
+        &self,
+        inventory: &Inventory,
+        named: &BTreeSet<ResourceId>,
+    ) -> BTreeMap<Scope, Vec<Locator>> {
+        let is_ours = |id: &&ResourceId| id.account() == Some(self.account().as_str());
+        let mut missing: BTreeSet<&ResourceId> = named.iter().filter(is_ours).collect();
+        if !missing.is_empty() {
+            for resource in &inventory.resources {
+                missing.remove(&resource.id);
+            }
+        }
+        let mut by_scope: BTreeMap<Scope, Vec<Locator>> = BTreeMap::new();
+        for id in missing {
+            let locator = Locator {
+                scope: Scope {
+                    account: self.account().clone(),
+                    region: Arn::parse(id.as_str()).map(|arn| arn.region.into()),
+                },
+                kind: CERTIFICATE.kind(),
+                id: id.clone(),
+            };
+            if inventory.has_listed(&locator.scope, &locator.kind) {
+                by_scope
+                    .entry(locator.scope.clone())
+                    .or_default()
+                    .push(locator);
+            }
+        }
+        by_scope
     }
 
     fn gap_unless_denied(&self, error: &Error, subject: &str) -> Option<Gap> {

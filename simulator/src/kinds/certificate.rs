@@ -40,7 +40,8 @@ fn list(world: &mut World, request: &Request) -> Outcome {
         .list("Includes.keyTypes")
         .contains(&ALGORITHM);
     let all = world.list(&request.scope, &KIND, PAGING.after(request)?);
-    let (page, token) = PAGING.resources(request, all.filter(|_| is_asked))?;
+    let shown = all.filter(|it| is_asked && !it.flag("omitted"));
+    let (page, token) = PAGING.resources(request, shown)?;
     let summaries: Value = page.into_iter().map(|it| json!({KEY: it.id})).collect();
     reply(json!({"CertificateSummaryList": summaries, "NextToken": token}))
 }
@@ -88,6 +89,11 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
 }
 
 impl Builder {
+    /// Moves a certificate to a root hierarchy that listings leave out.
+    pub fn omit_certificate(&self, certificate: &str) {
+        self.change(|world| world.set(certificate, "omitted", true));
+    }
+
     /// A certificate of a type such as `AMAZON_ISSUED` or `IMPORTED`.
     pub fn certificate(&self, domain: &str, class: &str) -> String {
         self.create(&KIND, |world, draft| {

@@ -87,6 +87,18 @@ async fn a_secret_and_an_imported_certificate_are_data() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_certificate_that_no_listing_shows_is_found_by_its_owners_arn() {
+    let mut world = World::new().await;
+    let [imported, issued] = ["IMPORTED", "AMAZON_ISSUED"].map(|it| certificate(&mut world, it));
+    world.build.omit_certificate(&imported);
+    world.build.omit_certificate(&issued);
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(verdict(&report, &imported), Verdict::Retained);
+    assert!(world.aws.exists(&imported) && !world.aws.exists(&issued));
+}
+
+#[tokio::test(start_paused = true)]
 async fn each_use_blocks() {
     let mut world = World::without_restraint().await;
     let build = world.build.clone();
