@@ -74,6 +74,7 @@ fn describe(world: &mut World, request: &Request) -> Outcome {
         "Type": certificate["type"],
         "KeyAlgorithm": ALGORITHM,
         time: epoch_seconds(certificate.created),
+        "CertificateKeyPairOrigin": certificate["origin"],
         "InUseBy": users(world, &certificate),
     }}))
 }
@@ -84,11 +85,20 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
         let message = format!("Certificate {} is in use.", certificate.id);
         return Err(Failure::refusal("ResourceInUseException", message));
     }
+    if certificate["origin"] == "ACME" {
+        let message = "A certificate that was issued through ACME cannot be deleted.";
+        return Err(Failure::refusal("ValidationException", message));
+    }
     world.end(&certificate.id);
     done()
 }
 
 impl Builder {
+    /// Makes a certificate one that an ACME client asked for.
+    pub fn issue_through_acme(&self, certificate: &str) {
+        self.change(|world| world.set(certificate, "origin", "ACME"));
+    }
+
     /// Moves a certificate to a root hierarchy that listings leave out.
     pub fn omit_certificate(&self, certificate: &str) {
         self.change(|world| world.set(certificate, "omitted", true));

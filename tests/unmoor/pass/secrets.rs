@@ -73,6 +73,17 @@ async fn all_go_in_order_with_their_parts_and_their_owners_are_released() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_certificate_from_acme_is_left_to_aws() {
+    let mut world = World::new().await;
+    let id = certificate(&mut world, "AMAZON_ISSUED");
+    world.build.issue_through_acme(&id);
+    world.strand();
+    world.collect().await;
+    assert!(world.aws.exists(&id));
+    assert_eq!(world.aws.refusals(), []);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_secret_and_an_imported_certificate_are_data() {
     let mut world = World::new().await;
     let data = [

@@ -65,6 +65,10 @@ async fn read_one(aws: &Session, arn: &str) -> Result<Resource> {
     if is_one_of(item.r#type(), &["IMPORTED", "PRIVATE"]) || is_one_of(export, &["ENABLED"]) {
         certificate.content = Content::Data;
     }
+    certificate.protect_if(
+        is_one_of(item.certificate_key_pair_origin(), &["ACME"]),
+        "it was issued through ACME, and only AWS deletes those",
+    );
     if let Some(service) = item.managed_by() {
         sharing::leave_to_service(&mut certificate, service.as_str());
     }
