@@ -79,6 +79,21 @@ fn aws_refuses_to_delete_unmoors_own_roles() {
 }
 
 #[test]
+fn an_own_role_is_spared_by_its_arn_as_by_its_name() {
+    let desk = Desk::new();
+    let denials = |role: &str| {
+        let command = format!("iam-policy --collect --part deny --own-role {role}");
+        desk.run(&command, 0).stdout
+    };
+    let by_name = denials("janitor");
+    assert!(by_name.contains("role/*/janitor"), "{by_name}");
+    assert_eq!(
+        denials("arn:aws:iam::123456789012:role/ops/janitor"),
+        by_name
+    );
+}
+
+#[test]
 fn the_usual_policies_and_each_part_of_the_largest_fit_a_managed_policy() {
     let desk = Desk::new();
     let size = |flags: &str| policy_size(&desk.run(&format!("iam-policy{flags}"), 0).json());

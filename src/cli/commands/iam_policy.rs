@@ -141,16 +141,15 @@ impl IamPolicy {
             true => Vec::new(),
             false => names.iter().map(|it| it.as_str().into()).collect(),
         };
-        let assumed = self
-            .assume_role
-            .iter()
-            .filter_map(|it| it.rsplit('/').next());
-        let named = self.own_role.iter().chain(&self.organization_role).cloned();
+        // Each may be an ARN, or have a path before its name.
+        let roles = self.own_role.iter().chain(&self.assume_role);
+        let roles = roles.chain(&self.organization_role);
+        let names = roles.filter_map(|it| it.rsplit('/').next());
         Guardrails {
             keep_tags: self.keep_tag.clone(),
             regions: regions(&self.region),
             excluded_regions: regions(&self.exclude_region),
-            own_roles: named.chain(assumed.map(Into::into)).collect(),
+            own_roles: names.map(str::to_owned).collect(),
             ledger_bucket: self.ledger_bucket().cloned(),
         }
     }
