@@ -5,10 +5,12 @@ data "aws_partition" "this" {}
 locals {
   partition = data.aws_partition.this.partition
 
+  nodes_stop = var.collector && var.stop_machines
+
   # Each role, with the chart's service accounts that use it.
   roles = merge(
-    { reader = ["unmoor-watcher"] },
-    var.collector ? { collector = ["unmoor-collector", "unmoor-nodes"] } : {},
+    { reader = compact(["unmoor-watcher", local.nodes_stop ? "" : "unmoor-nodes"]) },
+    var.collector ? { collector = compact(["unmoor-collector", local.nodes_stop ? "unmoor-nodes" : ""]) } : {},
   )
   role_of = merge([for role, accounts in local.roles : { for account in accounts : account => role }]...)
 }

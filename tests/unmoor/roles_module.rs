@@ -79,6 +79,10 @@ fn the_hubs_collector_can_collect_within_its_limits() {
         association["role_arn"],
         made["aws_iam_role.this[collector]"]["arn"]
     );
+    assert_eq!(
+        made["aws_eks_pod_identity_association.this[unmoor-nodes]"]["role_arn"],
+        made["aws_iam_role.this[reader]"]["arn"]
+    );
     let reach = made["aws_iam_role_policy.reach[reader]"]["policy"].to_string();
     assert!(reach.contains("role/unmoor-reader") && !reach.contains("role/unmoor-collector"));
 
