@@ -233,6 +233,8 @@ impl AwsKind {
         match self.naming {
             _ if text.is_empty() || Arn::parse(text).is_some() => None,
             Naming::Unnamed => None,
+            // No listing of buckets shows a directory bucket, so its name would pass for one that is gone.
+            _ if self == crate::BUCKET && text.ends_with("--x-s3") => None,
             Naming::InCluster if !text.contains(':') => {
                 Some(self.by_name(format!("{}:{text}", within?)))
             }

@@ -138,3 +138,12 @@ fn a_secrets_name_lacks_the_suffix_of_its_arn() {
     let arn = "arn:aws:secretsmanager:us-west-2:111122223333:secret:shop/db-password-Ab12Cd";
     assert_eq!(SECRET.name_in(arn).unwrap(), "shop/db-password");
 }
+
+#[test]
+fn a_directory_buckets_name_is_no_buckets() {
+    assert_eq!(BUCKET.named("scratch--usw2-az1--x-s3", None), None);
+    assert_eq!(
+        BUCKET.named("scratch", None),
+        Some(BUCKET.by_name("scratch"))
+    );
+}
