@@ -6,7 +6,7 @@ use serde_json::Value;
 use unmoor_core::{
     Arn, Basis, Claim, Completeness, ObjectName, Owner, OwnerListing, Role, StackName, Target,
 };
-use unmoor_kinds::{AwsKind, Family, Manages, ids_in, recognise, record_id};
+use unmoor_kinds::{AwsKind, EVENT_SOURCE_MAPPING, Family, Manages, ids_in, recognise, record_id};
 
 use super::state::{Block, State};
 
@@ -56,11 +56,13 @@ fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec
     let own = OWN
         .iter()
         .filter_map(|key| recognise(attributes[*key].as_str()?));
-    let own = own.chain(record(attributes)).filter(|_| block.is_managed());
+    let own = own.chain(record(attributes)).chain(mapping(attributes));
+    let own = own.filter(|_| block.is_managed());
     let by_id = texts(attributes).into_iter().flat_map(ids_in);
     let within = WITHIN.iter().find_map(|key| attributes[*key].as_str());
+    let blocks = objects(attributes);
     let by_name = fields.iter().flat_map(|&(kind, field)| {
-        let names = texts_at(attributes, field).into_iter();
+        let names = blocks.iter().flat_map(move |it| texts_at(it, field));
         names.filter_map(move |name| kind.named(name, within))
     });
     let referred = by_id.chain(by_name).map(|it| (it, Basis::Reference));
@@ -84,6 +86,12 @@ fn record(attributes: &Value) -> Option<Target> {
         text("type")?,
         text("set_identifier"),
     ))
+}
+
+/// Older states have no ARN for an event source mapping.
+fn mapping(attributes: &Value) -> Option<Target> {
+    attributes.get("event_source_arn")?;
+    Some(EVENT_SOURCE_MAPPING.by_name(attributes["uuid"].as_str()?))
 }
 
 /// Only repeats of the first and the last are dropped, which are the usual ones. Others do no
@@ -125,6 +133,19 @@ fn texts_at<'a>(value: &'a Value, path: &str) -> Vec<&'a str> {
         Value::Object(fields) => (fields.iter())
             .filter(|(key, _)| step == "*" || letters(key).eq(letters(step)))
             .flat_map(|(_, field)| texts_at(field, rest))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The attributes, and every block nested in them.
+fn objects(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(objects).collect(),
+        Value::Object(fields) => (fields.iter())
+            .filter(|(key, _)| !LABELS.contains(&key.as_str()))
+            .flat_map(|(_, field)| objects(field))
+            .chain([value])
             .collect(),
         _ => Vec::new(),
     }
@@ -203,6 +224,13 @@ mod tests {
     }
 
     #[test]
+    fn an_event_source_mapping_is_owned_by_its_uuid() {
+        let mapping = json!({"uuid": "0a-1b", "event_source_arn": null});
+        let all = named("managed", "aws_lambda_event_source_mapping", mapping);
+        assert_eq!(all[0].0, "lambda:event-source-mapping 0a-1b");
+    }
+
+    #[test]
     fn names_count_in_the_fields_that_the_table_gives() {
         for (kind, attributes, expected) in [
             ("aws_iam_role_policy", json!({"role": "ci"}), "iam:role ci"),
@@ -215,6 +243,11 @@ mod tests {
                 "aws_autoscaling_schedule",
                 json!({"autoscaling_group_name": "ci"}),
                 "autoscaling:group ci",
+            ),
+            (
+                "aws_lb",
+                json!({"access_logs": [{"bucket": "logs"}], "tags": {"bucket": "other"}}),
+                "s3:bucket logs",
             ),
         ] {
             assert_eq!(
