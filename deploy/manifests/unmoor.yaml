@@ -1,5 +1,65 @@
 # Rendered from deploy/chart by scripts/manifests. Apply deploy/chart/crds first.
 ---
+# Source: unmoor/templates/networkpolicy.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: unmoor-collector
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: unmoor
+      app.kubernetes.io/instance: "unmoor"
+      app.kubernetes.io/component: collector
+  policyTypes: [Ingress]
+---
+# Source: unmoor/templates/networkpolicy.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: unmoor-nodes
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: nodes
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: unmoor
+      app.kubernetes.io/instance: "unmoor"
+      app.kubernetes.io/component: nodes
+  policyTypes: [Ingress]
+---
+# Source: unmoor/templates/networkpolicy.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: unmoor-watcher
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: watcher
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: unmoor
+      app.kubernetes.io/instance: "unmoor"
+      app.kubernetes.io/component: watcher
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8080, protocol: TCP}]
+
+---
 # Source: unmoor/templates/serviceaccounts.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -106,12 +166,9 @@ rules:
       - aws.m.upbound.io
       - aws.crossplane.io
       - cluster.x-k8s.io
+      - kro.run
     resources: ["*"]
     verbs: [get, list, watch]
-  # A controller's Event can prove a deletion.
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [list]
   # A controller that is scaled to zero is a brake.
   - apiGroups: [apps]
     resources: [deployments]
@@ -120,6 +177,36 @@ rules:
   - apiGroups: [apiextensions.crossplane.io]
     resources: [compositeresourcedefinitions]
     verbs: [list, watch]
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor:unmoor:read-evidence
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # A controller's Event can prove a deletion.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
+  # A Usage is named when it has refused a deletion.
+  - apiGroups: [apiextensions.crossplane.io, protection.crossplane.io]
+    resources: [usages, clusterusages]
+    verbs: [list]
+  # What the cluster's controllers made and none of these has is a leak.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [list]
   # A live object of any kind blocks the deletion of what it names.
   - apiGroups: [""]
     resources: [persistentvolumes]
@@ -327,6 +414,25 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
+  name: unmoor:unmoor:read-evidence
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unmoor:unmoor:read-evidence
+subjects:
+  - kind: ServiceAccount
+    name: unmoor-collector
+    namespace: "unmoor"
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
   name: unmoor:unmoor:read-remediations
   labels:
     app.kubernetes.io/name: unmoor
@@ -357,6 +463,40 @@ rules:
   - apiGroups: [unmoor.dev]
     resources: [stacks]
     verbs: [get, list, create, update, delete]
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unmoor:unmoor:lead
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # RBAC cannot limit a create to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [unmoor-watch]
+    verbs: [get, update]
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unmoor:unmoor:lock-and-notify
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
@@ -403,6 +543,49 @@ subjects:
     namespace: "unmoor"
   - kind: ServiceAccount
     name: unmoor-watcher
+    namespace: "unmoor"
+  - kind: ServiceAccount
+    name: unmoor-nodes
+    namespace: "unmoor"
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unmoor:unmoor:lead
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unmoor:unmoor:lead
+subjects:
+  - kind: ServiceAccount
+    name: unmoor-watcher
+    namespace: "unmoor"
+---
+# Source: unmoor/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unmoor:unmoor:lock-and-notify
+  namespace: "unmoor"
+  labels:
+    app.kubernetes.io/name: unmoor
+    app.kubernetes.io/instance: "unmoor"
+    app.kubernetes.io/component: rbac
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unmoor:unmoor:lock-and-notify
+subjects:
+  - kind: ServiceAccount
+    name: unmoor-collector
     namespace: "unmoor"
   - kind: ServiceAccount
     name: unmoor-nodes
@@ -501,6 +684,8 @@ spec:
             - "--ledger=cluster"
           env:
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            # With IRSA, CloudTrail then shows which pod made a call.
+            - {name: AWS_ROLE_SESSION_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
           ports:
             - {name: http, containerPort: 8080}
@@ -596,6 +781,8 @@ spec:
                 - "--ledger=cluster"
               env:
                 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+                # With IRSA, CloudTrail then shows which pod made a call.
+                - {name: AWS_ROLE_SESSION_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
               resources:
                 limits:
@@ -675,6 +862,8 @@ spec:
                 - "--ledger=cluster"
               env:
                 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+                # With IRSA, CloudTrail then shows which pod made a call.
+                - {name: AWS_ROLE_SESSION_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
               resources:
