@@ -94,7 +94,6 @@ macro_rules! clients {
             $($name: OnceLock<$sdk::Client>,)*
         }
 
-        #[allow(dead_code)]
         impl Session {
             $(pub fn $name(&self) -> &$sdk::Client {
                 self.clients.$name.get_or_init(|| {
