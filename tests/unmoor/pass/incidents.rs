@@ -268,3 +268,29 @@ async fn a_failed_step_skips_its_dependents_and_nothing_else() {
         "{failed:?}"
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_scan_of_sixty_live_stacks_lists_no_kind_on_demand() {
+    let world = World::new().await;
+    for number in 2..60 {
+        let stack = demo::CrossplaneStack::new(&world.build, &format!("team{number}"));
+        world.cluster.apply(stack.objects());
+    }
+    assert_eq!(world.pass.scan(&[]).await.unwrap().gaps, []);
+    let calls = world.aws.calls();
+    let services = std::collections::BTreeSet::from_iter(calls.iter().map(|it| it.service));
+    let always = [
+        "autoscaling",
+        "ec2",
+        "eks",
+        "elb",
+        "elbv2",
+        "iam",
+        "logs",
+        "sts",
+        "tagging",
+    ];
+    assert_eq!(services, always.into());
+    println!("{} calls", calls.len());
+    assert!(calls.len() < 561, "{}", calls.len());
+}
