@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unmoor_core::{Activity, Mark, Note, Relation, Resource, ResourceId, StackId};
+use unmoor_kinds::INSTANCE;
 
 use super::text::{count, money, short_id, some_of, time};
 use super::{StackEntry, to_cents};
@@ -88,6 +89,14 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// Whether the listing of machines failed in one of its regions.
+    fn lacks_machines(&self) -> bool {
+        let aws = &self.assessment.observation.aws;
+        let mut scopes = self.read.members.iter().map(|it| &it.scope);
+        !aws.gaps.is_empty()
+            && scopes.any(|it| it.region.is_some() && !aws.has_listed(it, &INSTANCE.kind()))
+    }
+
     /// The last use that says something. Running machines keep much of their stack busy by themselves,
     /// and a cluster its role.
     fn last_use(&self, traffic_only: bool) -> Option<Timestamp> {
@@ -114,7 +123,9 @@ impl<'a> Case<'a> {
             }
             _ if self.machines > 0 => format!("It has {machines} running."),
             (_, Some(at)) if is_recent(&at) => format!("It was used {}.", self.day(at)),
-            _ if self.read.lacks_metrics => "Its use is unknown, because a read failed.".to_owned(),
+            _ if self.read.lacks_metrics || self.lacks_machines() => {
+                "Its use is unknown, because a read failed.".to_owned()
+            }
             (_, Some(at)) => format!("Unused since {}, as far as AWS records.", self.day(at)),
             (_, None) if self.read.last_days.is_empty() => {
                 "AWS has no record that shows whether it is used.".to_owned()
@@ -162,6 +173,9 @@ impl<'a> Case<'a> {
             .filter_map(|it| it.cluster.as_ref());
         let mut all = Vec::from_iter(clusters.map(|it| format!("cluster {}", it.name)));
         all.extend((self.machines > 0).then(|| count(self.machines, "machine")));
+        if self.lacks_machines() {
+            all.push("an unknown number of machines, because a read failed".to_owned());
+        }
         list_or(all, "no cluster or machine")
     }
 

@@ -188,6 +188,27 @@ async fn a_failed_read_is_said_and_never_passes_for_disuse() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn machines_that_could_not_be_listed_never_pass_for_none() {
+    let world = abandoned().await;
+    // No machine could be using this policy, so it stays suspect.
+    let composite = world.eu.composite["metadata"]["name"].as_str().unwrap();
+    let mut tags = world.aws.tags(&world.eu.platform.policy).unwrap();
+    tags.insert("crossplane-name".into(), format!("{composite}-bcdfg"));
+    let spare = world.build.tagged(tags).policy("shop-eu-spare", 1);
+    let denial = Fault::new(FaultEffect::Denied).action("DescribeInstances");
+    world.aws.inject(denial);
+
+    let wanted = FactsFor::Subject(&spare);
+    let report = world.pass.scan_with_facts(&[], wanted).await.unwrap();
+    assert_eq!(verdict(&report, &spare), Verdict::Suspect);
+    assert_eq!(
+        report.facts[0].summary,
+        "Its use is unknown, because a read failed."
+    );
+    assert!(note(&report, "running").contains("an unknown number of machines"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn facts_are_read_only_for_the_suspects_asked_about_or_shown() {
     let world = abandoned().await;
     CrossplaneStack::new(&world.build, "trial");
