@@ -159,6 +159,20 @@ fn explain_shows_one_resource_or_says_where_it_looked() {
 }
 
 #[test]
+fn explain_and_the_page_have_the_facts_and_other_scans_do_not_read_them() {
+    let desk = Desk::new();
+    let vpc = desk.suspect("shop").network.vpc;
+    let gist = "It has 2 machines running.";
+    let explained = desk.run(&format!("explain {vpc} --no-kubernetes -o json"), 0);
+    assert_eq!(explained.json()["facts"][0]["summary"], gist);
+    desk.run("scan --no-kubernetes -o html", 0).prints(gist);
+    desk.aws.clear_calls();
+    desk.run("scan --no-kubernetes -o json", 0);
+    let calls = desk.aws.calls();
+    assert!(calls.iter().all(|it| it.action != "GetMetricData"));
+}
+
+#[test]
 fn a_hostile_tag_reaches_neither_the_terminal_nor_the_logs() {
     let desk = Desk::new();
     // EC2's XML cannot carry an escape, but it can carry the one-character form of `ESC [`.
