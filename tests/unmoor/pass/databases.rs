@@ -14,14 +14,6 @@ use unmoor_simulator::{BalancerType, Builder, Fault, FaultEffect, StoreSpec};
 
 use super::{World, entry, verdict};
 
-/// A world in which every kind of data may go, and every finalizer.
-async fn permissive() -> World {
-    let mut world = World::new().await;
-    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
-    world.pass.engine.policy.release_finalizers = true;
-    world
-}
-
 fn spec<'a>(uses: &'a [&'a str], groups: &'a [&'a str]) -> StoreSpec<'a> {
     StoreSpec {
         uses,
@@ -154,7 +146,7 @@ fn endpoint_service(world: &mut World) -> (String, String) {
 
 #[tokio::test(start_paused = true)]
 async fn an_endpoint_service_goes_after_its_own_endpoint_and_before_its_balancer() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (service, _) = endpoint_service(&mut world);
     let network = world.eu.platform.network.clone();
     let endpoint = own(&mut world, "ec2/VPCEndpoint", |make| {
@@ -167,7 +159,7 @@ async fn an_endpoint_service_goes_after_its_own_endpoint_and_before_its_balancer
 
 #[tokio::test(start_paused = true)]
 async fn an_endpoint_of_another_account_keeps_the_service_and_its_balancer() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (service, balancer) = endpoint_service(&mut world);
     let customer = world.aws.builder_in("999999999999", world.build.region());
     let endpoint = customer.interface_endpoint(&customer.vpc(), "api", &[], &[]);
@@ -186,7 +178,7 @@ async fn an_endpoint_of_another_account_keeps_the_service_and_its_balancer() {
 
 #[tokio::test(start_paused = true)]
 async fn a_service_that_nobody_owns_is_named_as_the_blocker_of_a_clusters_balancer() {
-    let world = permissive().await;
+    let world = World::without_restraint().await;
     let balancer = world.build.service_network_balancer(&world.eu.platform).arn;
     let service = world.build.endpoint_service(&balancer);
     world.strand();
@@ -224,7 +216,7 @@ async fn a_denied_read_is_a_gap_that_spares_the_resource_and_its_owner() {
             service,
         ),
     ] {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let id = own(&mut world, kind, make);
         world.strand();
         world

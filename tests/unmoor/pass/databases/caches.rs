@@ -8,7 +8,7 @@ use super::*;
 
 #[tokio::test(start_paused = true)]
 async fn caches_go_before_their_network_with_a_snapshot_where_there_can_be_one() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (subnets, group) = home(&mut world, "elasticache");
     let parameters = own(&mut world, "elasticache/ParameterGroup", |make| {
         make.settings_group(SettingsGroup::Cache, "sessions", "tuned")
@@ -49,7 +49,7 @@ async fn caches_go_before_their_network_with_a_snapshot_where_there_can_be_one()
 #[tokio::test(start_paused = true)]
 async fn caches_that_nobody_owns_are_named_in_place_of_their_interfaces() {
     for is_serverless in [false, true] {
-        let world = permissive().await;
+        let world = World::without_restraint().await;
         let net = &world.eu.platform.network;
         let cache = if is_serverless {
             world
@@ -72,7 +72,7 @@ async fn caches_that_nobody_owns_are_named_in_place_of_their_interfaces() {
 
 #[tokio::test(start_paused = true)]
 async fn a_serverless_cache_goes_from_a_vpc_that_stays() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let network = world.live.platform.network.clone();
     own(&mut world, "elasticache/ServerlessCache", |make| {
         make.serverless_cache("queries", &network.private_subnets(), StoreSpec::default())
@@ -88,7 +88,7 @@ async fn clients_and_a_global_datastore_block() {
         ("CacheHits", 1.0),
         ("global datastore", 0.0),
     ] {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let global = (value == 0.0).then_some("world");
         let cache = own(&mut world, "elasticache/ReplicationGroup", |make| {
             make.replication_group(
@@ -113,7 +113,7 @@ async fn clients_and_a_global_datastore_block() {
 
 #[tokio::test(start_paused = true)]
 async fn a_parameter_group_stays_for_a_cache_that_nothing_had_listed() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let parameters = own(&mut world, "elasticache/ParameterGroup", |make| {
         make.settings_group(SettingsGroup::Cache, "sessions", "tuned")
     });
@@ -126,7 +126,7 @@ async fn a_parameter_group_stays_for_a_cache_that_nothing_had_listed() {
 
 #[tokio::test(start_paused = true)]
 async fn a_namesake_made_later_stays() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let make = |make: &Builder| make.cache_cluster("pages", StoreSpec::default());
     let cache = own(&mut world, "elasticache/Cluster", make);
     world.strand();

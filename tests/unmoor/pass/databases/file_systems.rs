@@ -37,7 +37,7 @@ async fn a_retained_file_system_frees_its_vpc_and_goes_once_that_is_allowed() {
 
 #[tokio::test(start_paused = true)]
 async fn a_mount_keeps_the_target_and_the_file_system() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (system, target) = mounted(&mut world);
     world
         .build
@@ -59,7 +59,7 @@ async fn a_mount_keeps_the_target_and_the_file_system() {
 
 #[tokio::test(start_paused = true)]
 async fn a_file_system_that_is_kept_keeps_its_mount_target() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (system, target) = mounted(&mut world);
     world.aws.tag(&system, "unmoor.dev/keep", "true");
     world.strand();
@@ -74,7 +74,7 @@ async fn a_replication_a_volume_and_a_target_that_nobody_owns_block() {
         "PersistentVolume",
         "mount target of the EFS file system fs-",
     ] {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let system = own(&mut world, "efs/FileSystem", Builder::file_system);
         match words {
             "a replication" => world.build.replicate_file_system(&system),
@@ -97,7 +97,7 @@ async fn a_replication_a_volume_and_a_target_that_nobody_owns_block() {
 
 #[tokio::test(start_paused = true)]
 async fn a_file_system_that_nobody_owns_is_named_in_place_of_its_interface() {
-    let world = permissive().await;
+    let world = World::without_restraint().await;
     let net = &world.eu.platform.network;
     let system = world.build.tagged([("Name", "media")]).file_system();
     let target = world.build.mount_target(&system, &net.private[0], &[]);

@@ -36,7 +36,7 @@ fn aurora(world: &mut World, global: Option<&str>) -> [String; 4] {
 
 #[tokio::test(start_paused = true)]
 async fn databases_go_in_order_and_leave_final_snapshots_that_are_no_leftovers() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let [cluster, _, subnets, group] = aurora(&mut world, None);
     let later = |make: &Builder, days: u64| make.aged(Duration::from_hours(24 * days));
     own(&mut world, "rds/ClusterInstance", |make| {
@@ -71,7 +71,7 @@ async fn databases_go_in_order_and_leave_final_snapshots_that_are_no_leftovers()
 
 #[tokio::test(start_paused = true)]
 async fn the_instances_of_a_multi_az_cluster_go_with_it() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let (subnets, group) = home(&mut world, "rds");
     let engine = Some("postgres");
     let cluster = own(&mut world, "rds/Cluster", |make| {
@@ -125,7 +125,7 @@ async fn a_database_that_is_retained_or_that_nobody_owns_is_named_and_keeps_its_
 
 #[tokio::test(start_paused = true)]
 async fn a_database_goes_without_waiting_for_a_neighbour_in_the_same_subnets_and_group() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let live = world.live.platform.clone();
     let subnets = world
         .build
@@ -174,7 +174,7 @@ async fn protection_a_broken_state_and_a_replica_in_another_region_block() {
         ),
     ];
     for (change, words) in cases {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let database = orders(&mut world);
         change(&world, &database);
         world.strand();
@@ -192,7 +192,7 @@ async fn a_cluster_that_must_stay_keeps_its_writer() {
         "global cluster world",
         "database by-hand",
     ] {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let global = words.strip_prefix("global cluster ");
         let [cluster, writer, subnets, _] = aurora(&mut world, global);
         world
@@ -211,7 +211,7 @@ async fn a_cluster_that_must_stay_keeps_its_writer() {
 
 #[tokio::test(start_paused = true)]
 async fn a_stopped_cluster_is_blocked_and_not_tried() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let [cluster, writer, subnets, _] = aurora(&mut world, None);
     let reader = own(&mut world, "rds/ClusterInstance", |make| {
         make.database("carts-2", spec(&[&subnets, &cluster], &[]))
@@ -227,7 +227,7 @@ async fn a_stopped_cluster_is_blocked_and_not_tried() {
 
 #[tokio::test(start_paused = true)]
 async fn a_replica_that_no_longer_replicates_stays_as_it_would_leave_no_snapshot() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let abroad = world.aws.builder_in(world.build.account(), "eu-west-1");
     let source = abroad.database("orders", StoreSpec::default());
     let replica = own(&mut world, "rds/Instance", |make| {
@@ -240,7 +240,7 @@ async fn a_replica_that_no_longer_replicates_stays_as_it_would_leave_no_snapshot
 
 #[tokio::test(start_paused = true)]
 async fn aurora_and_memcached_have_prices() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let [_, writer, ..] = aurora(&mut world, None);
     let memcached = StoreSpec {
         engine: Some("memcached"),
@@ -256,7 +256,7 @@ async fn aurora_and_memcached_have_prices() {
 
 #[tokio::test(start_paused = true)]
 async fn the_connections_of_a_claims_own_pods_only_delay_its_database() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let database = orders(&mut world);
     world
         .build
@@ -272,7 +272,7 @@ async fn the_connections_of_a_claims_own_pods_only_delay_its_database() {
 
 #[tokio::test(start_paused = true)]
 async fn connections_that_outlast_the_claims_machines_keep_its_database() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let database = orders(&mut world);
     world.strand();
     show(&world, CONNECTIONS, ORDERS, 1.0, 600);
@@ -297,7 +297,7 @@ async fn connections_that_outlast_the_claims_machines_keep_its_database() {
 
 #[tokio::test(start_paused = true)]
 async fn machines_that_go_in_another_vpc_account_for_no_connection() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let subnets = world.live.platform.network.private_subnets();
     let subnets = world.build.database_subnets("shared", &subnets);
     let database = own(&mut world, "rds/Instance", |make| {
@@ -312,7 +312,7 @@ async fn machines_that_go_in_another_vpc_account_for_no_connection() {
 
 #[tokio::test(start_paused = true)]
 async fn a_backup_under_way_is_waited_for() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let database = orders(&mut world);
     world.aws.set_state(&database, "backing-up");
     world.strand();
@@ -326,7 +326,7 @@ async fn a_backup_under_way_is_waited_for() {
 
 #[tokio::test(start_paused = true)]
 async fn an_option_group_stays_for_the_final_snapshot() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let [used, idle] = ["audit", "spare"].map(|name| {
         own(&mut world, "rds/OptionGroup", |make| {
             make.settings_group(SettingsGroup::Options, name, name)
@@ -344,7 +344,7 @@ async fn an_option_group_stays_for_the_final_snapshot() {
 
 #[tokio::test(start_paused = true)]
 async fn namesakes_stay() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let group =
         |make: &Builder, about| make.settings_group(SettingsGroup::Database, "orders", about);
     let parameters = own(&mut world, "rds/ParameterGroup", |make| {
@@ -367,7 +367,7 @@ async fn namesakes_stay() {
 
 #[tokio::test(start_paused = true)]
 async fn documentdb_and_neptune_have_owners_too() {
-    let mut world = permissive().await;
+    let mut world = World::without_restraint().await;
     let mut ids = Vec::new();
     for name in ["docdb", "neptune"] {
         let cluster = own(&mut world, &format!("{name}/Cluster"), |make| {
@@ -413,7 +413,7 @@ async fn a_database_without_a_price_is_named_and_never_shown_as_free() {
 #[tokio::test(start_paused = true)]
 async fn a_proxy_goes_before_the_database_that_it_is_connected_to_unless_it_has_clients() {
     for clients in [0.0, 1.0] {
-        let mut world = permissive().await;
+        let mut world = World::without_restraint().await;
         let network = world.live.platform.network.clone();
         let subnets = world
             .build
