@@ -29,7 +29,6 @@ fn name_in(id: &str) -> &str {
 /// Makes a resource with a managed resource of the claim `shop-eu`, such as an `rds/Instance`.
 fn own(world: &mut World, kind: &str, make: impl FnOnce(&Builder) -> String) -> String {
     let (service, kind) = kind.split_once('/').unwrap();
-    let mut owner = world.eu.managed[0].clone();
     let composite = world.eu.composite["metadata"]["name"].as_str().unwrap();
     let name = format!("{composite}-x{:04}", world.eu.managed.len());
     let mark = format!("{}.{service}.aws.upbound.io", kind.to_lowercase());
@@ -46,14 +45,9 @@ fn own(world: &mut World, kind: &str, make: impl FnOnce(&Builder) -> String) -> 
         let unique = json!(world.build.database_id(&id));
         (status["id"], status["resourceId"]) = (unique.clone(), unique);
     }
-    owner["apiVersion"] = json!(format!("{service}.aws.upbound.io/v1beta1"));
-    owner["kind"] = json!(kind);
-    (owner["metadata"]["uid"], owner["metadata"]["name"]) = (json!(name), json!(name));
-    owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": status["id"]});
-    owner["spec"]["forProvider"] = json!({"region": world.build.region()});
-    owner["status"] = json!({"atProvider": status});
-    world.cluster.apply([&owner]);
-    world.eu.managed.push(owner);
+    let external = status["id"].clone();
+    let wanted = json!({"region": world.build.region()});
+    world.add_managed((service, kind), &name, external, wanted, status);
     id
 }
 

@@ -19,17 +19,29 @@ impl World {
     /// Adds an upjet object of a kind such as `kms/Key`, with its external name, spec and status.
     pub(super) fn add_owner(&mut self, kind: &str, name: &str, mut wanted: Value, mut seen: Value) {
         let (service, kind) = kind.split_once('/').unwrap();
-        let mut owner = self.eu.managed[0].clone();
         let unique = format!("shop-eu-{}", self.eu.managed.len());
         if !["iam", "route53"].contains(&service) {
             wanted["region"] = DEFAULT_REGION.into();
         }
         seen["ownerId"] = DEFAULT_ACCOUNT.into();
+        self.add_managed((service, kind), &unique, json!(name), wanted, seen);
+    }
+
+    /// Adds an upjet object with just this name, external name, spec and status.
+    pub(super) fn add_managed(
+        &mut self,
+        (service, kind): (&str, &str),
+        name: &str,
+        external: Value,
+        wanted: Value,
+        seen: Value,
+    ) {
+        let mut owner = self.eu.managed[0].clone();
         owner["apiVersion"] = format!("{service}.aws.upbound.io/v1beta1").into();
         owner["kind"] = kind.into();
-        owner["metadata"]["name"] = unique.clone().into();
-        owner["metadata"]["uid"] = unique.into();
-        owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": name});
+        owner["metadata"]["name"] = name.into();
+        owner["metadata"]["uid"] = name.into();
+        owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": external});
         owner["spec"]["forProvider"] = wanted;
         owner["status"] = json!({"atProvider": seen});
         self.cluster.apply([&owner]);

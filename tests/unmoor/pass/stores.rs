@@ -54,14 +54,8 @@ impl World {
             self.aws.tag(&arn, "crossplane-name", &name);
         }
         wanted["region"] = json!(region);
-        let mut owner = self.eu.managed[0].clone();
-        (owner["apiVersion"], owner["kind"]) = (json!(format!("{group}/v1beta1")), json!(kind));
-        (owner["metadata"]["name"], owner["metadata"]["uid"]) = (json!(name), json!(name));
-        owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": external});
-        owner["spec"]["forProvider"] = wanted;
-        owner["status"] = json!({"atProvider": {"id": external, "arn": arn}});
-        self.cluster.apply([&owner]);
-        self.eu.managed.push(owner);
+        let seen = json!({"id": external, "arn": arn});
+        self.add_managed((service, kind), &name, json!(external), wanted, seen);
         arn
     }
 
