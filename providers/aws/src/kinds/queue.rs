@@ -14,7 +14,7 @@ use crate::arn::last_segment;
 use crate::metrics;
 
 const KIND: &AwsKind = kind::QUEUE;
-pub const LIST: Call = Service::Sqs.read("ListQueues");
+const LIST: Call = Service::Sqs.read("ListQueues");
 const GET_URL: Call = Service::Sqs.read("GetQueueUrl");
 pub const ATTRIBUTES: Call = Service::Sqs.read("GetQueueAttributes");
 const TAGS: Call = Service::Sqs.read("ListQueueTags");
@@ -69,13 +69,17 @@ async fn url_of(aws: &Session, queue: &Resource) -> Result<String> {
     }
 }
 
+/// The URL of every queue.
+pub async fn urls(aws: &Session) -> Result<Vec<String>> {
+    list!(aws, LIST, aws.sqs().list_queues().max_results(PAGE) => queue_urls)
+}
+
 async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     if let Which::These(ids) = which {
         return by_name::these(aws, KIND, ids, FILL).await;
     }
     let mut listed = Vec::new();
-    for url in list!(aws, LIST, aws.sqs().list_queues().max_results(PAGE) => queue_urls)? {
-        let url: String = url;
+    for url in urls(aws).await? {
         let mut queue = by_name::bare(aws, KIND, Some(&arn_at(aws, &url)))?;
         queue.note(URL, [url]);
         listed.push(queue);

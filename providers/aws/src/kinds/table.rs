@@ -12,7 +12,7 @@ use crate::progress::or_refused;
 use crate::rate_limit::lock;
 
 const KIND: &AwsKind = kind::TABLE;
-pub const LIST: Call = Service::DynamoDb.read("ListTables");
+const LIST: Call = Service::DynamoDb.read("ListTables");
 pub const DESCRIBE: Call = Service::DynamoDb.read("DescribeTable");
 const TAGS: Call = Service::DynamoDb
     .read("ListTagsOfResource")
@@ -53,12 +53,17 @@ pub const SPEC: Spec = Spec {
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
 };
 
+/// The name of every table.
+pub async fn names(aws: &Session) -> Result<Vec<String>> {
+    list!(aws, LIST, aws.dynamodb().list_tables()
+        => table_names, set_exclusive_start_table_name(last_evaluated_table_name))
+}
+
 async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     if let Which::These(ids) = which {
         return by_name::these(aws, KIND, ids, FILL).await;
     }
-    let names: Vec<String> = list!(aws, LIST, aws.dynamodb().list_tables()
-        => table_names, set_exclusive_start_table_name(last_evaluated_table_name))?;
+    let names = names(aws).await?;
     let arns = names
         .iter()
         .map(|it| aws.arn(Service::DynamoDb, &format!("table/{it}")));

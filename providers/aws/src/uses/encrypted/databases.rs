@@ -105,8 +105,7 @@ pub(super) async fn caches(aws: &Session) -> Result<Found> {
 
 pub(super) async fn tables(aws: &Session) -> Result<Found> {
     let (tables, mut found) = (aws.dynamodb(), Found::default());
-    let names: Vec<String> = list!(aws, table::LIST, tables.list_tables()
-        => table_names, set_exclusive_start_table_name(last_evaluated_table_name))?;
+    let names = table::names(aws).await?;
     let describe = |name: String| async move {
         send!(
             aws,

@@ -6,9 +6,6 @@ use super::Found;
 use crate::kinds::prelude::*;
 use crate::kinds::{bucket, function, log_group, queue, repository, secret, topic};
 
-/// Queues are paged only if a size is given.
-const PAGE: i32 = 1000;
-
 pub(super) async fn code_and_logs(aws: &Session) -> Result<Found> {
     let mut found = Found::default();
     for it in list!(aws, repository::DESCRIBE, aws.ecr().describe_repositories() => repositories)? {
@@ -53,8 +50,7 @@ pub(super) async fn buckets(aws: &Session) -> Result<Found> {
 
 pub(super) async fn queues(aws: &Session) -> Result<Found> {
     use QueueAttributeName::{All, KmsMasterKeyId, QueueArn};
-    let request = aws.sqs().list_queues().max_results(PAGE);
-    let urls: Vec<String> = list!(aws, queue::LIST, request => queue_urls)?;
+    let urls = queue::urls(aws).await?;
     let describe = |url: String| async move {
         let request = aws.sqs().get_queue_attributes().queue_url(url);
         send!(aws, queue::ATTRIBUTES, request.attribute_names(All)).if_found(kind::QUEUE.gone)
