@@ -10,6 +10,7 @@ mod elasticache;
 mod elb;
 mod external_dns;
 pub(crate) mod iam;
+mod interface_facts;
 mod listeners;
 mod named;
 pub(crate) mod prelude;
