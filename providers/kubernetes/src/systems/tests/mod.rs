@@ -45,6 +45,10 @@ fn annotated(base: Value, key: &str, value: &str) -> Value {
     with(base, json!({"metadata": {"annotations": {key: value}}}))
 }
 
+fn deleted(object: Value) -> Value {
+    with(object, json!({"metadata": {"deletionTimestamp": DELETED}}))
+}
+
 fn deployment(labels: Value, replicas: u32, container: Value) -> Value {
     let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
     let spec = json!({"spec": {"replicas": replicas, "template": template}});

@@ -13,10 +13,6 @@ fn with_spec(api_version: &str, kind: &str, spec: Value) -> Value {
     object(api_version, kind, "team/a", json!({"spec": spec}))
 }
 
-fn deleted(object: Value) -> Value {
-    with(object, json!({"metadata": {"deletionTimestamp": DELETED}}))
-}
-
 #[test]
 fn a_live_owner_of_any_kind_refers_to_what_it_names_and_leaves_no_claim_to_record() {
     let spec = json!({"forProvider": {"place": [{"subnetIds": ["subnet-1"]}]}});

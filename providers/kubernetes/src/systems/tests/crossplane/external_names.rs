@@ -6,9 +6,9 @@ fn named(object: Value, name: &str) -> Value {
     annotated(object, "crossplane.io/external-name", name)
 }
 
-fn deleted(object: Value) -> Value {
+fn deleted_while_pending(object: Value) -> Value {
     let object = annotated(object, "crossplane.io/external-create-pending", DELETED);
-    with(object, json!({"metadata": {"deletionTimestamp": DELETED}}))
+    deleted(object)
 }
 
 fn has_status_claim(object: Value) -> bool {
@@ -37,7 +37,7 @@ fn a_status_counts_only_while_the_external_name_leads_to_it() {
         ("cloudwatchlogs", "Group", json!({"arn": arn("logs", "log-group:/a/web:*")}), "/a/web"),
     ];
     for (service, kind, observed, name) in cases {
-        let object = deleted(managed(
+        let object = deleted_while_pending(managed(
             service,
             kind,
             json!({"clusterName": "blue"}),
@@ -64,7 +64,9 @@ fn the_ledger_does_not_put_the_former_id_back() {
     for elsewhere in ["nowhere", "vpc-2", ""] {
         let mut ledger = Ledger::default();
         for name in ["vpc-1", elsewhere] {
-            let mut listing = read(&[named(deleted(vpc()), name)]).listings.remove(0);
+            let mut listing = read(&[named(deleted_while_pending(vpc()), name)])
+                .listings
+                .remove(0);
             listing.completeness = Completeness::Whole;
             ledger.witness(&listing);
         }
@@ -76,7 +78,7 @@ fn the_ledger_does_not_put_the_former_id_back() {
 
 #[test]
 fn only_a_create_that_never_learnt_its_id_is_proved_by_its_mark() {
-    let interrupted = deleted(managed("ec2", "VPC", json!({}), json!({})));
+    let interrupted = deleted_while_pending(managed("ec2", "VPC", json!({}), json!({})));
     assert!(has_status_claim(interrupted.clone()));
     assert!(!has_status_claim(named(interrupted, "nowhere")));
 }

@@ -13,10 +13,6 @@ fn config(group: &str, spec: Value) -> Value {
     )
 }
 
-fn deleted(object: Value) -> Value {
-    with(object, json!({"metadata": {"deletionTimestamp": DELETED}}))
-}
-
 #[test]
 fn a_config_that_names_no_role_or_is_gone_is_shared_by_its_name() {
     let irsa = config("aws.upbound.io", json!({"credentials": {"source": "IRSA"}}));
