@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Status;
 use super::flags::NotifyFlags;
-use crate::notify::Notifier;
+use crate::notify::{self, Notifier};
 use crate::pass::Pass;
 use crate::report::Report;
 
@@ -37,4 +37,15 @@ pub async fn send(notifier: &Notifier<'_>, report: &Report, stop: &CancellationT
         }
     }
     Status::Failed
+}
+
+/// Tells the webhook of a run that timed out before it had a report. It has failed anyway.
+pub async fn send_unread(flags: &NotifyFlags, stop: &CancellationToken) {
+    if let Some(url) = &flags.webhook
+        && let Some(Err(error)) = stop
+            .run_until_cancelled(notify::tell_unread(url.expose()))
+            .await
+    {
+        tracing::error!("{error}");
+    }
 }

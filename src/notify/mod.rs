@@ -132,6 +132,14 @@ impl Notifier<'_> {
     }
 }
 
+/// Tells of a run that timed out before it knew of any stack. No record can note that, so each
+/// such run is told.
+pub async fn tell_unread(webhook: &Url) -> Result<(), Error> {
+    let text = "A collection did nothing, because --timeout ran out before all was read. \
+                To see what does not answer: `unmoor doctor`";
+    Webhook::new(webhook)?.post(text).await
+}
+
 /// What the ledger is to learn from one round of notices.
 struct Delivery {
     sent: Vec<(Channel, Notice)>,

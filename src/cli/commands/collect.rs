@@ -63,7 +63,11 @@ impl Collect {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         self.check()?;
         let cutoff = Cutoff::new(self.run.timeout.unsigned_abs(), &context.stop);
-        let (pass, proposal) = self.propose(context, &cutoff).await?;
+        let proposed = self.propose(context, &cutoff).await;
+        if proposed.is_err() && cutoff.left().is_zero() && !self.only_plans() {
+            notices::send_unread(&self.notify, &context.stop).await;
+        }
+        let (pass, proposal) = proposed?;
         // The time that a person takes to answer does not count.
         let timeout = cutoff.left();
         if self.only_plans() {

@@ -195,6 +195,14 @@ fn a_run_that_times_out_is_told() {
 }
 
 #[test]
+fn a_run_that_times_out_before_it_has_read_anything_is_told_too() {
+    let desk = Desk::new();
+    desk.aws.set_latency(std::time::Duration::from_secs(3600));
+    let collect = format!("{COLLECT} --timeout 2s");
+    Slack::new(&desk).hears(&collect, 1, &["before all was read"]);
+}
+
+#[test]
 fn a_stack_in_which_only_an_owner_hangs_is_told_once_for_each_later_deletion() {
     let desk = Desk::new();
     let slack = Slack::new(&desk);
