@@ -34,7 +34,7 @@ fn it_takes_what_live_and_rescued_owners_had_with_its_debris_at_once() {
 fn it_takes_nothing_of_a_parallel_job_with_the_same_tags() {
     let mut world = World::network();
     world.manage("shop", role("role"));
-    world.manage("shop", plain("unfinished"));
+    world.manage("shop", plain("unfinished").made_at(world.now));
     world.owner("unfinished").claims.remove(0);
     let marks = world.resource("vpc").marks.clone();
     world.add(vpc("theirs").with(|it| it.marks = marks));

@@ -81,7 +81,11 @@ fn a_balancer_that_no_ingress_has_is_suspect_after_grace_and_goes_only_by_its_st
 
 #[test]
 fn whatever_could_have_a_balancer_keeps_it_owned() {
-    let changes: [fn(&mut World); 5] = [
+    let changes: [fn(&mut World); 6] = [
+        |it| {
+            let referrer = it.owner("vpc").object.clone();
+            it.listing().references.add(&referrer, "balancer".into());
+        },
         |it| _ = inside(it).ingresses.insert("default/web".into()),
         |it| _ = inside(it).balancers.insert("k8s-web".into()),
         |it| _ = inside(it).listed.remove(&RequesterKind::Ingress),
