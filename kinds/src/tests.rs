@@ -112,6 +112,21 @@ fn an_address_or_a_part_leads_to_its_store() {
 }
 
 #[test]
+fn an_image_leads_to_its_repository_from_every_host_of_the_registry() {
+    let arn = "arn:aws-us-gov:ecr:us-gov-west-1:111122223333:repository/shop/web";
+    let repository = REPOSITORY.by_id(arn, None).unwrap();
+    for host in [
+        "dkr.ecr.us-gov-west-1.amazonaws.com",
+        "dkr.ecr-fips.us-gov-west-1.amazonaws.com",
+        "dkr-ecr.us-gov-west-1.on.aws",
+        "dkr-ecr-fips.us-gov-west-1.on.aws",
+    ] {
+        let found = recognise(&format!("111122223333.{host}/shop/web:v1"));
+        assert_eq!(found.as_ref(), Some(&repository), "{host}");
+    }
+}
+
+#[test]
 fn a_rule_is_named_with_its_bus() {
     let bus = "arn:aws:events:us-west-2:111122223333:event-bus/orders";
     for (within, name) in [

@@ -117,8 +117,10 @@ pub const REPOSITORY: &AwsKind = &AwsKind {
 };
 
 /// The repository of an image, such as `ACCOUNT.dkr.ecr.REGION.amazonaws.com/shop/web:v1`.
+/// A registry also has FIPS and dual-stack hosts.
 fn repository_of(image: &str) -> Option<Target> {
-    let (account, rest) = image.split_once(".dkr.ecr.")?;
+    let labels = [".dkr.ecr.", ".dkr.ecr-fips.", ".dkr-ecr.", ".dkr-ecr-fips."];
+    let (account, rest) = labels.into_iter().find_map(|it| image.split_once(it))?;
     let account = AccountId::parse(account.trim_start_matches("oci://"))?;
     let (host, path) = rest.split_once('/')?;
     let (region, name) = (host.split('.').next()?, path.split([':', '@']).next()?);
