@@ -26,6 +26,8 @@ pub enum Evidence {
     MadeFor(ResourceId),
     /// It was a disk of this machine, and is not deleted with it.
     DiskOf(ResourceId),
+    /// It is a snapshot that the cluster of this name took, and outlives that.
+    SnapshotOf(String),
     /// A brake holds it.
     Brake(Brake),
     /// It looks left behind, but nothing proves it.
@@ -43,8 +45,8 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    /// The code of [`Self::DiskOf`].
-    pub const DISK_OF: &str = "disk-of";
+    /// The codes of [`Self::DiskOf`] and [`Self::SnapshotOf`], which a job leaves though they are in no stack.
+    pub const LEFT_BY_JOB: [&str; 2] = ["disk-of", "snapshot-of"];
 
     /// The form that reports and the journal keep.
     pub fn note(&self) -> Note {
@@ -61,7 +63,8 @@ impl Evidence {
             Self::PartOf(_) => "part",
             Self::DebrisOf(_) => "debris",
             Self::MadeFor(_) => "made-for",
-            Self::DiskOf(_) => Self::DISK_OF,
+            Self::DiskOf(_) => Self::LEFT_BY_JOB[0],
+            Self::SnapshotOf(_) => Self::LEFT_BY_JOB[1],
             Self::Brake(brake) => brake.code(),
             Self::Doubt(doubt) => doubt.code(),
             Self::Unread(unread) => unread.code(),
@@ -90,6 +93,10 @@ impl fmt::Display for Evidence {
             Self::DiskOf(machine) => write!(
                 f,
                 "it was seen as a disk of {machine}, which does not take it along; if it may go, delete it yourself"
+            ),
+            Self::SnapshotOf(cluster) => write!(
+                f,
+                "it is a snapshot that cluster {cluster} took, and so a backup; if it may go, delete it yourself"
             ),
             Self::Brake(brake) => brake.fmt(f),
             Self::Doubt(doubt) => doubt.fmt(f),

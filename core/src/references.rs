@@ -22,7 +22,8 @@ pub struct References {
 struct Indirect {
     by_host: BTreeMap<String, Vec<ObjectName>>,
     by_name: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
-    by_env_or_arg: BTreeMap<String, Vec<ObjectName>>,
+    by_bare_name: BTreeMap<String, Vec<ObjectName>>,
+    by_prefix: BTreeMap<(Kind, String), Vec<ObjectName>>,
     by_owner: BTreeMap<ObjectName, Vec<ObjectName>>,
 }
 
@@ -35,8 +36,10 @@ pub enum Mention {
     Host(String),
     /// By its name or its `Name` tag, in whatever account and region.
     Name(Kind, String),
-    /// By a variable, an argument or the like that is its name, whatever its kind, if it is something that pods use.
-    EnvOrArg(String),
+    /// By how its name begins, along with all others that begin so.
+    Prefix(Kind, String),
+    /// By its name alone, as a variable gives it. That fits any kind that pods use.
+    BareName(String),
     /// By the object that owns it.
     Owner(Box<ObjectName>),
 }
@@ -57,8 +60,12 @@ impl References {
                 let of_kind = indirect.by_name.entry(kind).or_default();
                 of_kind.entry(name.to_lowercase()).or_default()
             }
-            Mention::EnvOrArg(name) => indirect
-                .by_env_or_arg
+            Mention::Prefix(kind, start) => {
+                let key = (kind, start.to_lowercase());
+                indirect.by_prefix.entry(key).or_default()
+            }
+            Mention::BareName(name) => indirect
+                .by_bare_name
                 .entry(name.to_lowercase())
                 .or_default(),
             Mention::Owner(owner) => indirect.by_owner.entry(*owner).or_default(),
@@ -105,9 +112,14 @@ impl References {
             .name
             .as_ref()
             .filter(|_| resource.is_usable_by_pods());
-        let by_env_or_arg = name.and_then(|it| self.indirect.by_env_or_arg.get(&it.to_lowercase()));
+        let by_bare_name = name.and_then(|it| self.indirect.by_bare_name.get(&it.to_lowercase()));
         let named = by_id.into_iter().chain(by_host).chain(by_name);
-        named.chain(by_env_or_arg).flatten()
+        let by_prefix = self.indirect.by_prefix.iter().filter(|((kind, start), _)| {
+            let mut names = resource.name.iter();
+            *kind == resource.kind && names.any(|it| it.to_lowercase().starts_with(start))
+        });
+        let by_prefix = Vec::from_iter(by_prefix.map(|(_, objects)| objects));
+        named.chain(by_bare_name).chain(by_prefix).flatten()
     }
 
     /// The objects that name the resource of this owner.

@@ -24,7 +24,7 @@ pub struct Resource {
     pub scope: Scope,
     /// The name by which owners claim it, such as `shop` or, for a nodegroup, `shop:workers`.
     pub name: Option<String>,
-    /// The DNS names that AWS gave it, in lower case.
+    /// The DNS names and addresses by which clients reach it, in lower case.
     pub hosts: Box<[Box<str>]>,
     /// What a person would call it: its `Name` tag, or `RDS database` for an occupant's interface.
     pub label: Option<String>,

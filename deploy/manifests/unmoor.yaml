@@ -278,14 +278,21 @@ rules:
     resources: [persistentvolumes, pods, serviceaccounts]
     verbs: [list]
   - apiGroups: [apps, batch, storage.k8s.io]
-    resources: [cronjobs, daemonsets, deployments, statefulsets, storageclasses]
+    resources: [cronjobs, daemonsets, deployments, jobs, statefulsets, storageclasses]
     verbs: [list]
   - apiGroups: [crd.k8s.amazonaws.com, eks.amazonaws.com, elbv2.k8s.aws, karpenter.k8s.aws, vpcresources.k8s.aws]
     resources: [ec2nodeclasses, eniconfigs, nodeclasses, securitygrouppolicies, targetgroupbindings]
     verbs: [list]
-  - apiGroups: [external-secrets.io]
-    resources: [externalsecrets]
+  - apiGroups: [external-secrets.io, secrets-store.csi.x-k8s.io, services.k8s.aws, snapshot.storage.k8s.io]
+    resources: [adoptedresources, externalsecrets, secretproviderclasses, volumesnapshotcontents]
     verbs: [list]
+  - apiGroups: [argoproj.io, keda.sh]
+    resources: [cronworkflows, rollouts, scaledjobs, scaledobjects, workflowtemplates]
+    verbs: [list]
+  # So do aws-auth and each ConfigMap from which a pod takes its settings.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
   - apiGroups: [
       accessanalyzer.aws.upbound.io, account.aws.upbound.io, acmpca.aws.upbound.io, amp.aws.upbound.io,
       amplify.aws.upbound.io, apigateway.aws.upbound.io, apigatewayv2.aws.upbound.io, appautoscaling.aws.upbound.io,
@@ -582,24 +589,6 @@ rules:
 ---
 # Source: unmoor/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: unmoor:unmoor:read-aws-auth
-  namespace: "kube-system"
-  labels:
-    app.kubernetes.io/name: unmoor
-    app.kubernetes.io/instance: "unmoor"
-    app.kubernetes.io/component: rbac
-    app.kubernetes.io/version: "0.1.0"
-rules:
-  # It blocks the deletion of the roles and users that it maps.
-  - apiGroups: [""]
-    resources: [configmaps]
-    resourceNames: [aws-auth]
-    verbs: [get]
----
-# Source: unmoor/templates/rbac.yaml
-apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: unmoor:unmoor:ledger
@@ -691,26 +680,6 @@ subjects:
     namespace: "unmoor"
   - kind: ServiceAccount
     name: unmoor-nodes
-    namespace: "unmoor"
----
-# Source: unmoor/templates/rbac.yaml
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: unmoor:unmoor:read-aws-auth
-  namespace: "kube-system"
-  labels:
-    app.kubernetes.io/name: unmoor
-    app.kubernetes.io/instance: "unmoor"
-    app.kubernetes.io/component: rbac
-    app.kubernetes.io/version: "0.1.0"
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: unmoor:unmoor:read-aws-auth
-subjects:
-  - kind: ServiceAccount
-    name: unmoor-collector
     namespace: "unmoor"
 ---
 # Source: unmoor/templates/watcher.yaml

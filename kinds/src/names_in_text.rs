@@ -16,7 +16,7 @@ pub fn names_in(text: &str) -> Vec<&str> {
 }
 
 /// The bucket in each `s3://` path and each URL of S3.
-pub fn buckets_in(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn buckets_in(text: &str) -> impl Iterator<Item = &str> {
     words(text).filter_map(|word| {
         if let Some((_, path)) = S3_SCHEMES.iter().find_map(|it| word.split_once(it)) {
             return path.split('/').next();

@@ -34,7 +34,7 @@ pub struct AwsKind {
     pub naming: Naming,
     /// Whether AWS takes its name in any case.
     pub ignores_case: bool,
-    /// The one of this kind whose part has this ARN.
+    /// The one of this kind that a text names in another form than its id, such as a URL or a part's ARN.
     pub by_other_form: fn(&str) -> Option<Target>,
     /// The types in the ARNs of it and of its parts, where they differ from its name.
     pub arn_types: &'static [&'static str],

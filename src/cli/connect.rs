@@ -65,6 +65,7 @@ impl PassFlags {
             clock: Clock::system(),
             policy,
             operator: operator::name(),
+            earlier_leftovers: Vec::new(),
         };
         Ok(Pass {
             engine,

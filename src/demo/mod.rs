@@ -71,6 +71,7 @@ pub async fn pass(
             ..Policy::default()
         },
         operator: "demo".into(),
+        earlier_leftovers: Vec::new(),
     };
     Ok(Pass {
         engine,

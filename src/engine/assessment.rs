@@ -1,11 +1,14 @@
 //! An observation with its verdicts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use unmoor_check::{CheckedPlan, Context};
-use unmoor_core::{Finding, Judgement, Ledger, Observation, Policy, Resource, Scope, Supervision};
-use unmoor_judge::{PlanScope, judge};
+use unmoor_core::{
+    BlockersByResource, Finding, Judgement, Ledger, Observation, Plan, Policy, Resource,
+    ResourceIndex, Scope, Supervision, Verdict,
+};
+use unmoor_judge::{PlanScope, blocks, judge};
 
 use super::focus::Focus;
 use super::planning::checked_plan;
@@ -48,6 +51,27 @@ impl Assessment {
             now: self.now,
         };
         checked_plan(context, &self.judgement, scope)
+    }
+
+    /// What blocks each orphan in focus: as the plan says or, beyond that, if all were collected.
+    pub(crate) fn blockers(&self, plan: Option<&Plan>) -> BlockersByResource {
+        let (aws, findings) = (&self.observation.aws, &self.judgement.findings);
+        let planned = plan.map(|it| it.blocks.clone()).unwrap_or_default();
+        let steps = plan.iter().flat_map(|it| &it.steps);
+        let going = HashSet::<_>::from_iter(steps.map(|it| it.target.key()));
+        let is_unplanned = |(at, finding): (ResourceIndex, &Finding)| {
+            finding.verdict == Verdict::Orphaned
+                && finding.whole.is_none()
+                && self.focus.includes(finding.stack.as_ref())
+                && !planned.contains_key(&at)
+                && !going.contains(&aws.resources[at].key())
+        };
+        let mut all = match ResourceIndex::zip(findings).any(is_unplanned) {
+            true => blocks(aws, &self.judgement),
+            false => BlockersByResource::new(),
+        };
+        all.extend(planned);
+        all
     }
 
     /// The resources of the stacks that the run is limited to, with their findings.

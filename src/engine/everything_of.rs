@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use unmoor_core::{
-    ClusterUid, Gap, GapImpact, Ledger, Mark, Owner, ResourceId, agree, name_before_suffix,
+    ClusterUid, Evidence, Gap, GapImpact, Ledger, Mark, Owner, Resource, ResourceIndex, Verdict,
+    agree, name_before_suffix,
 };
+use unmoor_kinds::SNAPSHOT;
 
 use super::{Assessment, Engine, Unconfirmed};
 
@@ -48,16 +50,29 @@ impl Engine {
         messages.into_iter().map(gap).collect()
     }
 
-    /// The disks that were seen on the cluster's machines and outlive them, each with its machine.
-    pub(crate) fn everything_of_disks<'a>(
+    /// The unmanaged disks and snapshots that the cluster's machines and clusters leave, each with why.
+    pub(crate) fn everything_of_unmanaged(
         &self,
-        assessment: &'a Assessment,
-    ) -> HashMap<&'a ResourceId, &'a ResourceId> {
-        let cluster = &self.policy.everything_of;
-        let stacks = assessment.merged.stacks.values();
-        let own = stacks.filter(|it| cluster.is_some() && it.source == *cluster);
-        let disks = own.flat_map(|it| &it.disks);
-        disks.map(|(id, disk)| (id, &disk.machine)).collect()
+        assessment: &Assessment,
+    ) -> HashMap<ResourceIndex, Evidence> {
+        let Some(cluster) = &self.policy.everything_of else {
+            return HashMap::new();
+        };
+        let records = assessment.merged.stacks.values();
+        let records = records.filter(|it| it.source.as_ref() == Some(cluster));
+        let disks = HashMap::<_, _>::from_iter(records.flat_map(|it| &it.disks));
+        let clusters = clusters_of(assessment, cluster);
+        let why = |resource: &Resource| {
+            let disk = disks.get(&resource.id);
+            let mut takers = clusters.iter().filter(|_| resource.kind == SNAPSHOT);
+            let taker = takers.find(|name| resource.is_shared_with(name));
+            (disk.map(|it| Evidence::DiskOf(it.machine.clone())))
+                .or(taker.map(|name| Evidence::SnapshotOf((*name).to_owned())))
+        };
+        ResourceIndex::zip(&assessment.observation.aws.resources)
+            .filter(|&(at, _)| assessment.judgement.findings[at].verdict == Verdict::Unmanaged)
+            .filter_map(|(at, resource)| Some((at, why(resource)?)))
+            .collect()
     }
 
     /// What only the tagging API shows, and whose tags may name the cluster's owners or their clusters.
@@ -68,8 +83,7 @@ impl Engine {
         let Some(cluster) = &self.policy.everything_of else {
             return Default::default();
         };
-        let stacks = assessment.judgement.stacks.values();
-        let stacks = Vec::from_iter(stacks.filter(|it| it.source.as_ref() == Some(cluster)));
+        let clusters = clusters_of(assessment, cluster);
         let (mut marks, mut names) = (HashSet::new(), HashSet::new());
         for owner in owners_in(&assessment.merged, cluster) {
             marks.extend(&owner.marks);
@@ -83,8 +97,7 @@ impl Engine {
             Mark::Crossplane { name, .. } => {
                 name_before_suffix(name).is_some_and(|it| names.contains(it))
             }
-            _ => (mark.cluster_name())
-                .is_some_and(|name| stacks.iter().any(|it| it.clusters.contains(name))),
+            _ => mark.cluster_name().is_some_and(|it| clusters.contains(it)),
         };
         let (mut unconfirmed, gaps) = self.unconfirmed(&assessment.observation).await;
         unconfirmed.retain(|it| it.resource.marks.iter().any(is_its) || may_be_unrecorded(it));
@@ -100,6 +113,15 @@ fn may_be_unrecorded(found: &Unconfirmed) -> bool {
         _ => matches!(mark, Mark::Ack(_) | Mark::AckCapability(_)),
     };
     unmoor_kinds::find(&found.resource.kind).is_none() && found.resource.marks.iter().any(is_lone)
+}
+
+/// The names of the clusters that its stacks have or had.
+fn clusters_of<'a>(assessment: &'a Assessment, cluster: &ClusterUid) -> BTreeSet<&'a str> {
+    let stacks = assessment.judgement.stacks.values();
+    let own = stacks.filter(|it| it.source.as_ref() == Some(cluster));
+    own.flat_map(|it| &it.clusters)
+        .map(String::as_str)
+        .collect()
 }
 
 fn owners_in<'a>(ledger: &'a Ledger, cluster: &ClusterUid) -> impl Iterator<Item = &'a Owner> {

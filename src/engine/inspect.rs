@@ -1,12 +1,16 @@
 //! The reads that are made only for what may go: its protection and its users.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::join;
 use futures::{StreamExt, stream};
 use unmoor_aws::{Inspection, Reader, UserSearch};
-use unmoor_core::{AccountId, Activity, Relation, Resource, ResourceIndex, Verdict};
+use unmoor_core::{
+    AccountId, Activity, Inventory, Judgement, Origin, Relation, Resource, ResourceId,
+    ResourceIndex, Verdict,
+};
 use unmoor_judge::passive_dependents;
+use unmoor_kinds::{CLASSIC_LOAD_BALANCER, LOAD_BALANCER};
 
 use super::{ACCOUNTS_AT_ONCE, Assessment, Engine};
 
@@ -19,14 +23,18 @@ impl Engine {
             matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting)
                 && assessment.focus.includes(finding.stack.as_ref())
         };
+        let with_kept = networks_with_kept_balancer(aws, judgement);
         let mut searches: BTreeMap<AccountId, UserSearch> = BTreeMap::new();
         for (index, resource) in ResourceIndex::zip(&aws.resources).filter(|it| may_go(it.0)) {
             let account = &resource.scope.account;
             let search = searches.entry(account.clone());
             let search = search.or_insert_with(|| UserSearch::after_listing(aws, account));
-            search.add(&resource.locator());
-            if resource.activity == Activity::Machine && judgement.rests_on_aws_alone(index) {
-                search.add_machine(&resource.locator());
+            search.add(resource);
+            let is_beside_kept = resource.network.iter().any(|it| with_kept.contains(it));
+            if resource.activity == Activity::Machine
+                && (is_beside_kept || judgement.rests_on_aws_alone(index))
+            {
+                search.add_balancers_of(resource);
             }
         }
         if searches.is_empty() {
@@ -46,7 +54,7 @@ impl Engine {
             } else if dependents.binary_search(&index).is_ok()
                 && let Some(search) = searches.get_mut(account)
             {
-                search.add(&resource.locator());
+                search.add(resource);
                 wanted
                     .entry(account.clone())
                     .or_default()
@@ -68,6 +76,16 @@ impl Engine {
             self.judge(assessment);
         }
     }
+}
+
+/// A balancer is kept for what it serves. One that a controller made serves only its cluster.
+fn networks_with_kept_balancer(aws: &Inventory, judgement: &Judgement) -> BTreeSet<ResourceId> {
+    let kept = ResourceIndex::zip(&aws.resources).filter(|&(at, it)| {
+        judgement.findings[at].verdict == Verdict::Retained
+            && (it.kind == LOAD_BALANCER || it.kind == CLASSIC_LOAD_BALANCER)
+            && it.origin != Origin::Controller
+    });
+    kept.filter_map(|(_, it)| it.network.clone()).collect()
 }
 
 /// The resources of one account whose users are searched for.

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use unmoor_aws::{Connection, Reader};
 use unmoor_core::ledger::Signoff;
-use unmoor_core::{AccountId, Policy};
+use unmoor_core::{AccountId, Locator, Policy};
 
 pub use assessment::Assessment;
 pub(crate) use focus::Focus;
@@ -52,6 +52,8 @@ pub struct Engine {
     pub policy: Policy,
     /// Who runs it, for the journal.
     pub operator: String,
+    /// The leftovers of an earlier report. Their kinds are listed even if nothing else points to them.
+    pub earlier_leftovers: Vec<Locator>,
 }
 
 impl Engine {

@@ -53,9 +53,14 @@ impl Engine {
             }
         }
         let remembered = unfinished(ledger).flat_map(|it| it.resources.values());
-        for record in remembered.filter(|it| on_demand.contains(&it.kind)) {
-            let place = (Some(&record.scope.account), record.scope.region.as_ref());
-            named.entry(place).or_default().insert(&record.kind);
+        let reported = self
+            .earlier_leftovers
+            .iter()
+            .map(|it| (&it.scope, &it.kind));
+        let known = remembered.map(|it| (&it.scope, &it.kind)).chain(reported);
+        for (scope, kind) in known.filter(|(_, kind)| on_demand.contains(*kind)) {
+            let place = (Some(&scope.account), scope.region.as_ref());
+            named.entry(place).or_default().insert(kind);
         }
 
         let mut demand = Demand::default();

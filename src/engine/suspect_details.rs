@@ -58,7 +58,7 @@ impl Engine {
             }
             // One search serves all the stacks, since for a role it reads every region.
             let mut search = UserSearch::after_listing(aws, reader.account());
-            here().for_each(|it| search.add(&it.locator()));
+            here().for_each(|it| search.add(it));
             let reads = Vec::from_iter(all.iter_mut().map(|it| it.read(reader, assessment.now)));
             let (users, _) = futures::join!(search.run(reader), join_all(reads));
             for stack in &mut all {

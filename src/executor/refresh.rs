@@ -57,7 +57,12 @@ pub(super) async fn read_again(
     let by_scope = reads_by_scope(world, scheduler, in_aws);
     let asked = by_scope.iter().filter_map(|(scope, reads)| {
         let reader = engine.reader(&scope.account)?;
-        let search = UserSearch::for_recheck(world.resources(), &scope.account);
+        let wanted = reads
+            .targets
+            .iter()
+            .chain(reads.indirect.values().flatten());
+        let wanted = BTreeSet::from_iter(wanted);
+        let search = UserSearch::for_recheck(world.resources(), &scope.account, wanted);
         Some(async move { (scope, reads, reads.run(reader, scope, search).await) })
     });
     let asked: Vec<_> = asked.collect();
@@ -119,12 +124,9 @@ fn reads_by_scope(
 }
 
 impl ScopeReads {
-    async fn run(&self, reader: &Reader, scope: &Scope, mut search: UserSearch) -> ReadResults {
+    async fn run(&self, reader: &Reader, scope: &Scope, search: UserSearch) -> ReadResults {
         let mut in_full = self.targets.clone();
         in_full.extend(self.destinations.iter().cloned());
-        let searched = self.targets.iter().chain(self.indirect.values().flatten());
-        let searched = BTreeSet::from_iter(searched);
-        searched.into_iter().for_each(|it| search.add(it));
         let groups = self.targets.iter().filter(|it| it.kind == SECURITY_GROUP);
         let groups = Vec::from_iter(groups.map(|it| it.id.clone()));
         let around = Vec::from_iter(self.around.difference(&in_full).cloned());

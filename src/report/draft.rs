@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use unmoor_check::{CheckedPlan, Violation};
-use unmoor_core::{
-    AccountId, Action, BlockersByResource, Gap, Note, Outcome, Plan, Refusal, StackId, Verdict,
-};
-use unmoor_judge::blocks;
+use unmoor_core::{AccountId, Action, Gap, Note, Outcome, Plan, Refusal, StackId, Verdict};
 
 use super::stacks::{self, StackOverview};
 use super::{
@@ -66,14 +63,7 @@ impl<'a> Draft<'a> {
 
     /// Takes a later pass's verdicts. What has gone since keeps the verdict that it had.
     pub fn update(&mut self, assessment: &Assessment, plan: Option<&CheckedPlan>) {
-        let mut blocked = BlockersByResource::new();
-        if assessment
-            .in_focus()
-            .any(|(_, it)| it.verdict == Verdict::Orphaned)
-        {
-            blocked = blocks(&assessment.observation.aws, &assessment.judgement);
-        }
-        blocked.extend(plan.into_iter().flat_map(|plan| plan.blocks.clone()));
+        let blocked = assessment.blockers(plan.map(|it| &**it));
         let before = std::mem::replace(
             &mut self.report.resources,
             entries::resources(self.engine, self.prices, self.advice, assessment, &blocked),

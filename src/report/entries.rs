@@ -30,14 +30,11 @@ pub(super) fn resources(
             wholes.insert(&resource.id, &resources[whole].id);
         }
     }
-    let disks = engine.everything_of_disks(assessment);
-    let machine_of = |at: ResourceIndex| {
-        let machine = disks.get(&resources[at].id).copied();
-        machine.filter(|_| findings[at].verdict == Verdict::Unmanaged)
-    };
+    let left_by_job = engine.everything_of_unmanaged(assessment);
     let is_shown = |&at: &ResourceIndex| {
         let Finding { whole, stack, .. } = &findings[at];
-        whole.is_none() && (assessment.focus.includes(stack.as_ref()) || machine_of(at).is_some())
+        whole.is_none()
+            && (assessment.focus.includes(stack.as_ref()) || left_by_job.contains_key(&at))
     };
     // Collected first, so that the list of entries is made at its size.
     let shown = Vec::from_iter(ResourceIndex::all(findings.len()).filter(is_shown));
@@ -54,8 +51,7 @@ pub(super) fn resources(
             .as_ref()
             .filter(|_| finding.verdict != Verdict::Unmanaged);
         let unpriced = BTreeSet::from_iter(all().flat_map(|it| prices.missing_for(it)));
-        let disk_of = machine_of(at).cloned().map(Evidence::DiskOf);
-        let evidence = disk_of.iter().chain(&finding.evidence);
+        let evidence = left_by_job.get(&at).into_iter().chain(&finding.evidence);
         ResourceEntry {
             kind: resource.kind.clone(),
             id: resource.id.clone(),

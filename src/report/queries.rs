@@ -44,11 +44,11 @@ impl Report {
         })
     }
 
-    /// The remaining resources that belong to a stack, or that its machines leave.
+    /// The remaining resources that belong to a stack, or that its machines and clusters leave.
     pub fn remaining_in_stacks(&self) -> impl Iterator<Item = &ResourceEntry> {
         self.remaining().filter(|it| {
-            let mut codes = it.evidence.iter().map(|note| &note.code);
-            it.verdict != Verdict::Unmanaged || codes.any(|code| code == Evidence::DISK_OF)
+            let mut codes = it.evidence.iter().map(|note| &*note.code);
+            it.verdict != Verdict::Unmanaged || codes.any(|it| Evidence::LEFT_BY_JOB.contains(&it))
         })
     }
 

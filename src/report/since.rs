@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use unmoor_core::{AccountId, Kind, Region, ResourceId, Verdict};
+use unmoor_core::{AccountId, Kind, Locator, Region, ResourceId, Scope, Verdict};
 
 use super::Report;
 use super::sections::{Remark, Section};
@@ -103,6 +103,20 @@ impl Baseline {
             Report::SCHEMA => Ok(baseline),
             other => Err(BaselineError::Schema(other)),
         }
+    }
+
+    /// What it left.
+    pub fn leftovers(&self) -> impl Iterator<Item = Locator> {
+        let all = self.resources.iter();
+        let left = all.filter(|it| it.verdict.is_leftover() && !it.collected);
+        left.map(|it| Locator {
+            scope: Scope {
+                account: it.account.clone(),
+                region: it.region.clone(),
+            },
+            kind: it.kind.clone(),
+            id: it.id.clone(),
+        })
     }
 
     /// How `report` differs from this one.

@@ -101,7 +101,7 @@ impl Bench {
         [("K.g".into(), self.now.as_second().unsigned_abs())].into()
     }
 
-    fn gap_scope(&mut self) {
+    fn reach(&mut self) {
         self.expected
             .witness_versions(&"c".into(), &self.versions());
         self.see(WatchEvent::Reached(self.versions()));
@@ -191,10 +191,10 @@ async fn no_stack_is_updated_out_of_order() {
     bench.remove(owner(0, 900));
     bench.remove(owner(2, 1));
     bench.change(owner(5, 900));
-    bench.gap_scope();
+    bench.reach();
     bench.change(owner(4, 3));
     bench.list(pairs(6..400));
     bench.change(rescued(7, 3));
-    bench.gap_scope();
+    bench.reach();
     bench.assert_ends_as_in_turn().await;
 }

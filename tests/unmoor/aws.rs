@@ -3,6 +3,7 @@
 mod accounts;
 mod databases;
 mod deleting;
+mod grants;
 mod history;
 mod keys;
 mod pacing;
@@ -11,6 +12,7 @@ mod protection;
 mod reading;
 mod relations;
 mod s3;
+mod settings;
 mod stores;
 mod table;
 mod targets;
@@ -34,12 +36,12 @@ async fn reader_with(settings: &Settings) -> Reader {
     connect(settings).await.unwrap().readers.remove(0)
 }
 
-async fn reader(aws: &Simulator) -> Reader {
+pub async fn reader(aws: &Simulator) -> Reader {
     reader_with(&settings(aws)).await
 }
 
 /// Everything that the reader can see, which must have no gap.
-async fn read(reader: &Reader) -> Inventory {
+pub async fn read(reader: &Reader) -> Inventory {
     let inventory = read_with_gaps(reader).await;
     assert_eq!(inventory.gaps, []);
     inventory
@@ -58,7 +60,7 @@ async fn read_with_gaps(reader: &Reader) -> Inventory {
 }
 
 #[track_caller]
-fn find<'a>(inventory: &'a Inventory, id: &str) -> &'a Resource {
+pub fn find<'a>(inventory: &'a Inventory, id: &str) -> &'a Resource {
     let found = inventory.resources.iter().find(|r| r.id.as_str() == id);
     found.unwrap_or_else(|| panic!("{id} was not listed"))
 }

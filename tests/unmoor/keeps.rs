@@ -155,9 +155,12 @@ fn a_config_map_that_is_denied_or_damaged_is_never_taken_for_empty() {
         let values = json!({"accounts": [DEFAULT_ACCOUNT], "notice": "0s",
             "collector": {"extraArgs": ["--grace=0s"]}});
         let chart = server.install_chart(&values).await;
-        let is_grant = |it: &&Value| it["rules"][0]["resourceNames"] == json!(["unmoor-keeps"]);
-        let role = chart.0.iter().find(is_grant).unwrap();
-        server.patch(role, &json!({"rules": []})).await;
+        for role in &chart.0 {
+            if let Some(mut rules) = role["rules"].as_array().cloned() {
+                rules.retain(|it| it["resources"] != json!(["configmaps"]));
+                server.patch(role, &json!({"rules": rules})).await;
+            }
+        }
         let denied = desk.run_pod(server, &chart, "collector").await;
         denied.with_status(1).prints(CONFIG_MAP);
 

@@ -225,7 +225,9 @@ fn the_charts_role_sees_what_workloads_storage_classes_and_aws_auth_need() {
         let pod = |restart| {
             let env = json!([{"name": "A", "value": queue}, {"name": "B", "value": format!("{host}:5432")}]);
             let image = "111122223333.dkr.ecr.eu-west-1.amazonaws.com/team/tools:v1";
-            let containers = json!([{"name": "main", "image": image, "env": env}]);
+            let from =
+                json!([{"configMapRef": {"name": "aws-auth"}}, {"configMapRef": {"name": "gone"}}]);
+            let containers = json!([{"name": "main", "image": image, "env": env, "envFrom": from}]);
             json!({"metadata": {"labels": labels}, "spec": {"restartPolicy": restart, "containers": containers}})
         };
         let set = json!({"spec": {"selector": {"matchLabels": labels}, "template": pod("Always")}});
@@ -238,7 +240,17 @@ fn the_charts_role_sees_what_workloads_storage_classes_and_aws_auth_need() {
             ("apps/v1", "Deployment", set.clone()),
             ("apps/v1", "StatefulSet", set),
             ("batch/v1", "CronJob", json!({"spec": job})),
+            (
+                "batch/v1",
+                "Job",
+                json!({"spec": {"template": pod("Never")}}),
+            ),
             ("v1", "Pod", pod("Never")),
+            (
+                "v1",
+                "ConfigMap",
+                json!({"metadata": {"namespace": "default"}, "data": {"INPUT": "s3://raw/in"}}),
+            ),
             (
                 "storage.k8s.io/v1",
                 "StorageClass",
@@ -266,7 +278,8 @@ fn the_charts_role_sees_what_workloads_storage_classes_and_aws_auth_need() {
                 region: None,
             };
             let mut resource = Resource::new(Kind::new(kind), id, scope);
-            (resource.name, resource.hosts) = (Some(name.into()), [name.into()].into());
+            resource.name = Some(name.into());
+            resource.hosts = (name == host).then(|| name.into()).into_iter().collect();
             let users = reading.workloads.needs.to(&resource);
             Vec::from_iter(users.map(|it| it.kind.clone()))
         };
@@ -279,9 +292,17 @@ fn the_charts_role_sees_what_workloads_storage_classes_and_aws_auth_need() {
             ("sqs:queue", "arn:aws:sqs:eu-west-1:111122223333:jobs", ""),
             ("rds:instance", "database", host),
         ] {
-            let all = ["DaemonSet", "Deployment", "StatefulSet", "CronJob", "Pod"];
+            let all = [
+                "DaemonSet",
+                "Deployment",
+                "StatefulSet",
+                "CronJob",
+                "Job",
+                "Pod",
+            ];
             assert_eq!(users(kind, id, name), all, "{kind}");
         }
+        assert_eq!(users("s3:bucket", "bucket", "raw"), ["ConfigMap"]);
         assert_eq!(users("kms:alias", "alias", "disks"), ["StorageClass"]);
         let files = "elasticfilesystem:file-system";
         assert_eq!(users(files, "files", "fs-0a1b2c3d"), ["StorageClass"]);

@@ -104,6 +104,11 @@ pub const TIES: Topic = Topic {
              It counts as remaining.",
         ),
         (
+            "snapshot-of",
+            "It is a snapshot whose tags name a cluster of the management cluster that \
+             `--everything-of` names. unmoor deletes no backup, but it counts as remaining.",
+        ),
+        (
             "cluster-runs",
             "Its tags name a cluster outside EKS whose nodes run. Such a cluster counts as \
              present unless its deletion is proven.",

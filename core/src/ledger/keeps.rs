@@ -131,8 +131,8 @@ impl Ledger {
     /// suffix. One that fits several keeps them all.
     pub fn canonicalize_keeps(&mut self, inventory: &Inventory) {
         let header = &mut self.header;
-        let mut unsure = Vec::from_iter(header.keeps.clone());
-        unsure.retain(|(typed, _)| has_other_spellings(typed));
+        let unsure = header.keeps.iter().filter(|it| has_other_spellings(it.0));
+        let unsure = Vec::from_iter(unsure.map(|(typed, by)| (typed.clone(), by.clone())));
         let mut found = Vec::new();
         for (typed, signoff) in unsure {
             let ids = inventory.resources.iter().map(|it| &it.id);

@@ -107,6 +107,17 @@ impl<'a> ListingUpdate<'a> {
     }
 
     fn see(&mut self, owner: &Arc<Owner>) {
+        // Nearly every owner stays in its stack, and filing it anew costs more than all the rest.
+        if let Some(id) = self.filed_under.get(&owner.uid)
+            && let Some(stack) = self.ledger.stacks.get_mut(id)
+            && let Some(record) = stack.owners.get_mut(&owner.uid)
+            && record.owner.stack == owner.stack
+        {
+            record.advance(owner, self.at);
+            stack.name.clone_from(&owner.stack.name);
+            self.touched.insert(id.clone());
+            return;
+        }
         let record = match self.take(&owner.uid) {
             Some(mut record) => {
                 record.advance(owner, self.at);

@@ -31,13 +31,6 @@ rules:
     resources: [configmaps]
     resourceNames: [unmoor-keeps]
     verbs: [get]
-{{ include "unmoor.grant" (dict "root" . "name" "read-aws-auth" "to" $passRunner "namespace" "kube-system") }}
-rules:
-  # It blocks the deletion of the roles and users that it maps.
-  - apiGroups: [""]
-    resources: [configmaps]
-    resourceNames: [aws-auth]
-    verbs: [get]
 {{ include "unmoor.grant" (dict "root" . "name" "read-cluster" "to" $everyone) }}
 rules:
   - apiGroups: [apiextensions.k8s.io]
@@ -88,14 +81,21 @@ rules:
     resources: [persistentvolumes, pods, serviceaccounts]
     verbs: [list]
   - apiGroups: [apps, batch, storage.k8s.io]
-    resources: [cronjobs, daemonsets, deployments, statefulsets, storageclasses]
+    resources: [cronjobs, daemonsets, deployments, jobs, statefulsets, storageclasses]
     verbs: [list]
   - apiGroups: [crd.k8s.amazonaws.com, eks.amazonaws.com, elbv2.k8s.aws, karpenter.k8s.aws, vpcresources.k8s.aws]
     resources: [ec2nodeclasses, eniconfigs, nodeclasses, securitygrouppolicies, targetgroupbindings]
     verbs: [list]
-  - apiGroups: [external-secrets.io]
-    resources: [externalsecrets]
+  - apiGroups: [external-secrets.io, secrets-store.csi.x-k8s.io, services.k8s.aws, snapshot.storage.k8s.io]
+    resources: [adoptedresources, externalsecrets, secretproviderclasses, volumesnapshotcontents]
     verbs: [list]
+  - apiGroups: [argoproj.io, keda.sh]
+    resources: [cronworkflows, rollouts, scaledjobs, scaledobjects, workflowtemplates]
+    verbs: [list]
+  # So do aws-auth and each ConfigMap from which a pod takes its settings.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
   - apiGroups: [
       {{- include "unmoor.referrerGroups" . | nindent 6 }}
       ]

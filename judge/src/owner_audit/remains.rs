@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
-use unmoor_core::{AccountId, Basis, Finding, Kind, ResourceIndex, Scope, Target};
+use unmoor_core::{
+    AccountId, Basis, Content, Finding, Kind, ResourceId, ResourceIndex, Scope, Target,
+};
 
 use super::obstacle::Obstacle;
 use super::siblings::Siblings;
@@ -23,13 +25,19 @@ pub(super) struct Lookup<'a> {
     inputs: &'a Inputs<'a>,
     findings: &'a [Finding],
     by_name: HashMap<(&'a AccountId, &'a Kind, &'a str), Vec<ResourceIndex>>,
+    /// What holds data, by the unique id that it keeps when it is renamed.
+    by_identity: HashMap<(&'a Kind, &'a str), &'a ResourceId>,
     clusters: Vec<ResourceIndex>,
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(inputs: &'a Inputs<'a>, findings: &'a [Finding]) -> Self {
         let (mut by_name, mut clusters) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let mut by_identity = HashMap::new();
         for (index, resource) in ResourceIndex::zip(inputs.graph.resources) {
+            if let (Some(identity), Content::Data) = (&resource.identity, resource.content) {
+                by_identity.insert((&resource.kind, identity.as_str()), &resource.id);
+            }
             if let Some(name) = &resource.name {
                 let key = (&resource.scope.account, &resource.kind, name.as_str());
                 by_name.entry(key).or_default().push(index);
@@ -40,6 +48,7 @@ impl<'a> Lookup<'a> {
             inputs,
             findings,
             by_name,
+            by_identity,
             clusters,
         }
     }
@@ -146,6 +155,9 @@ impl<'a> Lookup<'a> {
     fn check_read(&self, target: &'a Target, scope: &Scope) -> Result<(), Obstacle<'a>> {
         let inventory = &self.inputs.observation.aws;
         let account = target.id().and_then(|id| id.account());
+        if let Some(id) = self.new_id_of(target) {
+            return Err(Obstacle::Renamed(id));
+        }
         match target {
             _ if account.is_some_and(|it| it != scope.account.as_str()) => Err(Obstacle::Elsewhere),
             Target::Id { kind, .. } | Target::Name { kind, .. } | Target::OneMarked { kind } => {
@@ -157,6 +169,14 @@ impl<'a> Lookup<'a> {
             Target::AllMarked(_) if inventory.gaps.is_empty() => Ok(()),
             Target::AllMarked(_) => Err(Obstacle::Gap),
         }
+    }
+
+    fn new_id_of(&self, target: &'a Target) -> Option<&'a ResourceId> {
+        let Target::Id { kind, id, identity } = target else {
+            return None;
+        };
+        let listed = self.by_identity.get(&(kind, identity.as_deref()?));
+        listed.copied().filter(|it| *it != id)
     }
 
     fn find(&self, target: &'a Target, scope: &Scope) -> Result<Vec<ResourceIndex>, Obstacle<'a>> {

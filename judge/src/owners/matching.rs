@@ -207,9 +207,8 @@ impl<'a> Claims<'a> {
         let known = &self.owners[index];
         let predates_owner = resource.created.is_some() && resource.created < known.owner().created;
         // The ledger never saw it own a resource, and a parallel job may write the same tags.
-        let lacks_deletion = known.is_under_everything_of() && known.owner().deleted_at.is_none();
         let proves = sole
-            && !lacks_deletion
+            && !lacks_deletion(known)
             && claim.basis == Basis::Status
             && had_finalizer(known)
             && is_located(known, resource)
@@ -274,5 +273,10 @@ fn was_only_borrowed(known: &KnownOwner, resource: &Resource) -> bool {
     let owner = known.owner();
     let times = owner.created.zip(resource.created);
     let is_older = times.is_some_and(|(owned, made)| owned.duration_since(made) > MAX_SKEW);
-    is_older && known.is_under_everything_of() && owner.deleted_at.is_none()
+    is_older && lacks_deletion(known)
+}
+
+/// Whether only `--everything-of` speaks for it.
+fn lacks_deletion(known: &KnownOwner) -> bool {
+    known.is_under_everything_of() && known.owner().deleted_at.is_none()
 }

@@ -126,8 +126,11 @@ pub const INSTANCE: &AwsKind = &AwsKind {
          first. A stopped member of a pool blocks the pool; running members and warm pools are \
          not data.",
         "A member of a nodegroup, an auto scaling group or Auto Mode goes with that even if it \
-         has termination protection, as it does in AWS. If AWS's status is a machine's only \
-         proof, it and its pool stay while it serves a load balancer.",
+         has termination protection, as it does in AWS. It and its pool stay while it serves \
+         a load balancer, if AWS's status is its only proof or someone keeps a balancer in its VPC \
+         that no controller made.",
+        "One that is in no pool and no cluster stays for a DNS record or a \
+         [setting](#settings-and-iam-policies) that has its address.",
         "In a live cluster, a machine of Karpenter's, or one that has left its nodegroup, is a \
          leak if no Node, NodeClaim or Machine has it. A Node without a provider id stops that \
          check. A machine of CAPA's is a leak if no AWSMachine and no Node has it, and every \

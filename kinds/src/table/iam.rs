@@ -46,9 +46,8 @@ pub const ROLE: &AwsKind = &AwsKind {
          flow logs, Lambda, RDS and S3 are read for a role that trusts them.",
         "It stays if it may change the policy of a key whose account may not. A key that denies \
          unmoor `kms:GetKeyPolicy` cannot show that.",
-        "One that trusts only its own account is held by a [use since its \
-         proof](codes.md#blockers), but **not by another role's policy, a bucket's policy or a \
-         function's environment that names it.**",
+        "One that trusts an account, a role or a user also stays for a bucket's policy, an IAM \
+         policy or a [setting](#settings-and-iam-policies) that names it.",
         "One that trusts any other service [stays for 400 days](codes.md#blockers) after its last \
          use, or until you end that trust. So does one that trusts ECS, since anything may start \
          a task there.",

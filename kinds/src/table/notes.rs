@@ -22,11 +22,9 @@ pub(super) const GROUP_NAMESAKE: &str = "\
 
 /// What applications reach by name.
 pub(super) const NAMED_BY_CODE: &str = "\
-    It stays for a function or an [ECS task](#what-ecs-needs) whose [environment names \
-    it](#names-in-environments-and-iam-policies), for a role, user or group whose IAM policy does, \
-    and for a [live object that names it](sources.md#what-a-clusters-objects-need). It also stays for whom \
-    [its own policy](#resource-policies) lets in, and after a [use since its \
-    proof](codes.md#blockers).";
+    It stays for a [setting or an IAM policy](#settings-and-iam-policies) that names it, and for a \
+    [live object](sources.md#what-a-clusters-objects-need) that does. It also stays for whom [its \
+    own policy](#resource-policies) lets in, and after a [use since its proof](codes.md#blockers).";
 
 /// Queues, topics and functions.
 pub(super) const MESSAGE_TARGET: &str = "\

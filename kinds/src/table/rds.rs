@@ -78,7 +78,7 @@ pub const DB_INSTANCE: &AwsKind = &AwsKind {
         "It leaves a final snapshot and its automated backups. An instance of a cluster, or a \
          read replica, leaves nothing, since the data is its cluster's or its source's.",
         FINAL_SNAPSHOT,
-        "It stays while it has deletion protection, clients (`DatabaseConnections`), or a read \
+        "It stays while it has deletion protection, clients (`DatabaseConnections`), or a proxy or a read \
          replica that stays, in any region. It also stays if it is RDS Custom, in a state that \
          allows no snapshot, or the writer of a cluster that stays. A read replica whose \
          replication has stopped or ended would leave no snapshot, so it stays until you promote \

@@ -17,6 +17,7 @@ mod manifests;
 mod nodes;
 mod object;
 mod own_infrastructure;
+mod packed;
 mod permissions;
 mod read;
 mod read_kinds;

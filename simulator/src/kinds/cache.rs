@@ -82,6 +82,14 @@ pub(crate) static SERVERLESS: Kind = Kind {
     ..Kind::PLAIN
 };
 
+fn log_deliveries(cache: &Resource) -> Value {
+    let to = |group| json!({"DestinationDetails": {"CloudWatchLogsDetails": {"LogGroup": group}}});
+    items(
+        "LogDeliveryConfiguration",
+        cache["log_group"].as_str().map(to),
+    )
+}
+
 fn render_group(world: &World, group: &Resource) -> Value {
     let members = world.users(&group.id, Link::Parent, &CLUSTER);
     json!({
@@ -90,6 +98,7 @@ fn render_group(world: &World, group: &Resource) -> Value {
         "Status": group.state,
         "ReplicationGroupCreateTime": data_stores::created(group),
         "KmsKeyId": group["key"],
+        "LogDeliveryConfigurations": log_deliveries(group),
         "GlobalReplicationGroupInfo": {"GlobalReplicationGroupId": group["global"]},
         "NodeGroups": items("NodeGroup", [json!({"PrimaryEndpoint": {"Address": data_stores::host(group)}})]),
         "MemberClusters": items("ClusterId", members.map(|it| it.name.clone())),
@@ -109,6 +118,7 @@ fn render_cluster(world: &World, cluster: &Resource, with_nodes: bool) -> Value 
         "Engine": cluster["engine"],
         "CacheNodeType": "cache.m6g.large",
         "NumCacheNodes": 1,
+        "LogDeliveryConfigurations": log_deliveries(cluster),
         "CacheNodes": items("CacheNode", node),
         "NotificationConfiguration": topic.map(|it| json!({"TopicArn": it, "TopicStatus": "active"})),
         "ReplicationGroupId": world.follow(cluster, Link::Parent).map(|it| &it.name),
@@ -200,6 +210,15 @@ fn delete_serverless(world: &mut World, request: &Request) -> Outcome {
 }
 
 impl Builder {
+    /// Has a cache cluster or a replication group write its slow log to a log group.
+    pub fn cache_logs(&self, cache: &str, group: &str) {
+        self.change(|world| {
+            let name = world[group].name.clone();
+            world.set(cache, "log_group", name);
+            world.link(cache, Link::Named, group);
+        });
+    }
+
     /// A cache cluster of one node, with an interface in the first subnet of its subnet group.
     pub fn cache_cluster(&self, name: &str, spec: StoreSpec) -> String {
         self.create(&CLUSTER, |world, draft| {

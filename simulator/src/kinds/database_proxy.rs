@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
-use super::{data_stores, subnet};
+use super::{data_stores, database, subnet};
 use crate::Builder;
 use crate::store::{Kind, Link, Resource, World};
-use crate::wire::{Action, Outcome, Request, Service, done};
+use crate::wire::{Action, Outcome, Request, Service, done, reply};
 
 pub(crate) static KIND: Kind = Kind {
     name: "db-proxy",
@@ -16,6 +16,7 @@ pub(crate) static KIND: Kind = Kind {
         Action::new("DescribeDBProxies", "DBProxyName", |world, request| {
             data_stores::describe(world, request, ["DBProxies", "member"], render)
         }),
+        Action::new("DescribeDBProxyTargets", "DBProxyName", targets),
         Action::new("DeleteDBProxy", "DBProxyName", delete),
     ],
     ..Kind::PLAIN
@@ -35,6 +36,26 @@ fn render(_: &World, proxy: &Resource) -> Value {
     })
 }
 
+/// A cluster is listed together with its members.
+fn targets(world: &mut World, request: &Request) -> Outcome {
+    let proxy = world.target(request, &KIND)?;
+    let mut all = Vec::new();
+    if let Some(database) = world.get(proxy.text("database")) {
+        let is_cluster = database.id.contains(":cluster:");
+        let class = if is_cluster {
+            "TRACKED_CLUSTER"
+        } else {
+            "RDS_INSTANCE"
+        };
+        all.push(json!({"Type": class, "RdsResourceId": database.name}));
+        let members = world.users(&database.id, Link::Target, &database::INSTANCE);
+        all.extend(members.map(|it| {
+            json!({"Type": "RDS_INSTANCE", "RdsResourceId": it.name, "TrackedClusterId": database.name})
+        }));
+    }
+    reply(json!({"Targets": all}))
+}
+
 fn delete(world: &mut World, request: &Request) -> Outcome {
     let proxy = world.target(request, &KIND)?;
     data_stores::check_available(&proxy, "InvalidDBProxyStateFault")?;
@@ -48,6 +69,14 @@ impl Builder {
         self.change(|world| {
             world.set(proxy, "secret", secret);
             world.link(proxy, Link::Named, secret);
+        });
+    }
+
+    /// Puts a database or a cluster behind a proxy.
+    pub fn proxy_target(&self, proxy: &str, database: &str) {
+        self.change(|world| {
+            world.set(proxy, "database", database);
+            world.link(proxy, Link::Named, database);
         });
     }
 

@@ -35,6 +35,8 @@ pub(crate) static KIND: Kind = Kind {
             replications,
         )
         .at("GET /2015-02-01/file-systems/replication-configurations"),
+        Action::new("DescribeFileSystemPolicy", "FileSystemId", policy)
+            .at("GET /2015-02-01/file-systems/{FileSystemId}/policy"),
         Action::new("DeleteFileSystem", "FileSystemId", delete)
             .at("DELETE /2015-02-01/file-systems/{FileSystemId}"),
     ],
@@ -115,6 +117,14 @@ fn replications(world: &mut World, request: &Request) -> Outcome {
         "CreationTime": epoch_seconds(system.created),
         "Destinations": [],
     }]}))
+}
+
+fn policy(world: &mut World, request: &Request) -> Outcome {
+    let system = world.target(request, &KIND)?;
+    match &system["policy"] {
+        Value::Null => Err(Failure::new("PolicyNotFound", "It has no policy").status(404)),
+        policy => reply(json!({"FileSystemId": system.name, "Policy": policy.to_string()})),
+    }
 }
 
 fn delete(world: &mut World, request: &Request) -> Outcome {

@@ -32,6 +32,7 @@ fn render(configuration: &Resource) -> Value {
         "SecurityGroups": configuration["groups"],
         "IamInstanceProfile": configuration["profile"],
         "BlockDeviceMappings": configuration["snapshot"].as_str().map(disk),
+        "UserData": configuration["user_data"],
     })
 }
 
@@ -51,6 +52,7 @@ impl Builder {
                 .with("groups", spec.groups)
                 .with("profile", spec.profile.map(iam::last_segment))
                 .with("snapshot", spec.snapshot)
+                .with("user_data", spec.user_data)
         });
         group
     }

@@ -57,6 +57,8 @@ pub struct LaunchSpec<'a> {
     pub subnet: Option<&'a str>,
     /// The snapshot that a disk is made from.
     pub snapshot: Option<&'a str>,
+    /// Their start-up script, in Base64.
+    pub user_data: Option<&'a str>,
 }
 
 impl<'a> LaunchSpec<'a> {
@@ -77,6 +79,7 @@ impl<'a> LaunchSpec<'a> {
             "networkInterfaceSet": self.subnet.map(interface),
             "iamInstanceProfile": self.profile.map(|arn| json!({"arn": arn})),
             "blockDeviceMappingSet": self.snapshot.map(|id| json!([{"ebs": {"snapshotId": id}}])),
+            "userData": self.user_data,
         })
     }
 }

@@ -59,6 +59,18 @@ impl Builder {
         })
     }
 
+    /// A schedule that makes a call to any API, such as `sqs:sendMessage`.
+    pub fn api_schedule(&self, name: &str, action: &str, request: &Value) -> String {
+        let arn = format!("arn:aws:scheduler:::aws-sdk:{action}");
+        self.add(&KIND, |draft| {
+            aimed(
+                draft,
+                name,
+                json!({"Arn": arn, "Input": request.to_string()}),
+            )
+        })
+    }
+
     /// A schedule that starts an ECS task with these subnets and security groups.
     pub fn task_schedule(
         &self,

@@ -57,7 +57,8 @@ enum Threshold {
 impl Scan {
     pub async fn run(self, context: &Context) -> Result<Status, Failure> {
         let baseline = self.since.as_deref().map(read_baseline).transpose()?;
-        let pass = self.pass.connect_for(&self.stacks, context).await?;
+        let mut pass = self.pass.connect_for(&self.stacks, context).await?;
+        pass.engine.earlier_leftovers = baseline.iter().flat_map(Baseline::leftovers).collect();
         let (names, facts) = (self.stacks.names(), self.output.facts_shown());
         let mut report = progress::reading(pass.scan_with_facts(&names, facts)).await?;
         report.changes = baseline.map(|baseline| baseline.compare(&report));

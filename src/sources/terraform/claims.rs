@@ -8,7 +8,8 @@ use unmoor_core::{
     StackName, Target,
 };
 use unmoor_kinds::{
-    AwsKind, BUCKET, EVENT_SOURCE_MAPPING, Family, Manages, hosts_in, ids_in, recognise, record_id,
+    AwsKind, BUCKET, EVENT_SOURCE_MAPPING, Family, Manages, ids_in, mentions_in, recognise,
+    record_id,
 };
 
 use super::state::{Block, State};
@@ -44,10 +45,10 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
             if let Some(arn) = arn.filter(|it| recognise(it).is_none()) {
                 listing.references.add(&object, arn.into());
             }
-            // A balancer's own block has its host too, and owns it anyway.
-            for host in texts(attributes).into_iter().flat_map(hosts_in) {
-                let host = Mention::Host(host.to_owned());
-                listing.references.add_mention(&object, host);
+            // Ids are among its claims. A balancer's own block has its host too, and owns it anyway.
+            let mentions = texts(attributes).into_iter().flat_map(mentions_in);
+            for mention in mentions.filter(|it| !matches!(it, Mention::Id(_))) {
+                listing.references.add_mention(&object, mention);
             }
             let mut owner = Owner::new(
                 object.to_string(),
@@ -73,8 +74,9 @@ pub(super) fn refer_to_own_bucket(listing: &mut OwnerListing, name: String, buck
         namespace: None,
         name,
     };
-    let bucket = Mention::Name(BUCKET.kind(), bucket.to_owned());
-    listing.references.add_mention(&state, bucket);
+    listing
+        .references
+        .add_mention(&state, BUCKET.mention(bucket));
 }
 
 fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec<Claim> {

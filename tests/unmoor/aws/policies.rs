@@ -74,11 +74,10 @@ async fn the_policies_allow_every_call_that_is_made_and_no_other() {
     let locators: Vec<_> = inventory.resources.iter().map(Resource::locator).collect();
     let mut fresh = reader.refresh(&locators).await.unwrap();
     assert_eq!(reader.inspect(fresh.iter_mut().collect()).await.gaps, []);
-    let mut search = UserSearch::for_recheck(inventory.resources.iter(), reader.account());
-    locators.iter().for_each(|it| search.add(it));
+    let search = UserSearch::for_recheck(inventory.resources.iter(), reader.account(), &locators);
     search.run(&reader).await;
     let mut first = UserSearch::after_listing(&inventory, reader.account());
-    locators.iter().for_each(|it| first.add(it));
+    inventory.resources.iter().for_each(|it| first.add(it));
     first.run(&reader).await;
     reader.unconfirmed(&reader.regions()[0]).await.unwrap();
     let (scope, now) = (&find(&inventory, &shop.cluster).scope, aws.now());

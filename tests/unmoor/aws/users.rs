@@ -10,16 +10,16 @@ use unmoor_simulator::{
 
 use super::{find, read, reader};
 
-const NOBODY: [&str; 0] = [];
+pub const NOBODY: [&str; 0] = [];
 
 /// The ids of a resource's users, read with the shortest pages.
-async fn users(aws: &Simulator, id: &str) -> Vec<String> {
+pub async fn users(aws: &Simulator, id: &str) -> Vec<String> {
     aws.set_page_size(1);
     let reader = reader(aws).await;
     let inventory = read(&reader).await;
     let mut resource = find(&inventory, id).clone();
     let mut search = UserSearch::after_listing(&inventory, reader.account());
-    search.add(&resource.locator());
+    search.add(&resource);
     assert_eq!(search.run(&reader).await.fill(&mut resource), NOBODY);
     let mut ids = Vec::from_iter(resource.users().map(|user| user.id.to_string()));
     ids.dedup();
@@ -46,6 +46,7 @@ async fn a_pool_needs_all_that_its_version_of_a_template_names_and_no_other_vers
         profile: Some(&profile),
         subnet: Some(&subnet),
         snapshot: Some(&snapshot),
+        ..LaunchSpec::default()
     };
     make.template_version(&template, first);
     make.template_version(&template, second);
@@ -403,7 +404,20 @@ async fn a_log_group_is_used_by_what_writes_to_it() {
         ..FunctionSpec::default()
     };
     let function = make.function("billing", spec);
-    for (group, user) in [(flows, log), (calls, trail), (output, function)] {
+    let [events, slow, engine] = ["events", "slow", "engine"].map(|it| make.log_group(it));
+    let rule = make.event_rule("default", "audit", &[&events], None);
+    let cache = make.cache_cluster("pages", StoreSpec::default());
+    let replicated = make.replication_group("sessions", StoreSpec::default());
+    make.cache_logs(&cache, &slow);
+    make.cache_logs(&replicated, &engine);
+    for (group, user) in [
+        (flows, log),
+        (calls, trail),
+        (output, function),
+        (events, rule),
+        (slow, cache),
+        (engine, replicated),
+    ] {
         assert_eq!(users(&aws, &group).await, [user]);
     }
     assert_eq!(users(&aws, &idle).await, NOBODY);
@@ -440,6 +454,24 @@ async fn a_proxy_uses_its_secret() {
     let secret = make.secret("login");
     make.proxy_secret(&proxy, &secret);
     assert_eq!(users(&aws, &secret).await, [proxy]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_proxy_uses_its_database_and_of_a_cluster_no_single_member() {
+    let aws = Simulator::new(1);
+    let (make, spec) = (aws.builder(), StoreSpec::default());
+    let (subnet, cluster) = (
+        make.subnet(&make.vpc()),
+        make.database_cluster("carts", spec),
+    );
+    let uses = &[cluster.as_str()];
+    let member = make.database("carts-1", StoreSpec { uses, ..spec });
+    for (name, database) in [("a", &make.database("orders", spec)), ("b", &cluster)] {
+        let proxy = make.database_proxy(name, &[&subnet], &[]);
+        make.proxy_target(&proxy, database);
+        assert_eq!(users(&aws, database).await, [proxy]);
+    }
+    assert_eq!(users(&aws, &member).await, NOBODY);
 }
 
 #[tokio::test(start_paused = true)]

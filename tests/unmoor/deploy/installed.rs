@@ -77,7 +77,8 @@ async fn roles_hold_no_secrets_and_no_patch_until_the_values_ask() {
         ("watch", "deployments.apps", "", "collector watcher"),
         ("patch", "nodes", "", ""),
         ("create", "events", "default", ""),
-        ("get", "configmaps", "kube-system", ""),
+        ("get", "configmaps", "default", "collector"),
+        ("list", "configmaps", "kube-system", ""),
     ];
     assert_rights(&server, &rights).await;
 

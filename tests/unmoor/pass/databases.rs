@@ -139,6 +139,24 @@ fn endpoint_service(world: &mut World) -> (String, String) {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_balancer_that_someone_keeps_keeps_the_machines_behind_it() {
+    let mut world = World::new().await;
+    let platform = world.eu.platform.clone();
+    let subnets = platform.network.private_subnets();
+    let balancer = own(&mut world, "elb/ELB", |make| {
+        make.classic_balancer("web", &subnets, &[])
+    });
+    world
+        .build
+        .register_target(&balancer, &platform.machines[0]);
+    world.aws.tag(&balancer, "unmoor.dev/keep", "true");
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(verdict(&report, &balancer), Verdict::Retained);
+    assert_blocked(&world, &report, &platform.nodegroup, "registration");
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_endpoint_service_goes_after_its_own_endpoint_and_before_its_balancer() {
     let mut world = World::without_restraint().await;
     let (service, _) = endpoint_service(&mut world);

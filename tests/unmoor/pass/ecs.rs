@@ -41,7 +41,8 @@ async fn a_service_at_zero_keeps_its_network_and_its_balancers() {
     }
     assert!(!world.aws.exists(&eu.cluster));
     assert_eq!((report.gaps, world.aws.refusals()), (vec![], vec![]));
-    assert_eq!(calls(&world, "DescribeTaskDefinition"), 0);
+    // Once in each of the two passes, and in no recheck.
+    assert_eq!(calls(&world, "DescribeTaskDefinition"), 2);
 }
 
 #[tokio::test(start_paused = true)]

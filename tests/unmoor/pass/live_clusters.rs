@@ -125,11 +125,15 @@ async fn what_a_lone_owner_of_a_kind_that_is_not_covered_made_remains() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_untagged_disk_that_outlives_one_of_its_machines_remains() {
+async fn the_untagged_disks_of_its_machines_and_the_snapshots_of_its_clusters_remain() {
     let mut world = World::new().await;
     world.cluster.remove(world.live.objects());
     let (build, eu) = (&world.build, &world.eu.platform);
     let [earlier, later, theirs] = [(); 3].map(|()| build.volume(20));
+    let [snapshot, _theirs] = ["shop-eu", "parallel"].map(|cluster| {
+        let tag = format!("kubernetes.io/cluster/{cluster}");
+        build.tagged([(&*tag, "owned")]).snapshot(&theirs)
+    });
     let node = build.karpenter_node(eu).instance;
     build.attach_volume(&earlier, &node);
     build.attach_volume(&later, &eu.machines[0]);
@@ -149,9 +153,9 @@ async fn an_untagged_disk_that_outlives_one_of_its_machines_remains() {
     let remaining = |report: Report| {
         BTreeSet::from_iter(report.remaining_in_stacks().map(|it| it.id.to_string()))
     };
-    let both = BTreeSet::from([earlier.clone(), later.clone()]);
-    assert_eq!(remaining(world.collect_as(request).await), both);
-    assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), both);
-    both.iter().for_each(|id| world.aws.vanish(id));
+    let left = BTreeSet::from([earlier, later, snapshot]);
+    assert_eq!(remaining(world.collect_as(request).await), left);
+    assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), left);
+    left.iter().for_each(|id| world.aws.vanish(id));
     assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), [].into());
 }

@@ -50,6 +50,17 @@ async fn a_state_protects_a_proven_orphan_and_voids_its_proof() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_state_refers_to_a_bucket_by_a_path_in_it() {
+    let mut world = with_state(state(json!({"script_location": "s3://jobs/etl.py"}))).await;
+    let bucket = world.build.bucket("jobs");
+    world.add_owner("s3/Bucket", "jobs", json!({}), json!({"arn": bucket}));
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(verdict(&report, &bucket), Verdict::Orphaned);
+    assert!(world.aws.exists(&bucket));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_state_is_read_again_before_each_change() {
     for is_cut_off in [false, true] {
         let world = with_state(state(json!({}))).await;

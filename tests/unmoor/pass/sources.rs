@@ -16,7 +16,7 @@ use super::{World, verdict};
 /// A cluster that runs on these machines, and that answers only if it has objects.
 struct Workload {
     objects: Option<ManagementCluster>,
-    reach: GapScope,
+    gap_scope: GapScope,
     runs_on: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ impl Source for Workload {
     }
 
     fn gap_scope(&self) -> GapScope {
-        self.reach.clone()
+        self.gap_scope.clone()
     }
 
     async fn read(&self, now: Timestamp, depth: Depth) -> SourceReading {
@@ -51,11 +51,11 @@ impl Source for Workload {
     }
 }
 
-fn add(world: &mut World, objects: Option<ManagementCluster>, reach: GapScope) {
+fn add(world: &mut World, objects: Option<ManagementCluster>, gap_scope: GapScope) {
     let runs_on = vec![world.eu.platform.cluster.clone()];
     let workload = Workload {
         objects,
-        reach,
+        gap_scope,
         runs_on,
     };
     let sources = Sources::new(vec![world.cluster.clone(), Arc::new(workload)]);
@@ -103,7 +103,7 @@ async fn its_gap_covers_what_it_could_have_named_and_nothing_else() {
         let (context, endpoint) = (name.to_owned(), String::new());
         GapScope::Cluster(ClusterAddress { context, endpoint })
     };
-    for (reach, expected) in [
+    for (gap_scope, expected) in [
         (GapScope::Everything, Verdict::Unknown),
         (cluster("shop-eu"), Verdict::Unknown),
         (cluster("shop"), Verdict::Orphaned),
@@ -111,11 +111,11 @@ async fn its_gap_covers_what_it_could_have_named_and_nothing_else() {
         (account("999999999999"), Verdict::Orphaned),
     ] {
         let mut world = World::new().await;
-        add(&mut world, None, reach.clone());
+        add(&mut world, None, gap_scope.clone());
         world.strand();
         let (report, platform) = (world.pass.scan(&[]).await.unwrap(), &world.eu.platform);
         for id in [&platform.cluster, &platform.network.vpc] {
-            assert_eq!(verdict(&report, id), expected, "{reach:?}");
+            assert_eq!(verdict(&report, id), expected, "{gap_scope:?}");
         }
         assert_eq!(report.gaps.len(), 1);
     }

@@ -372,3 +372,17 @@ async fn the_role_and_network_of_functions_wait_for_their_interfaces() {
     let report = world.collect().await;
     world.assert_all_went_smoothly(&report);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_leftover_of_an_earlier_report_is_listed_though_nothing_else_points_to_it() {
+    let mut world = World::new().await;
+    let queue = world.build.queue("jobs");
+    let listed = async |world: &World| {
+        let report = world.pass.scan(&[]).await.unwrap();
+        report.resources.iter().any(|it| it.id.as_str() == queue)
+    };
+    assert!(!listed(&world).await);
+    let inventory = crate::aws::read(&crate::aws::reader(&world.aws).await).await;
+    world.pass.engine.earlier_leftovers = vec![crate::aws::find(&inventory, &queue).locator()];
+    assert!(listed(&world).await);
+}

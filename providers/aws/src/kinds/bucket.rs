@@ -189,7 +189,7 @@ fn denies_deletion(policy: &Value) -> bool {
     actions.any(|it| ["s3:deletebucket", "s3:deletebucket*", "s3:delete*"].contains(&it.as_str()))
 }
 
-async fn policy_of(aws: &Session, name: &str) -> Result<Value> {
+pub async fn policy_of(aws: &Session, name: &str) -> Result<Value> {
     let reply = of_bucket!(aws, POLICY, get_bucket_policy, name);
     let reply = reply.if_found(&[Is("NoSuchBucketPolicy")])?;
     Ok(parse_redacted(reply.and_then(|it| it.policy).as_deref()))

@@ -26,7 +26,7 @@ pub const SPEC: Spec = Spec {
     ..Spec::new(KIND, |aws, which| Box::pin(read(aws, which)))
 };
 
-async fn fetch(aws: &Session, which: Which<'_>) -> Result<Vec<ReplicationGroup>> {
+pub async fn fetch(aws: &Session, which: Which<'_>) -> Result<Vec<ReplicationGroup>> {
     let request = aws.elasticache().describe_replication_groups();
     let request = request
         .max_records(rds_elasticache::PAGE)

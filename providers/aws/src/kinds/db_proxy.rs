@@ -31,7 +31,7 @@ pub const SPEC: Spec = Spec {
 };
 
 /// One can be asked for only by its name, which is not in its ARN.
-async fn fetch(aws: &Session) -> Result<Vec<DbProxy>> {
+pub async fn fetch(aws: &Session) -> Result<Vec<DbProxy>> {
     let request = aws
         .rds()
         .describe_db_proxies()

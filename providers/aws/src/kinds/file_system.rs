@@ -4,18 +4,19 @@ use aws_sdk_efs::types::{FileSystemDescription, Tag};
 use serde_json::{Value, json};
 
 use super::prelude::*;
-use super::support::readiness;
 use super::support::service_interfaces::OF_FILE_SYSTEM;
+use super::support::{policy_users, readiness};
 
 const KIND: &AwsKind = kind::FILE_SYSTEM;
 pub const DESCRIBE: Call = Service::Efs.read("DescribeFileSystems");
 const REPLICATIONS: Call = Service::Efs.read("DescribeReplicationConfigurations");
+const POLICY: Call = Service::Efs.read("DescribeFileSystemPolicy");
 const DELETE: Call = Service::Efs.change("DeleteFileSystem");
 /// Flags one that has mount targets.
 pub const HAS_TARGETS: &str = "has-targets";
 
 pub const SPEC: Spec = Spec {
-    calls: &[DESCRIBE, REPLICATIONS, DELETE],
+    calls: &[DESCRIBE, REPLICATIONS, POLICY, DELETE],
     relates_to: &[kind::ACCESS_POINT, kind::MOUNT_TARGET],
     hint: Some(|it| it.has_detail(OF_FILE_SYSTEM)),
     inspect: Some(|aws, system| Box::pin(inspect(aws, system))),
@@ -82,7 +83,22 @@ async fn inspect(aws: &Session, system: &mut Resource) -> Result<()> {
     let found = list!(aws, REPLICATIONS, request => replications).if_found(NONE)?;
     let is_replicated = found.is_some_and(|all| !all.is_empty());
     system.protect_if(is_replicated, "it is one end of a replication");
-    Ok(())
+    note_policy_users(aws, system.name.clone(), system).await
+}
+
+/// Notes, on a file system or a way into it, the other accounts that its policy lets mount it.
+pub async fn note_policy_users(
+    aws: &Session,
+    system: Option<String>,
+    on: &mut Resource,
+) -> Result<()> {
+    const NONE: &[ErrorCode] = &[Is("PolicyNotFound"), Is("FileSystemNotFound")];
+    let request = aws.efs().describe_file_system_policy();
+    let reply = send!(aws, POLICY, request.set_file_system_id(system)).if_found(NONE)?;
+    match reply.and_then(|it| it.policy) {
+        Some(policy) => policy_users::note_other_accounts(aws, on, &policy),
+        None => Ok(()),
+    }
 }
 
 async fn settings(aws: &Session, system: &Resource) -> Result<Value> {

@@ -92,6 +92,13 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
         );
     }
     instance.protect_if_operated(item.operator(), item.tags());
+    // Nobody relies on the address of a machine that its pool or its cluster may replace.
+    if !is_pooled(&instance) && instance.marks.iter().all(|it| it.cluster_name().is_none()) {
+        let addresses = [item.private_ip_address(), item.public_ip_address()];
+        let names = [item.private_dns_name(), item.public_dns_name()];
+        let hosts = addresses.into_iter().chain(names).flatten();
+        instance.set_hosts(hosts.filter(|it| !it.is_empty()));
+    }
     if holds_data(item, &instance) {
         instance.content = Content::Copyable;
     }
@@ -109,12 +116,15 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
 /// A machine is stopped in order to keep what is on it. A second disk holds data too, unless a
 /// pool gives one to each of its machines.
 fn holds_data(item: &Instance, instance: &Resource) -> bool {
-    let is_pooled = instance.origin == Origin::Controller
-        || instance.has_detail(GROUP_NAME)
-        || instance.has_detail(AUTO_MODE);
     let has_data_disk =
         instance.details_of(OWN_VOLUME).count() > usize::from(deletes_its_root(item));
-    is_one_of(state(item), &["stopped", "stopping"]) || (has_data_disk && !is_pooled)
+    is_one_of(state(item), &["stopped", "stopping"]) || (has_data_disk && !is_pooled(instance))
+}
+
+fn is_pooled(instance: &Resource) -> bool {
+    instance.origin == Origin::Controller
+        || instance.has_detail(GROUP_NAME)
+        || instance.has_detail(AUTO_MODE)
 }
 
 fn deletes_its_root(item: &Instance) -> bool {

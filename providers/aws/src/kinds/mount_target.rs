@@ -23,7 +23,7 @@ pub const SPEC: Spec = Spec {
         kind::SUBNET,
         kind::VPC,
     ],
-    inspect: Some(|aws, target| Box::pin(readiness::add_last_use(aws, target, gauges))),
+    inspect: Some(|aws, target| Box::pin(inspect(aws, target))),
     link: Some(link),
     settings: Some(|aws, target| Box::pin(settings(aws, target))),
     delete: Some(|aws, target| Box::pin(delete(aws, target))),
@@ -89,6 +89,8 @@ fn describe(
     target.set_vpc(item.vpc_id());
     target.link(Holds, item.subnet_id());
     target.link(Holds, file_system::arn(aws, id));
+    // Whatever mounts a file system names that, and reaches it through these.
+    target.set_hosts([id].into_iter().chain(item.ip_address()));
     target.add_detail(COUNTED_AS, [id]);
     target.add_detail(INTERFACE, item.network_interface_id());
     target.add_detail(ADDRESS, item.ip_address());
@@ -101,6 +103,12 @@ fn link(target: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for interface in target.details_of(INTERFACE) {
         edits.link(interface, PartOf, target);
     }
+}
+
+async fn inspect(aws: &Session, target: &mut Resource) -> Result<()> {
+    let system = target.details_of(COUNTED_AS).next().map(str::to_owned);
+    file_system::note_policy_users(aws, system, target).await?;
+    readiness::add_last_use(aws, target, gauges).await
 }
 
 /// EFS counts mounts only by file system, so a mount through any target holds them all.

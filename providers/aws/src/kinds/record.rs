@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecordSet};
+use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecordSet, RrType};
 use serde_json::{Value, json};
 
 use super::prelude::*;
@@ -75,6 +75,8 @@ fn describe(aws: &Session, sets: &RecordSets, (item, txts): &Entry<'_>) -> Resul
     record.protect_if(is_managed, "a traffic policy manages it");
     if txts.is_empty() {
         record.member_of = Some(aws.zone_arn(&sets.zone).into());
+        let leads_to_server = matches!(item.r#type(), RrType::A | RrType::Aaaa | RrType::Cname);
+        record.set_hosts(leads_to_server.then(|| name_of(item)));
     } else {
         record.origin = Origin::ForTarget;
         record.add_detail(OWNER, txts.iter().filter_map(|txt| owner_in(txt)));

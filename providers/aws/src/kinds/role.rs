@@ -29,6 +29,8 @@ const LIST_PROFILES: Call = Service::Iam
 const DETACH: Call = Service::Iam.change("DetachRolePolicy");
 const DELETE_INLINE: Call = Service::Iam.change("DeleteRolePolicy");
 const DELETE: Call = Service::Iam.change("DeleteRole");
+/// Flags one that trusts an account, a role or a user, so that any program there may assume it.
+pub const ASSUMABLE: &str = "assumable";
 /// Notes each attached policy, those of AWS too.
 const ATTACHED: &str = "attached";
 /// Notes each inline policy whose document is among its settings. No other is deleted.
@@ -146,6 +148,9 @@ fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
             .flatten()
             .filter_map(|it| policy_document::issuer(it)),
     );
+    if (trusted.iter().flatten()).any(|it| policy_document::issuer(it).is_none()) {
+        role.flag(ASSUMABLE);
+    }
     let policy = item.assume_role_policy_document().unwrap_or_default();
     let services = policy_document::services(policy);
     for searched in SEARCHED_IF_TRUSTED {

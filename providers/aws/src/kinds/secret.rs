@@ -152,7 +152,6 @@ async fn settings(aws: &Session, secret: &Resource) -> Result<Value> {
     }))
 }
 
-/// The replicas go at once, and can be made again from the primary once that is restored.
 /// The ARN of the one with this name here, without its suffix.
 pub fn arn(aws: &Session, name: &str) -> String {
     aws.arn(Service::SecretsManager, &format!("secret:{name}"))
@@ -169,6 +168,7 @@ pub fn with_replicas(secret: &Resource) -> Vec<ResourceId> {
         .collect()
 }
 
+/// The replicas go at once, and can be made again from the primary once that is restored.
 async fn delete(aws: &Session, secret: &Resource) -> Result<Progress> {
     let arn = secret.id.as_str();
     let regions = Vec::from_iter(secret.details_of(REPLICA).map(str::to_owned));

@@ -52,7 +52,11 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 /// A snapshot is made to outlive its cluster, whoever took it, so it is never debris. A backup
 /// tool copies the tags of the volume's owner too.
 fn drop_borrowed_marks(marks: &mut Vec<Mark>, tags: &[Tag]) {
-    marks.retain(|mark| !matches!(mark, Mark::Cluster(_)));
+    for mark in marks.iter_mut() {
+        if let Mark::Cluster(name) = mark {
+            *mark = Mark::Shared(std::mem::take(name));
+        }
+    }
     if let Some((_, tool)) = BACKUP_TAGS.iter().find(|(key, _)| tag(tags, key).is_some()) {
         marks.retain(Mark::is_keep);
         marks.push(Mark::Manager((*tool).to_owned()));
@@ -85,6 +89,9 @@ mod tests {
             marks_with("velero.io/backup"),
             [Mark::Manager("Velero".into())]
         );
-        assert_eq!(marks_with("CSIVolumeSnapshotName"), []);
+        assert_eq!(
+            marks_with("CSIVolumeSnapshotName"),
+            [Mark::Shared("shop".into())]
+        );
     }
 }

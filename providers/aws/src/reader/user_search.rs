@@ -6,7 +6,6 @@ use futures::future::join_all;
 use hashbrown::HashMap;
 use tokio::sync::OnceCell;
 use unmoor_core::{AccountId, Gap, GapImpact, Inventory, Kind, Locator, Region, Resource, Scope};
-use unmoor_kinds::INSTANCE;
 
 use super::{Reader, add_gap};
 use crate::concurrent::each;
@@ -25,6 +24,8 @@ use crate::uses::{ALL, lone_templates};
 #[derive(Debug)]
 pub struct UserSearch {
     query: Query,
+    /// The finders to run, by their place in the list, each with the region of what it protects.
+    due: BTreeSet<(usize, Option<Region>)>,
 }
 
 impl UserSearch {
@@ -38,7 +39,7 @@ impl UserSearch {
                 .has_listed(scope, &Kind::CLUSTER)
                 .then(|| names.collect())
         };
-        let mut search = Self::for_recheck(inventory.resources.iter(), account);
+        let mut search = Self::new(inventory.resources.iter(), account);
         search.query.listed = scopes.map(|it| (it.clone(), clusters(it))).collect();
         let own = inventory
             .resources
@@ -49,13 +50,23 @@ impl UserSearch {
         search
     }
 
-    /// A search that also finds the users which have come since the inventory was read.
-    pub fn for_recheck<'a>(
+    /// A search for the users of the `wanted`, also those that have come since the listing.
+    pub fn for_recheck<'a, 'b>(
         known: impl Iterator<Item = &'a Resource> + Clone,
         account: &AccountId,
+        wanted: impl IntoIterator<Item = &'b Locator>,
     ) -> Self {
-        let is_pool = |it: &&Resource| it.has_detail(TEMPLATE) && it.scope.account == *account;
-        let pools = known.clone().filter(is_pool).cloned().collect();
+        let mut search = Self::new(known, account);
+        for it in wanted {
+            search.want(it, |finder| finder.rechecks(&it.kind));
+        }
+        search
+    }
+
+    fn new<'a>(known: impl Iterator<Item = &'a Resource> + Clone, account: &AccountId) -> Self {
+        let known = known.filter(|it| it.scope.account == *account);
+        let pools = known.clone().filter(|it| it.has_detail(TEMPLATE));
+        let pools = pools.cloned().collect();
         let chained = known.clone().filter(|it| it.has_detail(OF_BALANCER));
         let services = |role: &'a Resource| {
             let trusted = SEARCHED_IF_TRUSTED
@@ -70,43 +81,40 @@ impl UserSearch {
                 service_roles: known.flat_map(services).collect(),
                 ..Query::default()
             },
+            due: BTreeSet::new(),
         }
     }
 
-    /// Adds a resource whose users are wanted, unless it is a machine.
-    pub fn add(&mut self, resource: &Locator) {
+    /// Adds a resource whose users are wanted.
+    pub fn add(&mut self, resource: &Resource) {
         self.query.possible_clients.add(&resource.id);
-        let is_protected = ALL.iter().any(|finder| finder.protects(&resource.kind));
-        if is_protected && resource.kind != INSTANCE {
-            self.want(resource);
-        }
+        self.want(&resource.locator(), |finder| finder.protects(resource));
     }
 
-    /// Adds a machine whose balancers are wanted. Those of most machines may lose them.
-    pub fn add_machine(&mut self, machine: &Locator) {
-        self.want(machine);
+    /// Makes its load balancers count among a machine's users. Most machines may lose theirs.
+    pub fn add_balancers_of(&mut self, machine: &Resource) {
+        self.query.served.push(machine.locator());
     }
 
-    fn want(&mut self, Locator { scope, kind, id }: &Locator) {
-        let wanted = self
-            .query
-            .wanted
-            .entry((scope.region.clone(), kind.clone()));
-        wanted.or_default().push(id.clone());
+    fn want(&mut self, Locator { scope, kind, id }: &Locator, is_due: impl Fn(&Finder) -> bool) {
+        let rows = ALL.iter().enumerate().filter(|(_, finder)| is_due(finder));
+        let rows = rows.map(|(row, _)| (row, scope.region.clone()));
+        self.due.extend(rows);
+        let key = (scope.region.clone(), kind.clone());
+        self.query.wanted.entry(key).or_default().push(id.clone());
     }
 
     /// Makes each read that could protect one of the resources, once in each place.
     pub async fn run(&self, reader: &Reader) -> Users {
         let mut due: BTreeMap<Option<&Region>, BTreeSet<usize>> = BTreeMap::new();
         let mut outcomes = Vec::new();
-        for (region, kind) in self.query.wanted.keys() {
-            for (row, finder) in ALL.iter().enumerate().filter(|it| it.1.protects(kind)) {
-                match places(finder, region.as_ref(), reader) {
-                    Ok(all) => all.into_iter().for_each(|place| {
-                        due.entry(place).or_default().insert(row);
-                    }),
-                    Err(error) => outcomes.push(Outcome::new(finder, None, Err(error), reader)),
-                }
+        for (row, region) in &self.due {
+            let finder = &ALL[*row];
+            match places(finder, region.as_ref(), reader) {
+                Ok(all) => all.into_iter().for_each(|place| {
+                    due.entry(place).or_default().insert(*row);
+                }),
+                Err(error) => outcomes.push(Outcome::new(finder, None, Err(error), reader)),
             }
         }
         let mut work = Vec::new();
@@ -130,6 +138,7 @@ impl UserSearch {
             aws,
             cache: RegionCache { cluster_names },
             templates: Templates::new(reader.numbered_templates()),
+            functions: OnceCell::new(),
             query: &self.query,
         };
         let reads: Vec<_> = rows.iter().map(|&row| (ALL[row].find)(&context)).collect();
@@ -197,7 +206,7 @@ impl Outcome {
             (Some(read_in), Some(own)) => read_in == own,
             _ => true,
         };
-        is_in_place && self.finder.protects(&resource.kind)
+        is_in_place && self.finder.protects(resource)
     }
 }
 
@@ -264,6 +273,7 @@ impl Users {
                 Err(gap) => failed.push(gap),
             }
         }
+        users.retain(|user| user.id != resource.id);
         resource.used_by = Some(users.into_iter().collect());
         failed
     }

@@ -1,6 +1,6 @@
 //! The roles and users that clusters let in.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::support::{cluster_access, eks};
@@ -8,8 +8,7 @@ use crate::kinds::support::{cluster_access, eks};
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::ROLE, kind::USER],
     calls: &[cluster_access::LIST_ENTRIES],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

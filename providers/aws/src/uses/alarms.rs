@@ -2,7 +2,7 @@
 
 use aws_sdk_cloudwatch::types::AlarmType;
 
-use super::finder::{Finder, RunsIn};
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::error::Failure;
 use crate::kinds::prelude::*;
@@ -13,8 +13,7 @@ const PAGE: i32 = 100;
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::FUNCTION, kind::TOPIC],
     calls: &[DESCRIBE],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(&context.aws)),
+    ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
 async fn find(aws: &Session) -> Result<Vec<Reference>> {

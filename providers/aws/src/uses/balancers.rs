@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use aws_sdk_ec2::types::NetworkInterface;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::support::targets;
@@ -12,23 +12,29 @@ use crate::kinds::{classic_load_balancer, interface, target_group};
 use crate::spec::{IDS_IN_A_CALL, RegionCache};
 
 pub(super) const FINDER: Finder = Finder {
-    protects: &[kind::INSTANCE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    protects_once: |it| it.kind == kind::INSTANCE,
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
     let aws = &context.aws;
-    let machines = context.wanted(kind::INSTANCE).chunks(IDS_IN_A_CALL);
+    let served = context
+        .query
+        .served
+        .iter()
+        .filter(|it| it.scope == aws.scope);
+    let served = Vec::from_iter(served.map(|it| it.id.clone()));
+    if served.is_empty() {
+        return Ok(Vec::new());
+    }
+    let machines = served.chunks(IDS_IN_A_CALL);
     let interfaces = gather(machines.map(|ids| interface::fetch_attached(aws, ids))).await?;
     let mut found = through_target_groups(aws, &context.cache, &interfaces).await?;
     for (balancer, machines) in classic_load_balancer::registrations(aws).await? {
         found.extend(serving(&balancer, machines.iter().map(String::as_str)));
     }
     // Any other machine's owner asked for its deletion, whatever it serves.
-    let wanted = context.wanted(kind::INSTANCE).iter();
-    let wanted: HashSet<_> = wanted.map(|id| Spelling::id(id.as_str())).collect();
+    let wanted: HashSet<_> = served.iter().map(|id| Spelling::id(id.as_str())).collect();
     found.retain(|reference| wanted.contains(&reference.to));
     Ok(found)
 }

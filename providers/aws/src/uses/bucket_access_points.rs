@@ -1,6 +1,6 @@
 //! S3's access points. S3 keeps a bucket for them, but says so only once it has been emptied.
 
-use super::finder::{Finder, RunsIn};
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::bucket;
 use crate::kinds::prelude::*;
@@ -12,8 +12,7 @@ const PAGE: i32 = 1000;
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::BUCKET],
     calls: &[LIST],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(&context.aws)),
+    ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
 async fn find(aws: &Session) -> Result<Vec<Reference>> {

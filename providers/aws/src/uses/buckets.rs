@@ -2,27 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::bucket;
 use crate::kinds::prelude::*;
 
 pub(super) const NOTIFICATIONS: Finder = Finder {
     protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(notifications(&context.aws)),
+    ..Finder::new(|context| Box::pin(notifications(&context.aws)))
 };
 
 pub(super) const LOGS_AND_REPLICAS: Finder = Finder {
     protects: &[kind::BUCKET],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(logs_and_replicas(context)),
+    ..Finder::new(|context| Box::pin(logs_and_replicas(context)))
 };
 
 /// The names of the account's buckets, by region.
-async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {
+pub(super) async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {
     let mut names = BTreeMap::<_, Vec<_>>::new();
     for item in bucket::everywhere(aws, None).await? {
         names

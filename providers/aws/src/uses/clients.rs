@@ -6,7 +6,7 @@
 
 use unmoor_core::usage::IDLE_PERIOD;
 
-use super::finder::{Context, Finder, RunsIn, described};
+use super::finder::{Context, Finder, described};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::support::readiness::{self, QUIET_FOR};
@@ -31,26 +31,14 @@ const SERVERS: &[(Spec, Gauges)] = &[
     (serverless_cache::SPEC, serverless_cache::gauges),
 ];
 
+/// In a recheck the metric would still show the machines that have just gone.
 pub(super) const FINDER: Finder = Finder {
-    protects: &[
-        kind::CACHE_CLUSTER,
-        kind::CACHE_REPLICATION_GROUP,
-        kind::DB_CLUSTER,
-        kind::DB_INSTANCE,
-        kind::DB_PROXY,
-        kind::MOUNT_TARGET,
-        kind::SERVERLESS_CACHE,
-    ],
+    protects_once: |it| SERVERS.iter().any(|(spec, _)| it.kind == spec.kind),
     calls: &[metrics::GET],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
-    // In a recheck the metric still shows the machines that have just gone.
-    if !context.is_listed() {
-        return Ok(Vec::new());
-    }
     let (mut with_neighbours, mut alone) = (Vec::new(), Vec::new());
     for (spec, gauges_of) in SERVERS {
         for server in described(context, spec).await? {

@@ -1,6 +1,6 @@
 //! The users of the groups that are listed without their databases and caches.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::cache_cluster;
 use crate::kinds::db_instance::{self, SHARES_DATA};
@@ -11,15 +11,12 @@ const SNAPSHOTS: Call = Service::Rds.read("DescribeDBSnapshots");
 pub(super) const OPTIONS: Finder = Finder {
     protects: &[kind::DB_OPTION_GROUP],
     calls: &[SNAPSHOTS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(of_options(context)),
+    ..Finder::new(|context| Box::pin(of_options(context)))
 };
 
 pub(super) const CACHE_PARAMETERS: Finder = Finder {
     protects: &[kind::CACHE_PARAMETER_GROUP],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(of_cache_parameters(context)),
+    ..Finder::new(|context| Box::pin(of_cache_parameters(context)))
 };
 
 /// RDS keeps an option group for as long as a snapshot has it, and a final snapshot will.

@@ -3,7 +3,7 @@
 use aws_sdk_route53::types::{ResourceRecordSet, RrType};
 use jiff::SignedDuration;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder, RunsIn, is_among};
 use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
 use crate::config::regions::global_region;
@@ -32,9 +32,12 @@ pub(super) const FINDER: Finder = Finder {
         kind::SERVERLESS_CACHE,
         kind::ZONE,
     ],
+    protects_once: |it| {
+        is_among(&it.kind, &[kind::INSTANCE, kind::MOUNT_TARGET]) && !it.hosts.is_empty()
+    },
     calls: &[ZONES, RECORDS],
     runs_in: RunsIn::Account,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
@@ -54,7 +57,7 @@ async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
         }
     }
     // In a recheck the metric still shows the delegation that has just gone.
-    if context.is_listed() {
+    if context.is_first() {
         found.extend(delegated_elsewhere(aws, &undelegated).await?);
     }
     Ok(found)
@@ -77,13 +80,14 @@ async fn delegated_elsewhere(aws: &Session, zones: &[&Child]) -> Result<Vec<Refe
 fn targets(record: &ResourceRecordSet) -> Vec<Spelling> {
     match (record.alias_target(), record.r#type()) {
         (None, RrType::A) => {
-            Vec::from_iter(values_of(record).map(|it| Spelling::name(kind::ADDRESS, it)))
+            let both = |it| [Spelling::name(kind::ADDRESS, it), Spelling::host(it)];
+            values_of(record).flat_map(both).collect()
         }
-        _ => Vec::from_iter(hosts_of(record).iter().map(|host| {
-            let endpoint = (kind::ENDPOINT.by_other_form)(host);
-            let id = endpoint.as_ref().and_then(|it| it.id());
-            id.map_or_else(|| Spelling::host(host), |id| Spelling::id(id.as_str()))
-        })),
+        _ => Vec::from_iter(
+            hosts_of(record)
+                .iter()
+                .flat_map(|host| Spelling::in_setting(host).chain([Spelling::host(host)])),
+        ),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The endpoints, often those of other accounts, that are connected to an endpoint service.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::spec::IDS_IN_A_CALL;
@@ -11,8 +11,7 @@ const ENDED: &[&str] = &["deleted", "deleting", "expired", "failed", "rejected"]
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::ENDPOINT_SERVICE],
     calls: &[DESCRIBE],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -1,13 +1,13 @@
-//! What the environment of a function or a container names.
+//! What a program's settings name: its environment, its arguments or its start-up script.
 
 use std::collections::HashSet;
 
-use super::finder::Context;
+use super::finder::{Context, is_among};
 use super::reference::Spelling;
 use crate::kinds::prelude::*;
-use crate::kinds::secret;
+use crate::kinds::{role, secret};
 
-/// What an environment can name.
+/// What a setting can name by its name alone.
 pub(super) const NAMED: &[&AwsKind] = &[
     kind::BUCKET,
     kind::FUNCTION,
@@ -19,12 +19,54 @@ pub(super) const NAMED: &[&AwsKind] = &[
     kind::TOPIC,
 ];
 
-/// The wanted resources that these values name. No value is kept: only which resource it fits.
+/// The databases and caches, and their proxies, which a setting names by their endpoints.
+pub(super) const SERVERS: &[&AwsKind] = &[
+    kind::CACHE_CLUSTER,
+    kind::CACHE_REPLICATION_GROUP,
+    kind::DB_CLUSTER,
+    kind::DB_INSTANCE,
+    kind::DB_PROXY,
+    kind::SERVERLESS_CACHE,
+];
+/// What a mount needs.
+pub(super) const MOUNTED: &[&AwsKind] =
+    &[kind::ACCESS_POINT, kind::FILE_SYSTEM, kind::MOUNT_TARGET];
+/// What else a program reaches, attaches or launches into.
+const OTHERS: &[&AwsKind] = &[
+    kind::ADDRESS,
+    kind::CLASSIC_LOAD_BALANCER,
+    kind::KEY_ALIAS,
+    kind::LOAD_BALANCER,
+    kind::LOG_GROUP,
+    kind::SECURITY_GROUP,
+    kind::SNAPSHOT,
+    kind::SUBNET,
+    kind::TARGET_GROUP,
+    kind::VOLUME,
+];
+
+/// Whether a program could rely on it, with only a setting to show for that.
+pub(super) fn can_name(resource: &Resource) -> bool {
+    let lists = [NAMED, SERVERS, MOUNTED, OTHERS];
+    lists.iter().any(|it| is_among(&resource.kind, it))
+        || !resource.hosts.is_empty()
+        || resource.has_detail(role::ASSUMABLE)
+}
+
+/// What a setting names in the program's own region.
+pub(super) fn named_nearby(text: &str) -> impl Iterator<Item = Spelling> {
+    let by_name = kind::names_in(text).into_iter().flat_map(|name| {
+        let kinds = NAMED.iter().chain(&[kind::ADDRESS, kind::LOG_GROUP]);
+        kinds.map(move |row| Spelling::name(row, name))
+    });
+    Spelling::in_setting(text).chain(by_name)
+}
+
+/// What these values name, in the program's own region or among what is wanted in another.
 pub(super) fn named_by(context: &Context<'_>, values: impl Texts) -> Vec<Spelling> {
     let values = Vec::from_iter(values);
     let values = || values.iter().map(AsRef::as_ref);
-    let whole = values().filter_map(kind::recognise);
-    let ids = Vec::from_iter(whole.chain(values().flat_map(kind::ids_in)));
+    let ids = Vec::from_iter(values().flat_map(kind::ids_in));
     let names = HashSet::<&str>::from_iter(values().flat_map(kind::names_in));
     let named = context.wanted_anywhere(NAMED).filter(|&(region, row, id)| {
         // Only a bucket's name is the same from every region.
@@ -49,5 +91,6 @@ pub(super) fn named_by(context: &Context<'_>, values: impl Texts) -> Vec<Spellin
             named.push(Spelling::Id(replica));
         }
     }
+    named.extend(values().flat_map(named_nearby));
     named
 }

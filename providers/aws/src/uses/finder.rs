@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use aws_sdk_lambda::types::FunctionConfiguration;
 use futures::future::BoxFuture;
+use tokio::sync::OnceCell;
 use unmoor_core::{Kind, Locator, Region, Resource, ResourceId, Scope};
 use unmoor_kinds::AwsKind;
 
@@ -14,14 +16,17 @@ use crate::api::calls::Call;
 use crate::api::session::Session;
 use crate::concurrent::gather;
 use crate::error::Result;
+use crate::kinds::function;
 use crate::spec::{IDS_IN_A_CALL, RegionCache, Spec, Which};
 
 type Find = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<Vec<Reference>>>;
 
 /// Finds one way in which resources are used.
 pub(crate) struct Finder {
-    /// The kinds that it can find users of.
+    /// The kinds whose users it looks for after the listing, and again before each change.
     pub protects: &'static [&'static AwsKind],
+    /// What else it looks for only after the listing, since a recheck would cost too much or mislead.
+    pub protects_once: fn(&Resource) -> bool,
     /// Its rows of the table of calls, beyond those of the kinds.
     pub calls: &'static [Call],
     pub runs_in: RunsIn,
@@ -41,9 +46,30 @@ pub(crate) enum RunsIn {
 }
 
 impl Finder {
-    pub fn protects(&self, kind: &Kind) -> bool {
-        self.protects.iter().any(|row| *kind == *row)
+    /// One that protects nothing yet, and runs in a resource's own region.
+    pub const fn new(find: Find) -> Self {
+        Self {
+            protects: &[],
+            protects_once: |_| false,
+            calls: &[],
+            runs_in: RunsIn::OwnRegion,
+            find,
+        }
     }
+
+    /// Whether it runs again before a change to one of this kind.
+    pub fn rechecks(&self, kind: &Kind) -> bool {
+        is_among(kind, self.protects)
+    }
+
+    /// Whether it can find users of this resource.
+    pub fn protects(&self, resource: &Resource) -> bool {
+        self.rechecks(&resource.kind) || (self.protects_once)(resource)
+    }
+}
+
+pub(super) fn is_among(kind: &Kind, rows: &[&AwsKind]) -> bool {
+    rows.iter().any(|row| *kind == *row)
 }
 
 /// The resources whose users are wanted, and what the inventory already tells.
@@ -54,6 +80,8 @@ pub(crate) struct Query {
     /// names of its clusters, if those could be listed.
     pub listed: BTreeMap<Scope, Option<Vec<String>>>,
     pub pools: Vec<Resource>,
+    /// The machines that may not lose their load balancers.
+    pub served: Vec<Locator>,
     /// The target groups whose target is a load balancer.
     pub groups_of_balancers: Vec<Locator>,
     /// Known only where the listing is new.
@@ -69,6 +97,7 @@ pub(crate) struct Context<'a> {
     pub aws: Arc<Session>,
     pub cache: RegionCache,
     pub templates: Templates<'a>,
+    pub functions: OnceCell<Result<Vec<FunctionConfiguration>>>,
     pub query: &'a Query,
 }
 
@@ -76,6 +105,17 @@ impl Context<'_> {
     /// Whether the inventory already has the relations of the kinds here.
     pub fn is_listed(&self) -> bool {
         self.query.listed.contains_key(&self.aws.scope)
+    }
+
+    /// Whether this is the search that follows a listing, and no recheck.
+    pub fn is_first(&self) -> bool {
+        !self.query.listed.is_empty()
+    }
+
+    /// Every version of every function here.
+    pub async fn function_versions(&self) -> Result<&[FunctionConfiguration]> {
+        let read = self.functions.get_or_init(|| function::versions(&self.aws));
+        read.await.as_deref().map_err(Clone::clone)
     }
 
     /// The resources of one kind here whose users are wanted.

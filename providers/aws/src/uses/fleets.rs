@@ -3,7 +3,8 @@
 
 use aws_sdk_ec2::types::FleetData;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::environment;
+use super::finder::{Context, Finder};
 use super::launch::{self, TemplateChoice, subnets};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
@@ -12,9 +13,9 @@ const DESCRIBE: Call = Service::Ec2.read("DescribeFleets");
 
 pub(super) const FINDER: Finder = Finder {
     protects: launch::NAMED,
+    protects_once: environment::can_name,
     calls: &[DESCRIBE, launch::VERSIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// Whether a fleet of either sort in this state will launch nothing more.

@@ -1,6 +1,6 @@
 //! The secrets and load balancers that invoke a function.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::listed_kinds::needs_of;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
@@ -9,16 +9,12 @@ use crate::kinds::{secret, target_group};
 
 pub(super) const ROTATIONS: Finder = Finder {
     protects: &[kind::FUNCTION],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(rotations(&context.aws)),
+    ..Finder::new(|context| Box::pin(rotations(&context.aws)))
 };
 
 pub(super) const TARGET_GROUPS: Finder = Finder {
     protects: &[kind::FUNCTION],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(target_groups(context)),
+    ..Finder::new(|context| Box::pin(target_groups(context)))
 };
 
 /// A rotation comes too seldom to show as traffic.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use aws_sdk_lambda::types::FunctionConfiguration as Version;
+use unmoor_core::User;
 
-use super::environment::{self, NAMED};
-use super::finder::{Context, Finder, RunsIn};
+use super::environment::{self, MOUNTED, NAMED, SERVERS};
+use super::finder::{Context, Finder};
 use super::listed_kinds::needs_of;
 use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
@@ -25,43 +26,36 @@ pub(super) const MAPPINGS: Finder = Finder {
         kind::TABLE,
         kind::TOPIC,
     ],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(mappings(&context.aws)),
+    protects_once: is_of_network,
+    ..Finder::new(|context| Box::pin(mappings(&context.aws)))
 };
 
 /// An idle function has no connection for EFS to count.
 pub(super) const MOUNTS: Finder = Finder {
-    protects: &[kind::ACCESS_POINT, kind::FILE_SYSTEM, kind::MOUNT_TARGET],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(mounts(context)),
+    protects: MOUNTED,
+    ..Finder::new(|context| Box::pin(mounts(context)))
 };
 
 pub(super) const SETTINGS: Finder = Finder {
     protects: NAMED,
+    protects_once: environment::can_name,
     calls: &[DESTINATIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(settings(context)),
+    ..Finder::new(|context| Box::pin(settings(context)))
 };
 
 /// Lambda takes back the interfaces of an idle function, and makes them again when it is invoked.
 pub(super) const NETWORKS: Finder = Finder {
-    protects: &[kind::SECURITY_GROUP, kind::SUBNET],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(networks(context)),
+    protects_once: is_of_network,
+    ..Finder::new(|context| Box::pin(needs(context)))
 };
 
 /// It makes no call unless a role trusts Lambda.
 pub(super) const ROLES: Finder = Finder {
     protects: &[kind::ROLE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| match context.wants_role_of(LAMBDA) {
-        true => Box::pin(needs(&context.aws)),
+    ..Finder::new(|context| match context.wants_role_of(LAMBDA) {
+        true => Box::pin(needs(context)),
         false => Box::pin(async { Ok(Vec::new()) }),
-    },
+    })
 };
 
 /// Every function, with all that its versions need.
@@ -77,8 +71,8 @@ fn functions(aws: &Session, versions: &[Version]) -> Result<BTreeMap<String, Res
     Ok(all)
 }
 
-async fn needs(aws: &Session) -> Result<Vec<Reference>> {
-    let all = functions(aws, &function::versions(aws).await?)?;
+async fn needs(context: &Context<'_>) -> Result<Vec<Reference>> {
+    let all = functions(&context.aws, context.function_versions().await?)?;
     Ok(all.values().flat_map(needs_of).collect())
 }
 
@@ -87,20 +81,14 @@ async fn mappings(aws: &Session) -> Result<Vec<Reference>> {
     Ok(all.iter().flat_map(needs_of).collect())
 }
 
-async fn networks(context: &Context<'_>) -> Result<Vec<Reference>> {
-    // What has come since the listing has interfaces, and a recheck reads those.
-    if !context.is_listed() {
-        return Ok(Vec::new());
-    }
-    let aws = &*context.aws;
-    let (mut found, of_mappings) = futures::try_join!(needs(aws), mappings(aws))?;
-    found.extend(of_mappings);
-    Ok(found)
+/// What has come since the listing has interfaces, and a recheck reads those.
+fn is_of_network(resource: &Resource) -> bool {
+    resource.kind == kind::SECURITY_GROUP || resource.kind == kind::SUBNET
 }
 
 /// A function names only an access point, and reaches that through its file system's mount targets.
 async fn mounts(context: &Context<'_>) -> Result<Vec<Reference>> {
-    let mut found = needs(&context.aws).await?;
+    let mut found = needs(context).await?;
     found.retain(|it| matches!(&it.to, Spelling::Id(id) if kind::ACCESS_POINT.is_id(id)));
     if found.is_empty() {
         return Ok(found);
@@ -109,21 +97,19 @@ async fn mounts(context: &Context<'_>) -> Result<Vec<Reference>> {
     let system_of = |mount: &Reference| {
         let point = (points.iter()).find(|it| mount.to == Spelling::id(it.id.as_str()))?;
         let system = last_segment(point.member_of.as_ref()?.as_str());
-        Some(Reference {
-            to: Spelling::name(kind::FILE_SYSTEM, system),
-            user: mount.user.clone(),
-        })
+        let User { id, what } = mount.user.clone();
+        Some(references(id, what, Spelling::mounted(system)))
     };
-    let systems = Vec::from_iter(found.iter().filter_map(system_of));
+    let systems = Vec::from_iter(found.iter().filter_map(system_of).flatten());
     found.extend(systems);
     Ok(found)
 }
 
 async fn settings(context: &Context<'_>) -> Result<Vec<Reference>> {
     let aws = &*context.aws;
-    let versions = function::versions(aws).await?;
+    let versions = context.function_versions().await?;
     let mut found = Vec::new();
-    for version in &versions {
+    for version in versions {
         found.extend(in_environment(context, version)?);
     }
     if !context.wanted(kind::REPOSITORY).is_empty() {
@@ -137,22 +123,22 @@ async fn settings(context: &Context<'_>) -> Result<Vec<Reference>> {
         .into_iter()
         .any(|it| !context.wanted(it).is_empty())
     {
-        let all = functions(aws, &versions)?.into_values();
+        let all = functions(aws, versions)?.into_values();
         found.extend(gather(all.map(|it| destinations(aws, it))).await?);
     }
     Ok(found)
 }
 
-/// The wanted resources that a variable names.
+/// What its variables name.
 pub(super) fn in_environment(context: &Context<'_>, version: &Version) -> Result<Vec<Reference>> {
     let user = function::of_version(&context.aws, version)?.id;
     let variables = version.environment().and_then(|it| it.variables());
     let failure = version.environment().and_then(|it| it.error());
     if variables.is_none_or(|it| it.is_empty()) && failure.is_some() {
-        // Lambda decrypts them as the caller. What was not read may name anything.
-        let wanted = context.wanted_anywhere(NAMED).map(|(_, _, id)| id);
-        let others = wanted.filter(|id| **id != user);
-        let others = Vec::from_iter(others.map(|id| Spelling::id(id.as_str())));
+        // Lambda decrypts them as the caller. What was not read may name any store of data.
+        let wanted = [NAMED, SERVERS, &[kind::FILE_SYSTEM]].into_iter();
+        let wanted = wanted.flat_map(|kinds| context.wanted_anywhere(kinds));
+        let others = wanted.map(|(_, _, id)| Spelling::id(id.as_str()));
         let what = format!(
             "the environment of function {} (unread without kms:Decrypt on its key)",
             version.function_name().unwrap_or_default()
@@ -160,8 +146,7 @@ pub(super) fn in_environment(context: &Context<'_>, version: &Version) -> Result
         return Ok(references(user, what, others));
     }
     let values = variables.into_iter().flat_map(|it| it.values());
-    let mut named = environment::named_by(context, values);
-    named.retain(|it| *it != Spelling::id(user.as_str()));
+    let named = environment::named_by(context, values);
     let what = format!(
         "the environment of function {}",
         version.function_name().unwrap_or_default()

@@ -1,4 +1,4 @@
-//! The roles, users and groups whose policies name a bucket, a queue or the like.
+//! The roles, users and groups whose policies name a bucket, a queue, a role or the like.
 //!
 //! Reading an object leaves no record, and a monthly job none that lasts. The right is their only sign.
 
@@ -8,9 +8,10 @@ use aws_sdk_iam::types::{AttachedPolicy, EntityType, PolicyDetail};
 use unmoor_core::Arn;
 use wildmatch::WildMatch;
 
-use super::environment::NAMED;
-use super::finder::{Context, Finder, RunsIn};
+use super::environment::{MOUNTED, NAMED, SERVERS};
+use super::finder::{Context, Finder, RunsIn, is_among};
 use super::reference::{Reference, Spelling, references};
+use crate::arn::last_segment;
 use crate::kinds::prelude::*;
 use crate::kinds::role;
 use crate::kinds::support::iam;
@@ -18,21 +19,20 @@ use crate::policy_document;
 
 const WILDCARDS: [char; 2] = ['*', '?'];
 
+/// Its listings take a minute in a large account, which is too long for a recheck.
 pub(super) const FINDER: Finder = Finder {
-    protects: NAMED,
-    calls: &[],
+    protects_once: |it| {
+        let lists = [NAMED, SERVERS, MOUNTED];
+        lists.iter().any(|rows| is_among(&it.kind, rows)) || it.has_detail(role::ASSUMABLE)
+    },
     runs_in: RunsIn::Account,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// What each of the account's own managed policies names, by the policy's ARN.
 type Managed<'a> = HashMap<Option<&'a str>, Vec<Spelling>>;
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
-    // These listings take a minute in a large account, which is too long for a recheck.
-    if !context.is_listed() {
-        return Ok(Vec::new());
-    }
     let aws = &*context.aws;
     let of = |class| {
         let request = aws.iam().get_account_authorization_details();
@@ -95,9 +95,19 @@ fn named_in(context: &Context<'_>, document: Option<&str>) -> Result<Vec<Spellin
     let named = document.and_then(policy_document::resources);
     let named = named.ok_or_else(|| context.aws.incomplete("an IAM policy"))?;
     let arns = named.iter().flat_map(|it| spelled_out(context, it));
-    Ok(arns
-        .filter_map(|it| Spelling::from_arn_or_url(&it))
-        .collect())
+    Ok(arns.flat_map(|it| named_by(&it)).collect())
+}
+
+fn named_by(text: &str) -> Vec<Spelling> {
+    let mut named = Vec::from_iter(Spelling::from_arn_or_url(text));
+    named.extend(Spelling::mounted(last_segment(text)));
+    // A database's login is `dbuser:ID/USER`, with the unique id of the database or of its proxy.
+    if let Some((place, login)) = text.split_once(":dbuser:") {
+        let id = login.split('/').next().unwrap_or(login);
+        let proxy = format!("{}:db-proxy:{id}", place.replace(":rds-db:", ":rds:"));
+        named.extend([Spelling::Identity(id.to_owned()), Spelling::Id(proxy)]);
+    }
+    named
 }
 
 /// The ARNs whose whole name a pattern has, in each wanted region that it fits.
@@ -122,9 +132,10 @@ fn spelled_out(context: &Context<'_>, pattern: &str) -> Vec<String> {
     };
     let mut arns = vec![pattern.to_owned()];
     let regions = context.query.wanted.keys().filter_map(|it| it.0.as_ref());
+    let regions = regions.chain([context.aws.region()]);
     for region in BTreeSet::from_iter(regions.map(|it| it.as_str())) {
         let (partition, service) = (kind::partition_of(region), arn.service);
-        // A bucket's ARN has no region.
+        // The ARN of a bucket or a role has no region.
         let region = if fits(arn.region, region) {
             region
         } else {

@@ -1,6 +1,6 @@
 //! The machine images that hold a snapshot.
 
-use super::finder::{Finder, RunsIn};
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -9,8 +9,7 @@ const DESCRIBE: Call = Service::Ec2.read("DescribeImages");
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::SNAPSHOT],
     calls: &[DESCRIBE],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(&context.aws)),
+    ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
 async fn find(aws: &Session) -> Result<Vec<Reference>> {

@@ -3,25 +3,20 @@
 //! A key's policy need not let its account in. When those whom it names are gone, only AWS Support
 //! can open it: a new role of the same name is another principal.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
 use crate::kinds::key;
 use crate::kinds::prelude::*;
 use crate::policy_document;
 
+/// A call for each key of every region is too much for a recheck.
 pub(super) const FINDER: Finder = Finder {
-    protects: &[kind::ROLE, kind::USER],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    protects_once: |it| it.kind == kind::ROLE || it.kind == kind::USER,
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
-    // A call for each key of every region is too much for a recheck.
-    if context.query.listed.is_empty() {
-        return Ok(Vec::new());
-    }
     let aws = &*context.aws;
     let keys = key::arns(aws).await?;
     gather(keys.iter().map(|arn| of_key(aws, arn))).await

@@ -1,6 +1,6 @@
 //! The instances and launch templates that name a key pair. AWS never refuses to delete one.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::launch;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
@@ -10,8 +10,7 @@ const INSTANCES: Call = Service::Ec2.read("DescribeInstances");
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::KEY_PAIR],
     calls: &[INSTANCES, launch::VERSIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -1,15 +1,13 @@
-//! The users of IAM, keys and secrets among the kinds that unmoor lists, where the listing is missing or old.
+//! The users of IAM and keys among the kinds that unmoor lists, where the listing is missing or old.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
-use crate::kinds::{addon, capability, cluster, db_proxy, fargate_profile, instance, nodegroup};
+use crate::kinds::{addon, capability, cluster, fargate_profile, instance, nodegroup};
 
 pub(super) const EKS: Finder = Finder {
     protects: &[kind::KEY, kind::KEY_ALIAS, kind::ROLE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| {
+    ..Finder::new(|context| {
         const SPECS: &[Spec] = &[
             addon::SPEC,
             capability::SPEC,
@@ -18,33 +16,19 @@ pub(super) const EKS: Finder = Finder {
             nodegroup::SPEC,
         ];
         Box::pin(find(context, SPECS))
-    },
+    })
 };
 
 /// Machines have a role only through a profile, which holds it.
 pub(super) const INSTANCES: Finder = Finder {
     protects: &[kind::INSTANCE_PROFILE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context, &[instance::SPEC])),
-};
-
-/// Proxies are listed only on demand, so a new listing may lack them.
-pub(super) const PROXIES: Finder = Finder {
-    protects: &[kind::SECRET],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(read(context, &[db_proxy::SPEC])),
+    ..Finder::new(|context| Box::pin(find(context, &[instance::SPEC])))
 };
 
 async fn find(context: &Context<'_>, specs: &'static [Spec]) -> Result<Vec<Reference>> {
     if context.is_listed() {
         return Ok(Vec::new());
     }
-    read(context, specs).await
-}
-
-async fn read(context: &Context<'_>, specs: &'static [Spec]) -> Result<Vec<Reference>> {
     let (aws, all) = (&context.aws, Which::All(&context.cache));
     let reads: Vec<_> = specs.iter().map(|spec| (spec.read)(aws, all)).collect();
     Ok(gather(reads).await?.iter().flat_map(needs_of).collect())

@@ -1,14 +1,14 @@
-//! The load balancers, flow logs, functions, databases and CloudTrail's trails that write to a bucket or a log group.
+//! The load balancers, flow logs, functions, databases, caches and CloudTrail's trails that write to a bucket or a log group.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::listed_kinds::needs_of;
 use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
 use crate::kinds::prelude::*;
 use crate::kinds::support::elb;
 use crate::kinds::{
-    bucket, classic_load_balancer, db_cluster, db_instance, db_proxy, flow_log, function,
-    load_balancer,
+    bucket, cache_cluster, cache_replication_group, classic_load_balancer, db_cluster, db_instance,
+    db_proxy, flow_log, function, load_balancer,
 };
 
 const CLASSIC_ATTRIBUTES: Call = Service::Elb.read("DescribeLoadBalancerAttributes");
@@ -18,38 +18,35 @@ const DESCRIBE_TRAILS: Call = Service::CloudTrail.read("DescribeTrails");
 pub(super) const BALANCERS: Finder = Finder {
     protects: &[kind::BUCKET],
     calls: &[CLASSIC_ATTRIBUTES],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(balancers(context)),
+    ..Finder::new(|context| Box::pin(balancers(context)))
 };
 
 /// A trail of all regions shows in each of them.
 pub(super) const TRAILS: Finder = Finder {
     protects: &[kind::BUCKET, kind::KEY, kind::LOG_GROUP, kind::TOPIC],
     calls: &[DESCRIBE_TRAILS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(trails(&context.aws)),
+    ..Finder::new(|context| Box::pin(trails(&context.aws)))
 };
 
 pub(super) const FUNCTIONS: Finder = Finder {
     protects: &[kind::LOG_GROUP],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(functions(&context.aws)),
+    ..Finder::new(|context| Box::pin(functions(context)))
+};
+
+pub(super) const CACHES: Finder = Finder {
+    protects: &[kind::LOG_GROUP],
+    ..Finder::new(|context| Box::pin(caches(context)))
 };
 
 /// It makes no call unless a wanted log group has the name of a database's.
 pub(super) const DATABASES: Finder = Finder {
     protects: &[kind::LOG_GROUP],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(databases(context)),
+    ..Finder::new(|context| Box::pin(databases(context)))
 };
 
 pub(super) const FLOW_LOGS: Finder = Finder {
     protects: &[kind::BUCKET, kind::LOG_GROUP],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(flow_logs(context)),
+    ..Finder::new(|context| Box::pin(flow_logs(context)))
 };
 
 pub(super) async fn flow_logs(context: &Context<'_>) -> Result<Vec<Reference>> {
@@ -88,14 +85,37 @@ async fn databases(context: &Context<'_>) -> Result<Vec<Reference>> {
     Ok(found)
 }
 
-async fn functions(aws: &Session) -> Result<Vec<Reference>> {
+async fn caches(context: &Context<'_>) -> Result<Vec<Reference>> {
+    let aws = &*context.aws;
+    let (clusters, groups) = futures::try_join!(
+        cache_cluster::fetch(aws, None),
+        cache_replication_group::fetch(aws, Which::All(&context.cache)),
+    )?;
+    let clusters = clusters
+        .iter()
+        .map(|it| (it.arn(), it.log_delivery_configurations()));
+    let groups = groups
+        .iter()
+        .map(|it| (it.arn(), it.log_delivery_configurations()));
     let mut found = Vec::new();
-    for version in function::versions(aws).await? {
+    for (arn, deliveries) in clusters.chain(groups) {
+        let arn = arn.ok_or_else(|| aws.incomplete("a cache"))?;
+        let destinations = deliveries.iter().filter_map(|it| it.destination_details());
+        let names = destinations.filter_map(|it| it.cloud_watch_logs_details()?.log_group());
+        let named = names.map(|it| Spelling::name(kind::LOG_GROUP, it));
+        found.extend(references(arn, "the logging of a cache".to_owned(), named));
+    }
+    Ok(found)
+}
+
+async fn functions(context: &Context<'_>) -> Result<Vec<Reference>> {
+    let mut found = Vec::new();
+    for version in context.function_versions().await? {
         let name = version.function_name().unwrap_or_default();
         let default = format!("/aws/lambda/{name}");
         let chosen = version.logging_config().and_then(|it| it.log_group());
         let group = Spelling::name(kind::LOG_GROUP, chosen.unwrap_or(&default));
-        let user = function::of_version(aws, &version)?.id;
+        let user = function::of_version(&context.aws, version)?.id;
         let what = format!("the logging of function {name}");
         found.extend(references(user, what, [group]));
     }

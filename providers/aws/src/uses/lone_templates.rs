@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use unmoor_core::Locator;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::environment;
+use super::finder::{Context, Finder};
 use super::launch;
 use super::reference::{Reference, references};
 use crate::kinds::prelude::*;
@@ -17,9 +18,9 @@ pub(super) const FINDER: Finder = Finder {
         kind::SNAPSHOT,
         kind::SUBNET,
     ],
+    protects_once: environment::can_name,
     calls: &[launch::VERSIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// A pool speaks for its own template, and a controller makes its templates again.

@@ -1,6 +1,6 @@
 //! Where messages are sent: dead-letter queues, subscriptions and the targets of rules.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::listed_kinds::needs_of;
 use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
@@ -13,55 +13,47 @@ const OF_TOPIC: Call = Service::Sns.read("ListSubscriptionsByTopic");
 pub(super) const DEAD_LETTERS: Finder = Finder {
     protects: &[kind::QUEUE],
     calls: &[SOURCES],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| {
+    ..Finder::new(|context| {
         gather(
             context
                 .wanted(kind::QUEUE)
                 .iter()
                 .map(|id| sources(&context.aws, id)),
         )
-    },
+    })
 };
 
 /// Those of other accounts too, which no listing here has.
 pub(super) const SUBSCRIBERS: Finder = Finder {
     protects: &[kind::TOPIC],
     calls: &[OF_TOPIC],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| {
+    ..Finder::new(|context| {
         gather(
             context
                 .wanted(kind::TOPIC)
                 .iter()
                 .map(|id| subscribers(&context.aws, id)),
         )
-    },
+    })
 };
 
 pub(super) const SUBSCRIBED: Finder = Finder {
     protects: &[kind::FUNCTION, kind::QUEUE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(subscribed(context)),
+    ..Finder::new(|context| Box::pin(subscribed(context)))
 };
 
 pub(super) const RULE_TARGETS: Finder = Finder {
-    protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(rules(&context.aws)),
+    protects: &[kind::FUNCTION, kind::LOG_GROUP, kind::QUEUE, kind::TOPIC],
+    ..Finder::new(|context| Box::pin(rules(&context.aws)))
 };
 
 /// It makes no call unless a role trusts EventBridge.
 pub(super) const RULE_ROLES: Finder = Finder {
     protects: &[kind::ROLE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| match context.wants_role_of(EVENTS) {
+    ..Finder::new(|context| match context.wants_role_of(EVENTS) {
         true => Box::pin(rules(&context.aws)),
         false => Box::pin(async { Ok(Vec::new()) }),
-    },
+    })
 };
 
 async fn sources(aws: &Session, id: &ResourceId) -> Result<Vec<Reference>> {

@@ -7,6 +7,7 @@ mod access_entries;
 mod alarms;
 mod balancers;
 mod bucket_access_points;
+mod bucket_policies;
 mod buckets;
 mod chained_balancers;
 mod clients;
@@ -34,6 +35,7 @@ mod notifiers;
 mod other_regions;
 mod pod_identity;
 pub(crate) mod possible_clients;
+mod proxies;
 mod pull_through_caches;
 mod record_chains;
 pub(crate) mod reference;
@@ -61,6 +63,7 @@ pub(crate) static ALL: &[Finder] = &[
     database_groups::CACHE_PARAMETERS,
     database_groups::OPTIONS,
     bucket_access_points::FINDER,
+    bucket_policies::FINDER,
     buckets::NOTIFICATIONS,
     buckets::LOGS_AND_REPLICAS,
     dns::FINDER,
@@ -83,8 +86,8 @@ pub(crate) static ALL: &[Finder] = &[
     key_pairs::FINDER,
     listed_kinds::EKS,
     listed_kinds::INSTANCES,
-    listed_kinds::PROXIES,
     log_writers::BALANCERS,
+    log_writers::CACHES,
     log_writers::DATABASES,
     log_writers::FLOW_LOGS,
     log_writers::FUNCTIONS,
@@ -100,6 +103,8 @@ pub(crate) static ALL: &[Finder] = &[
     notifiers::LIFECYCLE_HOOKS,
     other_regions::FINDER,
     pod_identity::FINDER,
+    proxies::DATABASES,
+    proxies::SECRETS,
     pull_through_caches::FINDER,
     record_chains::FINDER,
     replicas::FINDER,
@@ -120,5 +125,5 @@ pub fn has_long_search(kind: &Kind) -> bool {
     unmoor_kinds::find(kind).is_some_and(|row| row.global && row != unmoor_kinds::RECORD)
         && ALL
             .iter()
-            .any(|finder| finder.runs_in == RunsIn::OwnRegion && finder.protects(kind))
+            .any(|finder| finder.runs_in == RunsIn::OwnRegion && finder.rechecks(kind))
 }

@@ -1,16 +1,17 @@
 //! What the launch templates of the listed nodegroups name. Any other nodegroup is found through
 //! its auto scaling group.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::environment;
+use super::finder::{Context, Finder};
 use super::launch::{self, TemplateChoice};
 use super::reference::{Reference, references};
 use crate::kinds::prelude::*;
 
 pub(super) const FINDER: Finder = Finder {
     protects: launch::NAMED,
+    protects_once: environment::can_name,
     calls: &[launch::VERSIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -2,7 +2,7 @@
 //!
 //! A failover is too rare to show as traffic, and a topic's default policy names no sender.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::{auto_scaling_group, cache_cluster};
@@ -14,15 +14,13 @@ const SUBSCRIPTIONS: Call = Service::Rds.read("DescribeEventSubscriptions");
 pub(super) const LIFECYCLE_HOOKS: Finder = Finder {
     protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
     calls: &[HOOKS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(hooks(context)),
+    ..Finder::new(|context| Box::pin(hooks(context)))
 };
 
 pub(super) const EVENTS: Finder = Finder {
     protects: &[kind::TOPIC],
     calls: &[NOTIFICATIONS, SUBSCRIPTIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(events(context)),
+    ..Finder::new(|context| Box::pin(events(context)))
 };
 
 /// The ARN and the name of each scaling group.

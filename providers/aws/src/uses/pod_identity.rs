@@ -1,6 +1,6 @@
 //! The roles that clusters give to pods, those of addons included.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::support::{cluster_access, eks};
@@ -11,8 +11,7 @@ pub(super) const FINDER: Finder = Finder {
         cluster_access::LIST_ASSOCIATIONS,
         cluster_access::DESCRIBE_ASSOCIATION,
     ],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

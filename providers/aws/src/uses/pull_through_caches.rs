@@ -1,6 +1,6 @@
 //! The rules of ECR's pull-through cache that sign in to a registry with a secret.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -12,8 +12,7 @@ const PREFIX: &str = ":secret:ecr-pullthroughcache/";
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::SECRET],
     calls: &[RULES],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -13,9 +13,8 @@ use crate::kinds::support::record_sets::{RecordSets, name_of, title_of, values_o
 
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::RECORD],
-    calls: &[],
     runs_in: RunsIn::Account,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// The records of all zones by their name, each with its zone.

@@ -1,10 +1,9 @@
 //! A user, and how it spells what it uses.
 
-use unmoor_core::{Kind, Resource, ResourceId, User};
+use unmoor_core::{Kind, Mention, Resource, ResourceId, User};
 use unmoor_kinds::AwsKind;
 
 use crate::kinds::secret;
-use crate::spec::describe::{COUNTED_AS, Describe};
 
 /// How a user spells what it uses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +13,8 @@ pub(crate) enum Spelling {
     Name(Kind, String),
     /// A DNS name in lower case, with no final dot.
     Host(String),
+    /// The [`Resource::identity`].
+    Identity(String),
 }
 
 impl Spelling {
@@ -44,15 +45,32 @@ impl Spelling {
         Self::Host(name.trim_end_matches('.').to_lowercase())
     }
 
+    /// What a program's setting names by an id, an ARN, a URL, a host or an address.
+    pub fn in_setting(text: &str) -> impl Iterator<Item = Self> {
+        unmoor_kinds::mentions_in_setting(text).filter_map(Self::of_mention)
+    }
+
+    /// A file system or an access point, with the mount targets through which it is reached.
+    pub fn mounted(id: &str) -> impl Iterator<Item = Self> + use<> {
+        let mentions = unmoor_kinds::mounted(id).into_iter();
+        mentions.filter_map(Self::of_mention)
+    }
+
+    fn of_mention(mention: Mention) -> Option<Self> {
+        match mention {
+            Mention::Id(id) => Some(Self::id(id.as_str())),
+            Mention::Host(host) => Some(Self::host(&host)),
+            Mention::Name(kind, name) => Some(Self::Name(kind, name.to_lowercase())),
+            Mention::BareName(_) | Mention::Owner(_) | Mention::Prefix(..) => None,
+        }
+    }
+
     /// Every spelling of a resource.
     pub fn all_of(resource: &Resource) -> impl Iterator<Item = Self> {
         let names = resource.name.iter();
         let names = names.map(|name| Self::Name(resource.kind.clone(), name.to_lowercase()));
         let hosts = resource.hosts.iter().map(|it| Self::host(it));
-        // Whatever mounts a file system does so through its mount targets.
-        let systems = resource.details_of(COUNTED_AS);
-        let systems = systems.filter(|_| resource.kind == unmoor_kinds::MOUNT_TARGET);
-        let systems = systems.map(|id| Self::name(unmoor_kinds::FILE_SYSTEM, id));
+        let identity = resource.identity.clone().map(Self::Identity);
         let mut ids = Vec::new();
         for id in secret::with_replicas(resource) {
             ids.extend(
@@ -62,7 +80,7 @@ impl Spelling {
                     .map(Self::id),
             );
         }
-        names.chain(hosts).chain(systems).chain(ids)
+        names.chain(hosts).chain(identity).chain(ids)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The read replicas of databases, in any region. RDS would delete the source and promote them.
 
-use super::finder::{Context, Finder, RunsIn, described};
+use super::finder::{Context, Finder, described};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::support::rds;
@@ -8,9 +8,7 @@ use crate::kinds::{db_cluster, db_instance};
 
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::DB_CLUSTER, kind::DB_INSTANCE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -2,7 +2,8 @@
 
 use aws_sdk_autoscaling::types::{AutoScalingGroup, LaunchConfiguration};
 
-use super::finder::{Context, Finder, RunsIn};
+use super::environment;
+use super::finder::{Context, Finder};
 use super::launch::{self, TemplateChoice, id_or_name};
 use super::listed_kinds;
 use super::reference::{Reference, Spelling, references};
@@ -24,13 +25,13 @@ pub(super) const FINDER: Finder = Finder {
         kind::SUBNET,
         kind::TARGET_GROUP,
     ],
+    protects_once: environment::can_name,
     calls: &[
         auto_scaling_group::DESCRIBE,
         CONFIGURATIONS,
         launch::VERSIONS,
     ],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
@@ -93,5 +94,6 @@ fn named_in(configuration: &LaunchConfiguration) -> Vec<Spelling> {
             .map(|it| Spelling::name(kind::KEY_PAIR, it)),
     );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Spelling::id)));
+    named.extend(launch::named_in_user_data(configuration.user_data()));
     named
 }

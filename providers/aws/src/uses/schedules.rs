@@ -1,19 +1,24 @@
 //! The targets of EventBridge's schedules, which may come too seldom to show as traffic.
 
-use aws_sdk_scheduler::types::ScheduleSummary;
+use aws_sdk_scheduler::types::{ScheduleSummary, Target};
 
-use super::finder::{Finder, RunsIn};
+use super::environment;
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
-pub(super) const LIST: Call = Service::Scheduler.read("ListSchedules");
+const LIST: Call = Service::Scheduler.read("ListSchedules");
+const GET: Call = Service::Scheduler.read("GetSchedule");
+const GONE: &[ErrorCode] = &[Is("ResourceNotFoundException")];
+/// What the ARN has of a target that is a call to any API, and whose input is the request.
+const UNIVERSAL: &str = ":aws-sdk:";
 const PAGE: i32 = 100;
 
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
-    calls: &[LIST],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(&context.aws)),
+    protects_once: environment::can_name,
+    calls: &[LIST, GET],
+    ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
 /// Those of every group.
@@ -30,13 +35,33 @@ pub(super) fn id_and_name<'a>(
     both.ok_or_else(|| aws.incomplete("a schedule"))
 }
 
+/// The listing has nothing of a target but its ARN.
+pub(super) async fn target_of(aws: &Session, listed: &ScheduleSummary) -> Result<Option<Target>> {
+    let (id, name) = id_and_name(aws, listed)?;
+    let request = aws.scheduler().get_schedule().name(name);
+    let request = request.set_group_name(listed.group_name.clone());
+    let reply = send!(aws, GET, request).if_found(GONE)?;
+    let target = reply.map(|it| it.target.ok_or_else(|| aws.incomplete(id)));
+    target.transpose()
+}
+
+/// What the quoted texts in a target's input name. A rule's template is not always JSON.
+pub(super) fn named_in_input(input: &str) -> impl Iterator<Item = Spelling> {
+    input.split(['"', '\\']).flat_map(environment::named_nearby)
+}
+
 async fn find(aws: &Session) -> Result<Vec<Reference>> {
-    let mut found = Vec::new();
-    for schedule in list(aws).await? {
-        let (id, name) = id_and_name(aws, &schedule)?;
-        let target = schedule.target().ok_or_else(|| aws.incomplete(id))?;
-        let target = Spelling::from_arn_or_url(target.arn());
-        found.extend(references(id, format!("schedule {name}"), target));
+    let all = list(aws).await?;
+    gather(all.into_iter().map(|it| of_schedule(aws, it))).await
+}
+
+async fn of_schedule(aws: &Session, listed: ScheduleSummary) -> Result<Vec<Reference>> {
+    let (id, name) = id_and_name(aws, &listed)?;
+    let arn = listed.target().ok_or_else(|| aws.incomplete(id))?.arn();
+    let mut named = Vec::from_iter(Spelling::from_arn_or_url(arn));
+    if arn.contains(UNIVERSAL) {
+        let input = target_of(aws, &listed).await?.and_then(|it| it.input);
+        named.extend(input.iter().flat_map(|it| named_in_input(it)));
     }
-    Ok(found)
+    Ok(references(id, format!("schedule {name}"), named))
 }

@@ -1,6 +1,6 @@
 //! The flow logs, lifecycle hooks, replicated buckets and databases that work in a role.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::listed_kinds::needs_of;
 use super::reference::{Reference, Spelling, references};
 use super::{buckets, log_writers, notifiers};
@@ -10,9 +10,7 @@ use crate::kinds::{bucket, db_cluster, db_instance, db_option_group, db_proxy};
 /// It calls only the services that a wanted role trusts.
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::ROLE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

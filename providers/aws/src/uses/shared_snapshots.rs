@@ -2,7 +2,7 @@
 
 use aws_sdk_ec2::types::SnapshotAttributeName;
 
-use super::finder::{Finder, RunsIn};
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -11,11 +11,10 @@ const ATTRIBUTE: Call = Service::Ec2.read("DescribeSnapshotAttribute");
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::SNAPSHOT],
     calls: &[ATTRIBUTE],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| {
+    ..Finder::new(|context| {
         let wanted = context.wanted(kind::SNAPSHOT).iter();
         gather(wanted.map(|id| find(&context.aws, id)))
-    },
+    })
 };
 
 async fn find(aws: &Session, id: &ResourceId) -> Result<Vec<Reference>> {

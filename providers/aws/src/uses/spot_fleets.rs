@@ -2,7 +2,8 @@
 
 use aws_sdk_ec2::types::{SpotFleetLaunchSpecification, SpotFleetRequestConfig};
 
-use super::finder::{Context, Finder, RunsIn};
+use super::environment;
+use super::finder::{Context, Finder};
 use super::fleets::has_ended;
 use super::launch::{self, TemplateChoice, id_or_name, subnets};
 use super::reference::{Reference, Spelling, references};
@@ -22,9 +23,9 @@ pub(super) const FINDER: Finder = Finder {
         kind::SNAPSHOT,
         kind::SUBNET,
     ],
+    protects_once: environment::can_name,
     calls: &[DESCRIBE, launch::VERSIONS],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

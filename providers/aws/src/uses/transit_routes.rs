@@ -1,7 +1,7 @@
 //! The static routes of transit gateways. A propagated route comes and goes with its attachment,
 //! so it shows no need.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::spec::IDS_IN_A_CALL;
@@ -13,8 +13,7 @@ const TABLE_GONE: &[ErrorCode] = &[Is("InvalidRouteTableID.NotFound")];
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::TRANSIT_ATTACHMENT],
     calls: &[TABLES, SEARCH],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -12,7 +12,7 @@ pub(super) const FINDER: Finder = Finder {
     protects: &[kind::OIDC_PROVIDER, kind::ROLE, kind::USER],
     calls: &[LIST],
     runs_in: RunsIn::Account,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

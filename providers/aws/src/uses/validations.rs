@@ -1,7 +1,7 @@
 //! The certificates that a DNS record validates. An account's certificates for one domain share a
 //! record in every region, and AWS stops renewing them all when it is gone.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::certificate;
 use crate::kinds::prelude::*;
@@ -9,9 +9,7 @@ use crate::kinds::prelude::*;
 /// It makes no call unless a wanted record looks like a validation record.
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::RECORD],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// The zone of a CNAME record whose name begins with an underscore.

@@ -1,6 +1,6 @@
 //! The VPN connections of a virtual private gateway. AWS detaches one that has them, and so cuts them off.
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -12,8 +12,7 @@ const DESCRIBE: Call = Service::Ec2
 pub(super) const FINDER: Finder = Finder {
     protects: &[kind::VPN_GATEWAY],
     calls: &[DESCRIBE],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context)),
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -7,8 +7,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use walkdir::{DirEntry, WalkDir};
 
-use super::packed::{Contents, DocumentError, Packed};
+use super::contents::{Contents, DocumentError};
 use crate::Error;
+use crate::packed::Packed;
 
 /// About twice a dump of 20,000 owners with their managed fields.
 const MAX_MEBIBYTES: usize = 256;

@@ -1,7 +1,7 @@
 //! Reads owners from what `kubectl get -o yaml` or `-o json` wrote.
 
+mod contents;
 mod documents;
-mod packed;
 #[cfg(test)]
 mod tests;
 
@@ -13,11 +13,11 @@ use jiff::Timestamp;
 use serde_json::Value;
 use unmoor_core::{Completeness, ObjectName, OwnerListing, OwnerSearch, SourceReading};
 
-use self::packed::Packed;
 use crate::Error;
 use crate::discovery::Crd;
 use crate::listing_builder::ListingBuilder;
 use crate::object::{Object, object_name};
+use crate::packed::Packed;
 use crate::section::Malformed;
 use crate::systems::{ApiKind, DeletionEvents, DumpCoverage, KindReader, categories_by_shape};
 use crate::workloads::add_dumped;
@@ -79,9 +79,9 @@ fn read_packed(
     let lacks_accounts = coverage.is_some() && !has_accounts;
     let mut builder = ListingBuilder::new(ORIGIN).with_coverage(coverage);
     builder.references.lacks_service_accounts = lacks_accounts;
+    add_dumped(&objects, &mut builder.references);
     let mut deletion_events = DeletionEvents::default();
     for (name, packed) in objects {
-        add_dumped(&name, || packed.open(), &mut builder.references);
         if name.kind == "Event" {
             deletion_events.add(&packed.open().unwrap_or_default());
         } else if let Some(reader) = readers.iter().find(|it| it.api.is_kind_of(&name)) {

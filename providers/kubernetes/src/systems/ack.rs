@@ -152,11 +152,12 @@ fn adoption_targets(resource: &AwsKind, text: &str) -> Result<Vec<Target>, Malfo
         ))
     })?;
     let fields = Section::new(ADOPTION_FIELDS, &fields);
-    let (name, cluster) = (fields.text("name")?, fields.text("clusterName")?);
-    let ids = fields.texts("*")?.into_iter();
-    let by_id = ids.filter_map(|it| resource.by_id(it, None));
-    let by_name = name.and_then(|it| resource.named(it, cluster));
-    Ok(by_id.chain(by_name).collect())
+    let cluster = fields.text("clusterName")?;
+    // Each controller has its own key for the name, such as `tableName` or `queueURL`.
+    let name = fields.text("name")?;
+    let values = fields.texts("*")?.into_iter();
+    let own = values.filter(|it| name.is_none_or(|name| name == *it) || resource.is_id(it));
+    Ok(own.filter_map(|it| resource.named(it, cluster)).collect())
 }
 
 /// Adds what an object leaves to its namespace, and that to the controller.

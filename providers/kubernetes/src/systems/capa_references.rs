@@ -5,7 +5,7 @@ use unmoor_core::Mention;
 
 use super::aws::{AwsKind, INSTANCE_PROFILE, KEY_PAIR, ROLE, SECURITY_GROUP, SUBNET};
 use super::capi::CORE;
-use super::references::texts_in;
+use super::references::{fields_in, texts_in};
 use crate::object::Object;
 
 /// The fields that hold a name, or filters whose values may be one.
@@ -19,14 +19,12 @@ const FIELDS: [(&str, &AwsKind); 6] = [
 ];
 
 pub(super) fn of(object: &Object) -> Vec<Mention> {
+    let spec = object.group().ends_with(CORE).then(|| object.spec().value);
     let mut found = Vec::new();
-    let mut pending = Vec::from_iter(object.group().ends_with(CORE).then(|| object.spec().value));
-    while let Some(value) = pending.pop() {
-        for (field, kind) in FIELDS {
-            let names = names_in(&value[field]).into_iter();
-            found.extend(names.map(|name| Mention::Name(kind.kind(), name.to_owned())));
+    for (key, value) in spec.into_iter().flat_map(fields_in) {
+        for (_, kind) in FIELDS.iter().filter(|(field, _)| *field == key) {
+            found.extend(names_in(value).into_iter().map(|it| kind.mention(it)));
         }
-        pending.extend(value.as_object().into_iter().flat_map(|it| it.values()));
     }
     found
 }

@@ -42,7 +42,7 @@ pub(crate) use kind_reader::{KindReader, Purpose};
 pub(crate) use kro::GRAPH_LABEL;
 pub(crate) use owner_draft::OwnerDraft;
 pub(crate) use parsed_object::ParsedObject;
-pub(crate) use references::{Referrer, mentions_in, persistent_volumes, texts_in};
+pub(crate) use references::{Referrer, fields_in, persistent_volumes, texts_in};
 
 const SYSTEMS: [System; 8] = [
     crossplane::UPJET,

@@ -32,7 +32,7 @@ impl Referrer {
             return None;
         }
         let texts = texts_in(object.spec().value);
-        let mut mentions = mentions_in(texts.iter().copied());
+        let mut mentions = BTreeSet::from_iter(texts.iter().flat_map(|it| aws::mentions_in(it)));
         if draft.is_some_and(|it| it.owner.role == OwnerRole::NotCovered) {
             mentions.extend(names_among(&texts));
         }
@@ -109,6 +109,7 @@ pub(super) fn recognise(api: &ApiKind) -> Option<KindReader> {
         let kinds = [
             aws::VOLUME,
             aws::FILE_SYSTEM,
+            aws::MOUNT_TARGET,
             aws::ACCESS_POINT,
             aws::BUCKET,
         ];
@@ -137,14 +138,13 @@ fn read_volume(object: &Object) -> Result<ParsedObject, Malformed> {
     // The older form may be `aws://ZONE/ID`.
     let id = handle.and_then(|it| it.rsplit('/').next());
     let id = id.filter(|id| aws::VOLUME.is_id(id));
-    // That of EFS is `FILE-SYSTEM:PATH:ACCESS-POINT`, of which the last two may be missing.
-    let words = handle.into_iter().flat_map(|it| it.split(':'));
-    let of_efs = words.filter(|it| it.starts_with("fs-") || it.starts_with("fsap-"));
-    let ids = of_efs.chain(id).map(|it| Mention::Id(it.into()));
+    let others = texts_in(object.spec().value).into_iter();
+    let mut mentions = BTreeSet::from_iter(others.flat_map(aws::mentions_in_setting));
+    mentions.extend(id.map(|it| Mention::Id(it.into())));
     let bucket = object.spec().text("csi.volumeAttributes.bucketName")?;
-    let bucket = bucket.map(|it| Mention::Name(aws::BUCKET.kind(), it.to_owned()));
+    mentions.extend(bucket.map(|it| aws::BUCKET.mention(it)));
     Ok(ParsedObject {
-        referrer: Referrer::new(object, ids.chain(bucket).collect(), Vec::new()),
+        referrer: Referrer::new(object, mentions, Vec::new()),
         ..ParsedObject::default()
     })
 }
@@ -167,32 +167,24 @@ pub(crate) fn texts_in(spec: &Value) -> Vec<&str> {
     texts
 }
 
-/// A KMS key's bare id or alias, which its form gives away in whatever field.
-fn key_in(text: &str) -> Option<(&'static aws::AwsKind, &str)> {
-    let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    let id = (is_uuid || text.starts_with("mrk-")).then_some((aws::KEY, text));
-    id.or(text.strip_prefix("alias/").map(|it| (aws::KEY_ALIAS, it)))
-}
-
 /// Each of these texts as a name. Nothing says which fields of a kind that is not covered hold one.
 fn names_among(texts: &[&str]) -> Vec<Mention> {
     let mention = |text: &&str| match text.starts_with('/') {
-        true => Mention::Name(aws::LOG_GROUP.kind(), (*text).to_owned()),
-        false => Mention::EnvOrArg((*text).to_owned()),
+        true => aws::LOG_GROUP.mention(text),
+        false => Mention::BareName((*text).to_owned()),
     };
     let words = texts.iter().filter(|it| !it.contains(char::is_whitespace));
     words.map(mention).collect()
 }
 
-/// Every id, ARN, URL and DNS name of a resource in these texts.
-pub(crate) fn mentions_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> BTreeSet<Mention> {
-    let in_one = |text: &'a str| {
-        let ids = aws::ids_in(text).filter_map(|it| it.id().cloned());
-        let hosts = aws::hosts_in(text).map(|it| Mention::Host(it.to_owned()));
-        let buckets = aws::buckets_in(text).map(|it| (aws::BUCKET, it));
-        let names = buckets.chain(key_in(text));
-        let names = names.map(|(row, name)| Mention::Name(row.kind(), name.to_owned()));
-        ids.map(Mention::Id).chain(hosts).chain(names)
-    };
-    texts.into_iter().flat_map(in_one).collect()
+/// Every field in a value, however deep, with its key.
+pub(crate) fn fields_in(value: &Value) -> Vec<(&str, &Value)> {
+    let (mut found, mut pending) = (Vec::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        let fields = value.as_object().into_iter().flatten();
+        found.extend(fields.clone().map(|(key, field)| (key.as_str(), field)));
+        pending.extend(fields.map(|(_, field)| field));
+        pending.extend(value.as_array().into_iter().flatten());
+    }
+    found
 }

@@ -1,13 +1,20 @@
 //! Reads the objects inside a cluster for which its controllers make things in AWS.
 
 mod balancers;
+mod consumers;
+mod mentions;
 mod needs;
 
-use serde_json::Value;
-use unmoor_core::{ClusterAddress, References, RequesterKind, ResourceId, Workloads};
+use std::collections::BTreeSet;
 
+use futures::{StreamExt, stream};
+use serde_json::Value;
+use unmoor_core::{ClusterAddress, ObjectName, References, RequesterKind, ResourceId, Workloads};
+
+use self::consumers::Consumer;
+use self::needs::KeyValueObject;
 pub(crate) use self::needs::add_dumped;
-use self::needs::{Consumer, KeyValueObject};
+use crate::cluster::CONCURRENT_REQUESTS;
 use crate::list_request::{ListRequest, PAGE_SIZE};
 use crate::object::Object;
 use crate::own_infrastructure::is_of_eks;
@@ -62,7 +69,7 @@ impl Cluster {
         let mut reading = self.identify().await;
         // One that does not answer would fail each list in the same way.
         if !reading.failures.iter().all(Error::is_denied) {
-            needs::miss_all(&mut reading.workloads.needs);
+            consumers::miss_all(&mut reading.workloads.needs);
             return reading;
         }
         let Workloads { nodes, issuer, .. } = &reading.workloads;
@@ -97,22 +104,22 @@ impl Cluster {
         let services = ListRequest::new("services", "/api/v1/services", PAGE_SIZE);
         let listed = self
             .visit(&services, |it| {
-                needs::SERVICE.add(&it, &mut reading.workloads.needs);
+                consumers::SERVICE.add(&it, &mut reading.workloads.needs);
                 balancers::add_service(&it, &mut reading.workloads)
             })
             .await;
-        let listed = reading.spare_unless(listed, &needs::SERVICE);
+        let listed = reading.spare_unless(listed, &consumers::SERVICE);
         reading.note(RequesterKind::Service, listed);
 
         let path = "/apis/networking.k8s.io/v1/ingresses";
         let ingresses = ListRequest::new("ingresses.networking.k8s.io", path, PAGE_SIZE);
         let listed = self
             .visit(&ingresses, |it| {
-                needs::INGRESS.add(&it, &mut reading.workloads.needs);
+                consumers::INGRESS.add(&it, &mut reading.workloads.needs);
                 balancers::add_ingress(&it, &mut reading.workloads)
             })
             .await;
-        let listed = reading.spare_unless(listed, &needs::INGRESS);
+        let listed = reading.spare_unless(listed, &consumers::INGRESS);
         reading.note(RequesterKind::Ingress, listed);
 
         if let Some(reader) = persistent_volumes() {
@@ -138,30 +145,38 @@ impl Cluster {
 
     /// Reads the kinds that have nothing made for them, and only need what others made.
     async fn add_other_needs(&self, reading: &mut WorkloadReading) {
-        let accounts = &needs::SERVICE_ACCOUNT;
+        let accounts = &consumers::SERVICE_ACCOUNT;
         let mut list_request = accounts.list_request();
         list_request.metadata_only = true;
         let to = &mut reading.workloads.needs;
-        let listed = self.list(&list_request, |it: Object| accounts.add(&it, to));
+        let listed = self.list(&list_request, |it: Object| drop(accounts.add(&it, to)));
         let mut outcomes = vec![(accounts, listed.await.map(drop))];
-        for kind in needs::WORKLOADS {
+        let mut config_maps = BTreeSet::new();
+        for kind in consumers::WORKLOADS {
             let list_request = kind.list_request();
-            let listed = self.list(&list_request, |it: Object| kind.add(&it, to));
+            let listed = self.list(&list_request, |it: Object| {
+                config_maps.extend(kind.add(&it, to))
+            });
             outcomes.push((kind, listed.await.map(drop)));
         }
-        let classes = &needs::STORAGE_CLASS;
+        let classes = &consumers::STORAGE_CLASS;
         let list_request = classes.list_request();
         let listed = self.list(&list_request, |it: KeyValueObject| {
             classes.add_key_values(&it, to)
         });
         outcomes.push((classes, listed.await.map(drop)));
-        outcomes.push((&needs::AWS_AUTH, self.add_aws_auth(to).await));
-        for kind in needs::CUSTOM {
+        for kind in consumers::CUSTOM {
             let listed = self.visit_custom((kind.group, kind.plural), |it| {
-                kind.add(&it, to);
+                config_maps.extend(kind.add(&it, to));
                 Ok(())
             });
             outcomes.push((kind, listed.await));
+        }
+        for (kind, names) in [
+            (&consumers::AWS_AUTH, [needs::aws_auth()].into()),
+            (&consumers::CONFIG_MAP, config_maps),
+        ] {
+            outcomes.push((kind, self.add_config_maps(kind, names, to).await));
         }
         for (kind, listed) in outcomes {
             let failure = reading.spare_unless(listed, kind).err();
@@ -169,14 +184,22 @@ impl Cluster {
         }
     }
 
-    async fn add_aws_auth(&self, to: &mut References) -> Result<(), Error> {
-        let action = "get the ConfigMap kube-system/aws-auth";
-        let path = "/api/v1/namespaces/kube-system/configmaps";
-        if let Some(found) = self
-            .find::<KeyValueObject>(action, path, "aws-auth")
-            .await?
-        {
-            needs::AWS_AUTH.add_key_values(&found, to);
+    /// Each is read by its name, so that no other is seen.
+    async fn add_config_maps(
+        &self,
+        kind: &Consumer,
+        names: BTreeSet<ObjectName>,
+        to: &mut References,
+    ) -> Result<(), Error> {
+        let get = |object: ObjectName| async move {
+            let namespace = object.namespace.as_deref().unwrap_or("default");
+            let path = format!("/api/v1/namespaces/{namespace}/configmaps");
+            self.find::<KeyValueObject>(&format!("get the {object}"), &path, &object.name)
+                .await
+        };
+        let mut replies = stream::iter(names).map(get).buffered(CONCURRENT_REQUESTS);
+        while let Some(reply) = replies.next().await {
+            reply?.inspect(|it| kind.add_key_values(it, to));
         }
         Ok(())
     }

@@ -477,3 +477,17 @@ async fn a_nightly_client_keeps_a_database_unless_the_claims_machines_account_fo
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_of_a_renamed_database_is_not_released() {
+    let mut world = World::without_restraint().await;
+    let database = own(&mut world, "rds/Instance", |make| {
+        make.database("orders-new", StoreSpec::default())
+    });
+    edit_last_owner(&mut world, |owner| {
+        owner["status"]["atProvider"]["arn"] = json!(database.trim_end_matches("-new"));
+    });
+    world.strand();
+    let report = json!(world.pass.scan(&[]).await.unwrap()).to_string();
+    assert!(report.contains(&format!("was renamed, and is now {database}")));
+}

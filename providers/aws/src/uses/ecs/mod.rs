@@ -7,9 +7,8 @@ mod task_definitions;
 use std::collections::{BTreeSet, HashMap};
 
 use super::environment;
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
-use super::schedules;
 use crate::kinds::prelude::*;
 use crate::kinds::target_group;
 
@@ -39,27 +38,25 @@ pub(super) const FINDER: Finder = Finder {
         kind::TARGET_GROUP,
         kind::TOPIC,
     ],
+    protects_once: environment::can_name,
     calls: &[
         CLUSTERS,
         services::LIST,
         services::DESCRIBE,
-        schedules::LIST,
-        scheduled_tasks::GET_SCHEDULE,
         task_definitions::DESCRIBE,
     ],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(find(context, wants_definitions(context))),
+    ..Finder::new(|context| Box::pin(find(context, wants_definitions(context))))
 };
 
 /// It makes no call unless a role trusts ECS.
 pub(super) const ROLES: Finder = Finder {
     protects: &[kind::ROLE],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| match context.wants_role_of(ECS) || context.wants_role_of(ECS_TASKS) {
-        true => Box::pin(find(context, true)),
-        false => Box::pin(async { Ok(Vec::new()) }),
-    },
+    ..Finder::new(
+        |context| match context.wants_role_of(ECS) || context.wants_role_of(ECS_TASKS) {
+            true => Box::pin(find(context, true)),
+            false => Box::pin(async { Ok(Vec::new()) }),
+        },
+    )
 };
 
 /// A service, rule or schedule that starts tasks.
@@ -71,10 +68,10 @@ struct Launcher {
     definitions: Vec<String>,
 }
 
-/// Each definition takes a call, and names no network or balancer.
+/// Each definition takes a call, which is too much for the recheck of a network or a balancer.
 fn wants_definitions(context: &Context<'_>) -> bool {
     let mut named = task_definitions::NAMED.iter().chain(environment::NAMED);
-    named.any(|it| !context.wanted(it).is_empty())
+    context.is_first() || named.any(|it| !context.wanted(it).is_empty())
 }
 
 pub(super) async fn find(context: &Context<'_>, with_definitions: bool) -> Result<Vec<Reference>> {

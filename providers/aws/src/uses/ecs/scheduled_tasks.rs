@@ -9,9 +9,6 @@ use crate::kinds::rule;
 use crate::uses::reference::Spelling;
 use crate::uses::schedules;
 
-pub(super) const GET_SCHEDULE: Call = Service::Scheduler.read("GetSchedule");
-const SCHEDULE_GONE: &[ErrorCode] = &[Is("ResourceNotFoundException")];
-
 pub(super) async fn of_rules(aws: &Session) -> Result<Vec<Launcher>> {
     gather(
         rule::list(aws)
@@ -37,7 +34,7 @@ async fn of_rule(aws: &Session, rule: Resource) -> Result<Vec<Launcher>> {
             id: rule.id.to_string(),
             what: format!("the ECS task of rule {name}"),
             named: (ids.map(|id| Spelling::id(id)))
-                .chain(inputs.flat_map(named_in_input))
+                .chain(inputs.flat_map(schedules::named_in_input))
                 .collect(),
             definitions: vec![task.task_definition_arn().to_owned()],
         })
@@ -54,12 +51,9 @@ pub(super) async fn of_schedules(aws: &Session) -> Result<Vec<Launcher>> {
 
 async fn of_schedule(aws: &Session, listed: ScheduleSummary) -> Result<Option<Launcher>> {
     let (id, name) = schedules::id_and_name(aws, &listed)?;
-    let request = aws.scheduler().get_schedule().name(name);
-    let request = request.set_group_name(listed.group_name.clone());
-    let Some(reply) = send!(aws, GET_SCHEDULE, request).if_found(SCHEDULE_GONE)? else {
+    let Some(target) = schedules::target_of(aws, &listed).await? else {
         return Ok(None);
     };
-    let target = reply.target().ok_or_else(|| aws.incomplete(id))?;
     let (task, input) = (target.ecs_parameters(), target.input().unwrap_or_default());
     let network = task.and_then(|it| it.network_configuration()?.awsvpc_configuration());
     let ids = (network.into_iter()).flat_map(|it| it.subnets().iter().chain(it.security_groups()));
@@ -70,13 +64,8 @@ async fn of_schedule(aws: &Session, listed: ScheduleSummary) -> Result<Option<La
         id: id.to_owned(),
         what: format!("the ECS task of schedule {name}"),
         named: (ids.map(|id| Spelling::id(id)))
-            .chain(named_in_input(input))
+            .chain(schedules::named_in_input(input))
             .collect(),
         definitions: definition.into_iter().map(Into::into).collect(),
     }))
-}
-
-/// A target's input overrides the task's settings, or is the whole call. Only its ids are kept.
-fn named_in_input(input: &str) -> impl Iterator<Item = Spelling> {
-    kind::ids_in(input).filter_map(|it| Some(Spelling::id(it.id()?.as_str())))
 }

@@ -36,7 +36,7 @@ pub(super) async fn named_in(context: &Context<'_>, id: &str) -> Result<Vec<Spel
     for mount in volumes.filter_map(|it| it.efs_volume_configuration()) {
         let point = mount.authorization_config();
         let point = point.and_then(|it| it.access_point_id());
-        named.push(Spelling::name(kind::FILE_SYSTEM, mount.file_system_id()));
+        named.extend(Spelling::mounted(mount.file_system_id()));
         named.extend(point.map(|id| Spelling::name(kind::ACCESS_POINT, id)));
     }
     let containers = definition.container_definitions().iter();

@@ -6,7 +6,7 @@ mod stores;
 
 use futures::FutureExt;
 
-use super::finder::{Context, Finder, RunsIn};
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -24,16 +24,13 @@ pub(super) const BY_KEY: Finder = Finder {
         databases::TABLE_BACKUP,
         disks::DEFAULT_KEY,
     ],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(by_key(context)),
+    ..Finder::new(|context| Box::pin(by_key(context)))
 };
 
 /// What may go on holding an alias.
 pub(super) const BY_ALIAS: Finder = Finder {
     protects: &[kind::KEY, kind::KEY_ALIAS],
-    calls: &[],
-    runs_in: RunsIn::OwnRegion,
-    find: |context| Box::pin(by_alias(context)),
+    ..Finder::new(|context| Box::pin(by_alias(context)))
 };
 
 async fn by_key(context: &Context<'_>) -> Result<Vec<Reference>> {

@@ -2,7 +2,7 @@
 
 use unmoor_core::{Arn, Basis, ClusterFacts, Mark, OwnedCluster, Target};
 
-use super::{claim_role, default_name};
+use super::{claim_event_queue, claim_role, default_name};
 use crate::object::{Object, object_name};
 use crate::section::Malformed;
 use crate::systems::capi::{self, CONTROL_PLANE, INFRASTRUCTURE};
@@ -120,10 +120,11 @@ fn infrastructure(
         region: owner.region.clone(),
         credentials: Some(object_name(INFRASTRUCTURE, kind, None, name)),
     };
+    let is_eks = object.group() == CONTROL_PLANE;
     let aws_cluster = AwsCluster {
         name: facts.name.clone(),
         place: place.clone(),
-        is_eks: object.group() == CONTROL_PLANE,
+        is_eks,
     };
     let network = spec.text("network.vpc.id")?.map(Into::into);
     owner.cluster = is_made.then(|| OwnedCluster { facts, network }.into());
@@ -133,6 +134,9 @@ fn infrastructure(
     let role = spec.text("roleName")?.map(str::to_owned);
     draft.complete_with(move |owner, context| {
         claim_role(owner, role.as_deref(), context);
+        if let Some((_, name)) = cluster.as_ref().filter(|_| !is_eks) {
+            claim_event_queue(owner, name, context);
+        }
         capi::inherit_pause(owner, cluster.as_ref(), context);
         context.place(owner, &place);
         None

@@ -61,6 +61,8 @@ const KINDS: [Row; 8] = [
                 aws::BUCKET,
                 aws::CLASSIC_LOAD_BALANCER,
                 aws::LOAD_BALANCER,
+                aws::QUEUE,
+                aws::RULE,
                 aws::TARGET_GROUP,
             ],
             NETWORK,
@@ -175,15 +177,28 @@ fn default_name(object: &Object, too_long: usize) -> Option<String> {
 /// CAPA makes and deletes roles only behind a feature gate. Without it they are all the user's.
 fn claim_role(owner: &mut Owner, name: Option<&str>, context: &Context) {
     let Some(name) = name else { return };
-    let controllers = context.controllers.iter().filter(|it| it.is(PROVIDER));
-    let gates = controllers.map(|it| it.flags.has_gate("EKSEnableIAM"));
-    let manages_roles = gates.reduce(|one, other| one && other) == Some(true);
-    let basis = if manages_roles && !name.ends_with(SHARED_ROLES) {
+    let basis = if has_gate(context, "EKSEnableIAM") && !name.ends_with(SHARED_ROLES) {
         Basis::IfClusterTag
     } else {
         Basis::Reference
     };
     claim(owner, basis, [aws::ROLE.by_name(name)]);
+}
+
+/// Behind another gate it makes a queue and a rule for its machines' events. They have no tags, so
+/// they are only ever suspects.
+fn claim_event_queue(owner: &mut Owner, cluster: &str, context: &Context) {
+    if has_gate(context, "EventBridgeInstanceState") {
+        let queue = aws::QUEUE.by_name(format!("{}-queue", cluster.replace('.', "-")));
+        let rule = aws::RULE.by_name(format!("{cluster}-ec2-rule"));
+        claim(owner, Basis::Spec, [queue, rule]);
+    }
+}
+
+fn has_gate(context: &Context, gate: &str) -> bool {
+    let controllers = context.controllers.iter().filter(|it| it.is(PROVIDER));
+    let gates = controllers.map(|it| it.flags.has_gate(gate));
+    gates.reduce(|one, other| one && other) == Some(true)
 }
 
 /// Whether this field of a spec holds CAPA's copy of the tags of a network that the user brought.

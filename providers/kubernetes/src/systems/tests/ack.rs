@@ -92,6 +92,26 @@ fn adoption_fields_protect_before_the_controller_has_run() {
 }
 
 #[test]
+fn adoption_fields_give_a_name_under_any_key() {
+    let table = object(
+        "dynamodb.services.k8s.aws/v1alpha1",
+        "Table",
+        "team/a",
+        json!({}),
+    );
+    let table = annotated(table, "services.k8s.aws/adoption-policy", "adopt");
+    let table = annotated(
+        table,
+        "services.k8s.aws/adoption-fields",
+        r#"{"tableName": "visits"}"#,
+    );
+    assert_eq!(
+        claims(&owner(&[table])),
+        ["Spec dynamodb:table named visits"]
+    );
+}
+
+#[test]
 fn a_restored_nodegroup_is_placed_by_the_cluster_that_it_refers_to() {
     let eks = |kind, spec| {
         object(

@@ -115,6 +115,25 @@ fn a_role_is_capa_s_only_while_its_gate_is_known_to_be_on() {
 }
 
 #[test]
+fn a_cluster_has_a_queue_and_a_rule_only_behind_their_gate() {
+    let metadata = json!({"labels": {"cluster.x-k8s.io/cluster-name": "a.b"}});
+    let group = "infrastructure.cluster.x-k8s.io/v1beta2";
+    let cluster = object(group, "AWSCluster", "team/a", json!({"metadata": metadata}));
+    for is_on in [true, false] {
+        let labels = json!({"cluster.x-k8s.io/provider": "infrastructure-aws"});
+        let gate = format!("--feature-gates=EventBridgeInstanceState={is_on}");
+        let capa = deployment(labels, 1, json!({"args": [gate]}));
+        let claims = claims(&owner(&[cluster.clone(), capa]));
+        for claim in [
+            "Spec sqs:queue named a-b-queue",
+            "Spec events:rule named a.b-ec2-rule",
+        ] {
+            assert_eq!(claims.contains(&claim.to_owned()), is_on, "{claims:?}");
+        }
+    }
+}
+
+#[test]
 fn the_cluster_s_name_marks_its_role_and_its_fargate_profiles_whatever_eks_calls_it() {
     let spec = json!({"profileName": "pods"});
     let profile = child(INFRASTRUCTURE, "AWSFargateProfile", spec, json!({}));

@@ -1,15 +1,12 @@
-//! The objects of a dump as compact JSON, taken out of their lists one at a time.
-//!
-//! A whole dump as a tree of values would take ten times the memory.
+//! Takes the objects of a dump out of their lists, one at a time.
 
 use std::fmt;
 
-use serde::de::{DeserializeOwned, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use unmoor_core::ObjectName;
 
-use crate::object::object_name;
+use crate::packed::{Packed, text_at};
 use crate::systems::is_fixed_group;
 
 /// What is wrong with one document.
@@ -23,31 +20,6 @@ pub(super) enum DocumentError {
     OnePage,
     #[error("has a {0:?} without a name: it may be cut short")]
     Unnamed(String),
-}
-
-/// One object.
-pub(super) struct Packed {
-    pub name: ObjectName,
-    pub version: Option<u64>,
-    json: Box<str>,
-}
-
-impl Packed {
-    pub fn new(object: &Value) -> Self {
-        let text = |pointer| text_at(object, pointer).unwrap_or_default();
-        let (group, _) = text("/apiVersion").split_once('/').unwrap_or_default();
-        let namespace = text_at(object, "/metadata/namespace");
-        Self {
-            name: object_name(group, text("/kind"), namespace, text("/metadata/name")),
-            version: text("/metadata/resourceVersion").parse().ok(),
-            json: object.to_string().into(),
-        }
-    }
-
-    pub fn open<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
-        // By way of a value, so that an error gives no position in a text that nobody wrote.
-        serde_json::from_str(&self.json).and_then(serde_json::from_value)
-    }
 }
 
 /// The objects in a document or a list, or else what is wrong with it.
@@ -79,11 +51,6 @@ impl Contents {
             None => Err(DocumentError::Unnamed(kind.to_owned())),
         }
     }
-}
-
-fn text_at<'a>(object: &'a Value, pointer: &str) -> Option<&'a str> {
-    let text = object.pointer(pointer)?.as_str();
-    text.filter(|text| !text.is_empty())
 }
 
 impl<'de> Deserialize<'de> for Contents {

@@ -1,0 +1,110 @@
+//! Finds the resources that a free text names.
+
+use std::net::Ipv4Addr;
+
+use unmoor_core::{Mention, Target};
+
+use crate::names_in_text::buckets_in;
+use crate::{ACCESS_POINT, AwsKind, BUCKET, FILE_SYSTEM, KEY, KEY_ALIAS, OIDC_PROVIDER, recognise};
+
+/// What a text names in a form that only AWS's resources have: by an id, an ARN, a URL or an endpoint.
+pub fn mentions_in(text: &str) -> impl Iterator<Item = Mention> {
+    let ids = ids_in(text).filter_map(|it| it.id().cloned());
+    let endpoints = hosts_in(text).filter(|it| is_endpoint(it));
+    let buckets = buckets_in(text).map(|name| BUCKET.mention(name));
+    (ids.map(Mention::Id))
+        .chain(endpoints.map(|it| Mention::Host(it.to_owned())))
+        .chain(buckets)
+        .chain(key_in(text))
+}
+
+/// The same for a program's setting, in which any host and any file system is one that it may reach.
+///
+/// In a spec these are often no use: a weighted record has the name of its twin.
+pub fn mentions_in_setting(text: &str) -> impl Iterator<Item = Mention> {
+    let hosts = hosts_in(text).filter(|it| !is_endpoint(it));
+    let hosts = hosts.flat_map(|host| {
+        let wildcard = host.split_once('.').map(|(_, zone)| format!("*.{zone}"));
+        wildcard.into_iter().chain([host.to_owned()])
+    });
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    (mentions_in(text).chain(hosts.map(Mention::Host))).chain(words.flat_map(mounted))
+}
+
+/// What mounting a file system or an access point with this id needs.
+pub fn mounted(id: &str) -> Vec<Mention> {
+    match id.split_once('-') {
+        Some(("fs", _)) => vec![FILE_SYSTEM.mention(id), Mention::Host(id.to_owned())],
+        Some(("fsap", _)) => vec![ACCESS_POINT.mention(id)],
+        _ => Vec::new(),
+    }
+}
+
+impl AwsKind {
+    /// The mention of one of this kind by its name.
+    pub fn mention(&self, name: &str) -> Mention {
+        Mention::Name(self.kind(), name.to_owned())
+    }
+}
+
+/// Every id and ARN in a value, also inside a longer text such as a policy or a list with commas.
+pub fn ids_in(text: &str) -> impl Iterator<Item = Target> {
+    let ends_word = |c: char| c.is_whitespace() || "\"'`\\[]{}()<>;|".contains(c);
+    // The name of a role may itself hold a comma or an equals sign.
+    let words = text.split(ends_word);
+    let words = words.flat_map(|word| word.split([',', '=']).chain([word]));
+    words.filter_map(move |word| {
+        // Roles go on trusting the issuer of a cluster that is gone. The trust policies in AWS
+        // tell whether a provider is still needed.
+        recognise(word).filter(|it| word == text || it.named_kind() != Some(&OIDC_PROVIDER.kind()))
+    })
+}
+
+/// Every DNS name and IPv4 address in a value, such as a URL.
+fn hosts_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c));
+    let words = words.map(|it| it.trim_start_matches("dualstack.").trim_end_matches('.'));
+    words.filter(|word| {
+        let top_level = word.rsplit_once('.').map(|(_, last)| last);
+        top_level.is_some_and(|it| it.chars().all(char::is_alphabetic))
+            || word.parse::<Ipv4Addr>().is_ok()
+    })
+}
+
+/// Whether AWS gave this name to a load balancer, a database or a cache.
+fn is_endpoint(host: &str) -> bool {
+    const SERVICES: [&str; 5] = [".cache.", ".docdb.", ".elb.", ".neptune.", ".rds."];
+    host.contains(".amazonaws.com") && SERVICES.iter().any(|it| host.contains(it))
+}
+
+/// A KMS key's bare id or alias.
+fn key_in(text: &str) -> Option<Mention> {
+    let is_uuid = text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let id = (is_uuid || text.starts_with("mrk-")).then(|| KEY.mention(text));
+    id.or(text.strip_prefix("alias/").map(|it| KEY_ALIAS.mention(it)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_setting_names_a_host_of_ones_own_or_a_file_system() {
+        let host = |name: &str| Mention::Host(name.to_owned());
+        for (text, expected) in [
+            ("postgres://db.example.org:5432/a", host("db.example.org")),
+            ("https://shop.apps.example.org", host("*.apps.example.org")),
+            ("--ldap=10.0.1.5:389", host("10.0.1.5")),
+            ("mount -t efs fs-0a1b:/ /home", host("fs-0a1b")),
+            (
+                "us-west-2a.fs-0a1b.efs.us-west-2.amazonaws.com",
+                FILE_SYSTEM.mention("fs-0a1b"),
+            ),
+            ("fs-0a1b::fsap-2c3d", ACCESS_POINT.mention("fsap-2c3d")),
+        ] {
+            assert!(mentions_in_setting(text).any(|it| it == expected), "{text}");
+            assert_eq!(mentions_in(text).count(), 0, "{text}");
+        }
+        assert_eq!(mentions_in_setting("version 1.29 of it").count(), 0);
+    }
+}

@@ -1,0 +1,34 @@
+//! The buckets whose policies let in a role. A new role of the same name would not be let in.
+
+use super::buckets;
+use super::finder::{Finder, RunsIn};
+use super::reference::{Reference, Spelling, references};
+use crate::kinds::prelude::*;
+use crate::kinds::{bucket, role};
+use crate::policy_document;
+
+/// It takes a call for each bucket. The users of any other role show in the service that it trusts.
+pub(super) const FINDER: Finder = Finder {
+    protects_once: |it| it.has_detail(role::ASSUMABLE),
+    runs_in: RunsIn::Account,
+    ..Finder::new(|context| Box::pin(find(&context.aws)))
+};
+
+async fn find(aws: &Session) -> Result<Vec<Reference>> {
+    let mut found = Vec::new();
+    for (region, names) in buckets::by_region(aws).await? {
+        let aws = &aws.reading_in(region.as_str().into());
+        found.extend(gather(names.into_iter().map(|name| of_bucket(aws, name))).await?);
+    }
+    Ok(found)
+}
+
+async fn of_bucket(aws: &Session, name: String) -> Result<Vec<Reference>> {
+    let policy = bucket::policy_of(aws, &name).await;
+    let policy = policy.if_found(kind::BUCKET.gone)?.unwrap_or_default();
+    let what = format!("the policy of bucket {name}");
+    let named = policy_document::principals(&policy.to_string());
+    let named = named.ok_or_else(|| aws.incomplete(&what))?;
+    let named = named.into_iter().map(Spelling::Id);
+    Ok(references(bucket::arn(aws, &name), what, named))
+}

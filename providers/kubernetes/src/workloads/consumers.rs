@@ -1,0 +1,141 @@
+//! The kinds of object that need resources in AWS, though nothing there may show it just now.
+
+use unmoor_core::{ObjectName, References};
+use unmoor_kinds::{
+    ADDRESS, AwsKind, BUCKET, CACHE_CLUSTER, CACHE_REPLICATION_GROUP, CERTIFICATE,
+    CLASSIC_LOAD_BALANCER, DB_CLUSTER, DB_INSTANCE, DB_PROXY, FILE_SYSTEM, FUNCTION,
+    INSTANCE_PROFILE, KEY, KEY_ALIAS, LOAD_BALANCER, MOUNT_TARGET, QUEUE, REPOSITORY, ROLE, SECRET,
+    SECURITY_GROUP, SERVERLESS_CACHE, SNAPSHOT, SUBNET, TABLE, TARGET_GROUP, TOPIC, USER,
+};
+
+use crate::list_request::ListRequest;
+use crate::object::{Metadata, object_name};
+use crate::systems::ApiKind;
+
+const OF_BALANCERS: &[&AwsKind] = &[ADDRESS, CERTIFICATE, CLASSIC_LOAD_BALANCER, LOAD_BALANCER];
+const OF_NODES: &[&AwsKind] = &[
+    INSTANCE_PROFILE,
+    KEY,
+    KEY_ALIAS,
+    ROLE,
+    SECURITY_GROUP,
+    SNAPSHOT,
+    SUBNET,
+];
+#[rustfmt::skip]
+const OF_PODS: &[&AwsKind] = &[
+    BUCKET, CACHE_CLUSTER, CACHE_REPLICATION_GROUP, DB_CLUSTER, DB_INSTANCE, DB_PROXY, FUNCTION,
+    KEY, QUEUE, REPOSITORY, SECRET, SERVERLESS_CACHE, TABLE, TOPIC,
+];
+
+/// A kind of object that names resources.
+pub(super) struct Consumer {
+    pub group: &'static str,
+    kind: &'static str,
+    pub plural: &'static str,
+    /// The kinds that are spared while its objects cannot be read.
+    could_name: &'static [&'static AwsKind],
+}
+
+pub(super) const SERVICE: Consumer = Consumer::new("", "Service", "services", OF_BALANCERS);
+pub(super) const INGRESS: Consumer =
+    Consumer::new("networking.k8s.io", "Ingress", "ingresses", OF_BALANCERS);
+pub(super) const SERVICE_ACCOUNT: Consumer =
+    Consumer::new("", "ServiceAccount", "serviceaccounts", &[ROLE]);
+pub(super) const STORAGE_CLASS: Consumer = Consumer::new(
+    "storage.k8s.io",
+    "StorageClass",
+    "storageclasses",
+    &[FILE_SYSTEM, KEY, KEY_ALIAS, MOUNT_TARGET],
+);
+/// The ConfigMap that maps roles and users into an EKS cluster, as access entries do.
+pub(super) const AWS_AUTH: Consumer =
+    Consumer::new("", "ConfigMap", "configmaps/aws-auth", &[ROLE, USER]);
+/// The ConfigMaps from which pods take their environment or their files.
+pub(super) const CONFIG_MAP: Consumer = Consumer::new("", "ConfigMap", "configmaps", OF_PODS);
+/// Pods, and what starts them even while it has none, with their images, arguments and environments.
+pub(super) const WORKLOADS: &[Consumer] = &[
+    Consumer::new("apps", "DaemonSet", "daemonsets", OF_PODS),
+    Consumer::new("apps", "Deployment", "deployments", OF_PODS),
+    Consumer::new("apps", "StatefulSet", "statefulsets", OF_PODS),
+    Consumer::new("batch", "CronJob", "cronjobs", OF_PODS),
+    Consumer::new("batch", "Job", "jobs", OF_PODS),
+    Consumer::new("", "Pod", "pods", OF_PODS),
+];
+/// Those of the usual add-ons.
+#[rustfmt::skip]
+pub(super) const CUSTOM: &[Consumer] = &[
+    Consumer::new("karpenter.k8s.aws", "EC2NodeClass", "ec2nodeclasses", OF_NODES),
+    Consumer::new("crd.k8s.amazonaws.com", "ENIConfig", "eniconfigs", &[SECURITY_GROUP, SUBNET]),
+    Consumer::new("vpcresources.k8s.aws", "SecurityGroupPolicy", "securitygrouppolicies", &[SECURITY_GROUP]),
+    Consumer::new("elbv2.k8s.aws", "TargetGroupBinding", "targetgroupbindings", &[TARGET_GROUP]),
+    Consumer::new("eks.amazonaws.com", "NodeClass", "nodeclasses", OF_NODES),
+    Consumer::new("eks.amazonaws.com", "TargetGroupBinding", "targetgroupbindings", &[TARGET_GROUP]),
+    Consumer::new("external-secrets.io", "ExternalSecret", "externalsecrets", &[SECRET]),
+    Consumer::new("secrets-store.csi.x-k8s.io", "SecretProviderClass", "secretproviderclasses", &[SECRET]),
+    Consumer::new("snapshot.storage.k8s.io", "VolumeSnapshotContent", "volumesnapshotcontents", &[SNAPSHOT]),
+    Consumer::new("argoproj.io", "CronWorkflow", "cronworkflows", OF_PODS),
+    Consumer::new("argoproj.io", "Rollout", "rollouts", OF_PODS),
+    Consumer::new("argoproj.io", "WorkflowTemplate", "workflowtemplates", OF_PODS),
+    Consumer::new("keda.sh", "ScaledJob", "scaledjobs", OF_PODS),
+    Consumer::new("keda.sh", "ScaledObject", "scaledobjects", &[QUEUE]),
+    Consumer::new("services.k8s.aws", "AdoptedResource", "adoptedresources", OF_PODS),
+];
+
+impl Consumer {
+    const fn new(
+        group: &'static str,
+        kind: &'static str,
+        plural: &'static str,
+        could_name: &'static [&'static AwsKind],
+    ) -> Self {
+        Self {
+            group,
+            kind,
+            plural,
+            could_name,
+        }
+    }
+
+    /// The name of one of its objects. The items in a list of a built-in kind do not repeat it.
+    pub fn name_of(&self, metadata: &Metadata) -> ObjectName {
+        let namespace = metadata.namespace.as_deref().filter(|it| !it.is_empty());
+        object_name(self.group, self.kind, namespace, &metadata.name)
+    }
+
+    pub fn is_kind_of(&self, object: &ObjectName) -> bool {
+        (self.group, self.kind) == (&object.group, &object.kind)
+    }
+
+    /// Where the objects of a built-in kind are listed.
+    pub fn list_request(&self) -> ListRequest {
+        self.api().list_request()
+    }
+
+    fn api(&self) -> ApiKind {
+        ApiKind {
+            group: self.group.to_owned(),
+            version: "v1".to_owned(),
+            plural: self.plural.to_owned(),
+            ..ApiKind::default()
+        }
+    }
+
+    /// Notes that its objects were not all read.
+    pub fn miss(&self, to: &mut References) {
+        let kinds = self.could_name.iter().map(|it| it.kind());
+        to.add_unread(&self.api().resource(), kinds);
+    }
+}
+
+/// The kinds whose objects have a spec.
+pub(super) fn with_spec() -> impl Iterator<Item = &'static Consumer> {
+    let single = [&SERVICE, &INGRESS, &SERVICE_ACCOUNT].into_iter();
+    single.chain(WORKLOADS).chain(CUSTOM)
+}
+
+/// Notes that no kind was read.
+pub(super) fn miss_all(to: &mut References) {
+    let all = with_spec().chain([&STORAGE_CLASS, &AWS_AUTH]);
+    all.for_each(|kind| kind.miss(to));
+}

@@ -1,0 +1,168 @@
+//! What one object inside a cluster names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use unmoor_core::Mention;
+use unmoor_kinds::{
+    AwsKind, INSTANCE_PROFILE, ROLE, SECRET, SECURITY_GROUP, SUBNET, TARGET_GROUP, ids_in,
+    mentions_in, mentions_in_setting, names_in,
+};
+
+use crate::object::Object;
+use crate::systems::{fields_in, texts_in};
+
+/// It repeats a spec, with the tags that are no references.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The fields that hold a bare name.
+const NAME_FIELDS: [(&str, &AwsKind); 3] = [
+    ("instanceProfile", INSTANCE_PROFILE),
+    ("role", ROLE),
+    ("targetGroupName", TARGET_GROUP),
+];
+/// How the annotations end in which the load balancer controller takes a list of ids or names.
+const NAME_LISTS: [(&str, &AwsKind); 2] =
+    [("security-groups", SECURITY_GROUP), ("subnets", SUBNET)];
+/// The fields whose texts are a program's settings.
+const SETTINGS: [&str; 7] = [
+    "args", "command", "nameOrID", "nfs", "objects", "triggers", "value",
+];
+/// The fields in which a pod names a ConfigMap.
+const CONFIG_MAP_FIELDS: [&str; 3] = ["configMap", "configMapKeyRef", "configMapRef"];
+
+/// What an object names in its annotations, its spec or its status.
+pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
+    let mut found = BTreeSet::new();
+    for section in [object.spec().value, object.status().value] {
+        found.extend(texts_in(section).into_iter().flat_map(mentions_in));
+        found.extend(in_fields(section));
+    }
+    let annotations = object.metadata.annotations.iter();
+    for (key, text) in annotations.filter(|(key, _)| *key != LAST_APPLIED) {
+        found.extend(mentions_in(text));
+        found.extend(in_fields(&serde_json::from_str(text).unwrap_or_default()));
+        for (_, kind) in NAME_LISTS.iter().filter(|(end, _)| key.ends_with(end)) {
+            found.extend(text.split(',').map(|it| kind.mention(it.trim())));
+        }
+    }
+    found
+}
+
+/// What a StorageClass names in its parameters, or a ConfigMap in its data.
+pub(super) fn of_settings(settings: &BTreeMap<String, String>) -> BTreeSet<Mention> {
+    // `aws-auth` gives a role's ARN without its path.
+    let ids = settings.values().flat_map(|it| ids_in(it));
+    let roles = ids.filter_map(|it| Some(ROLE.mention(&ROLE.name_in(it.id()?.as_str())?)));
+    let others = settings.values().flat_map(|it| in_setting(it));
+    roles.chain(others).collect()
+}
+
+/// The names of the ConfigMaps from which its pods take settings.
+pub(super) fn config_maps_of(object: &Object) -> impl Iterator<Item = &str> {
+    let fields = fields_in(object.spec().value).into_iter();
+    let named = fields.filter(|(key, _)| CONFIG_MAP_FIELDS.contains(key));
+    named.filter_map(|(_, it)| it["name"].as_str())
+}
+
+fn in_fields(section: &Value) -> Vec<Mention> {
+    let mut found = Vec::new();
+    for (key, value) in fields_in(section) {
+        for (_, kind) in NAME_FIELDS.iter().filter(|(field, _)| *field == key) {
+            found.extend(value.as_str().map(|it| kind.mention(it)));
+        }
+        match key {
+            "extract" | "remoteRef" => {
+                found.extend(value["key"].as_str().map(|it| SECRET.mention(it)))
+            }
+            "find" => found.push(Mention::Prefix(SECRET.kind(), searched_prefix(value))),
+            _ if SETTINGS.contains(&key) => {
+                found.extend(texts_in(value).into_iter().flat_map(in_setting));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn in_setting(text: &str) -> impl Iterator<Item = Mention> {
+    let names = names_in(text).into_iter();
+    mentions_in_setting(text).chain(names.map(|it| Mention::BareName(it.to_owned())))
+}
+
+/// How the names begin of all the secrets that an ExternalSecret's search could find. One by tags
+/// alone could find any.
+fn searched_prefix(find: &Value) -> String {
+    let pattern = find["name"]["regexp"]
+        .as_str()
+        .filter(|it| !it.contains('|'));
+    let anchored = pattern
+        .and_then(|it| it.strip_prefix('^'))
+        .unwrap_or_default();
+    let is_literal = |c: char| c.is_ascii_alphanumeric() || "/_-".contains(c);
+    let end = anchored.find(|c| !is_literal(c)).unwrap_or(anchored.len());
+    // A quantifier can take back the sign before it.
+    let end = end.saturating_sub(anchored[end..].starts_with(['*', '?', '{']).into());
+    let path = find["path"].as_str().filter(|it| !it.is_empty());
+    path.unwrap_or(&anchored[..end]).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use unmoor_kinds::FILE_SYSTEM;
+
+    use super::*;
+
+    fn named(annotations: Value, spec: Value) -> BTreeSet<Mention> {
+        let object = json!({"metadata": {"name": "it", "annotations": annotations}, "spec": spec});
+        of_object(&serde_json::from_value(object).unwrap())
+    }
+
+    #[test]
+    fn a_search_for_secrets_names_all_that_it_could_find() {
+        for (find, prefix) in [
+            (
+                json!({"path": "prod/a", "name": {"regexp": ".*"}}),
+                "prod/a",
+            ),
+            (json!({"name": {"regexp": "^prod/a.*"}}), "prod/a"),
+            (json!({"name": {"regexp": "^prods?/"}}), "prod"),
+            (json!({"name": {"regexp": "^prod|test"}}), ""),
+            (json!({"name": {"regexp": "prod"}}), ""),
+            (json!({"tags": {"team": "shop"}}), ""),
+        ] {
+            let found = named(json!({}), json!({"dataFrom": [{"find": find}]}));
+            assert_eq!(
+                found,
+                [Mention::Prefix(SECRET.kind(), prefix.into())].into()
+            );
+        }
+    }
+
+    #[test]
+    fn the_load_balancer_controller_takes_names_in_annotations() {
+        let annotations = json!({
+            "alb.ingress.kubernetes.io/security-groups": "sg-1, office",
+            "alb.ingress.kubernetes.io/actions.old": r#"{"targetGroupName": "legacy"}"#,
+        });
+        let found = named(annotations, json!({}));
+        assert!(found.contains(&SECURITY_GROUP.mention("office")));
+        assert!(found.contains(&TARGET_GROUP.mention("legacy")));
+    }
+
+    #[test]
+    fn settings_count_at_any_depth_and_other_fields_only_by_their_form() {
+        let pod = json!({
+            "hostname": "own.example.org",
+            "volumes": [{"nfs": {"server": "fs-0a1b.efs.eu-west-1.amazonaws.com"}}],
+            "containers": [{"env": [{"name": "DB", "value": "db.example.org"}]}],
+        });
+        let found = named(
+            json!({}),
+            json!({"jobTargetRef": {"template": {"spec": pod}}}),
+        );
+        assert!(found.contains(&FILE_SYSTEM.mention("fs-0a1b")));
+        assert!(found.contains(&Mention::Host("db.example.org".into())));
+        assert!(!found.contains(&Mention::Host("own.example.org".into())));
+    }
+}
