@@ -72,6 +72,9 @@ pub struct Owner {
     /// Whether it says that its bucket or repository may be emptied, as `forceDestroy` does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allows_emptying: bool,
+    /// Whether its controller found its resource there, and did not make it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_adopted: bool,
 }
 
 impl Owner {
@@ -98,6 +101,7 @@ impl Owner {
             asks_for_dependents: false,
             spares_dependents: false,
             allows_emptying: false,
+            has_adopted: false,
         }
     }
 

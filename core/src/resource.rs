@@ -174,9 +174,11 @@ impl Resource {
     }
 
     /// What it was made to lead to.
-    pub fn target(&self) -> Option<&ResourceId> {
+    pub fn destination(&self) -> Option<&ResourceId> {
         let mut needed = self.linked(Relation::Needs);
-        needed.next().filter(|_| self.origin == Origin::ForTarget)
+        needed
+            .next()
+            .filter(|_| self.origin == Origin::ForDestination)
     }
 
     /// The name of the cluster that it is, and of those that its marks mention in any way.
@@ -366,7 +368,7 @@ pub enum Origin {
     ForNetwork,
     /// A controller made it to lead to the one resource that it needs, and it follows that:
     /// external-dns's record for a balancer.
-    ForTarget,
+    ForDestination,
 }
 
 impl Origin {
@@ -374,7 +376,7 @@ impl Origin {
     pub fn has_own_maker(&self) -> bool {
         matches!(
             self,
-            Self::ForMachine(_) | Self::ForNetwork | Self::ForTarget
+            Self::ForMachine(_) | Self::ForNetwork | Self::ForDestination
         )
     }
 }

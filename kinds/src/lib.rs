@@ -51,6 +51,12 @@ pub fn recognise(text: &str) -> Option<Target> {
         .or_else(|| wholes.find(|it| it.id().is_some()))
 }
 
+/// Whether an ARN's type, such as `rds:cluster-snapshot`, is that of a database's or a cache's snapshot.
+pub fn is_store_snapshot(arn_type: &str) -> bool {
+    let (service, class) = arn_type.split_once(':').unwrap_or_default();
+    ["elasticache", "rds"].contains(&service) && class.ends_with("snapshot")
+}
+
 /// Whether the objects of a family's service have no region, since its kinds are global.
 pub fn is_global(family: Family, service: &str) -> bool {
     let mut owners = ALL

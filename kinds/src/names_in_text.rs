@@ -3,12 +3,13 @@
 /// How Hadoop, Spark and the AWS CLI begin the path of an object.
 const S3_SCHEMES: [&str; 3] = ["s3://", "s3a://", "s3n://"];
 
-/// The value itself or, in a command line, the values of its options, and any bucket in a URL.
+/// The value itself, the values of a command's options or a file's keys, and any bucket in a URL.
 pub fn names_in(text: &str) -> Vec<&str> {
     let words = Vec::from_iter(words(text));
     let mut names = Vec::from_iter(buckets_in(text));
     for (at, word) in words.iter().enumerate() {
-        let is_value = words.len() == 1 || (at > 0 && words[at - 1].starts_with('-'));
+        let is_key = |it: &str| it.starts_with('-') || it.ends_with(':');
+        let is_value = words.len() == 1 || (at > 0 && is_key(words[at - 1]));
         let assigned = word.rsplit_once('=').map(|(_, value)| value);
         names.extend(assigned.or(is_value.then_some(word)));
     }
@@ -43,6 +44,8 @@ mod tests {
         for text in [
             "raw",
             "--table=raw",
+            "- objectName: \"raw\"\n  objectType: secretsmanager",
+            r#"{"table":"raw"}"#,
             "report --table raw && echo done",
             "aws s3 sync s3://raw/in .",
             "--input=s3a://raw/in",

@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use unmoor_aws::{Connection, Regions, Shard};
 use unmoor_core::{KeepTags, Policy, Region};
 use unmoor_judge::Selector;
-use unmoor_kubernetes::{Access, Cluster};
+use unmoor_kubernetes::{Access, Cluster, Dump};
 
 use super::flags::{
     AwsFlags, ClusterFlags, LedgerAccessFlags, LedgerFlags, OwnerFlags, PassFlags, RuleFlags,
@@ -41,13 +41,18 @@ impl PassFlags {
         let settings = self.aws.settings()?;
         let prices = read_prices(self.prices.as_deref())?;
         let clusters = self.owners.connect().await?;
-        sources.extend(self.owners.sources(&clusters).await?);
+        let mut dump = self.owners.dump().await?;
+        let dumped_keeps = dump.as_mut().and_then(|it| it.keeps.take());
+        sources.extend(self.owners.sources(&clusters, dump));
         sources.extend(
             self.other_sources
                 .sources(&self.owners.clusters, &settings)
                 .await?,
         );
-        let ledger = self.ledger.open(&clusters, &settings).await?;
+        let mut ledger = self.ledger.open(&clusters, &settings).await?;
+        if let Some(keeps) = dumped_keeps {
+            ledger = ledger.beside_dump(keeps);
+        }
         let aws = unmoor_aws::connect(&settings)
             .await
             .map_err(|error| match error {
@@ -178,19 +183,23 @@ impl OwnerFlags {
         }
     }
 
-    async fn sources(&self, clusters: &[Cluster]) -> Result<Vec<Arc<dyn Source>>, Failure> {
-        if self.clusters.no_kubernetes {
-            return Ok(vec![Arc::new(Fixed::default())]);
-        }
-        if self.manifests.is_empty() {
-            let source = |cluster| Arc::new(Management::new(cluster)) as Arc<dyn Source>;
-            return Ok(clusters.iter().map(source).collect());
+    async fn dump(&self) -> Result<Option<Dump>, Failure> {
+        if self.manifests.is_empty() || self.clusters.no_kubernetes {
+            return Ok(None);
         }
         // Off this thread, a wait for standard input can be interrupted.
         let (paths, now) = (self.manifests.clone(), Clock::system().now());
         let read = move || unmoor_kubernetes::read_manifests(&paths, now);
-        let owners = tokio::task::spawn_blocking(read).await??;
-        Ok(vec![Arc::new(Fixed(owners))])
+        Ok(Some(tokio::task::spawn_blocking(read).await??))
+    }
+
+    fn sources(&self, clusters: &[Cluster], dump: Option<Dump>) -> Vec<Arc<dyn Source>> {
+        let live = |cluster| Arc::new(Management::new(cluster)) as Arc<dyn Source>;
+        match dump {
+            Some(dump) => vec![Arc::new(Fixed(dump.reading))],
+            None if self.clusters.no_kubernetes => vec![Arc::new(Fixed::default())],
+            None => clusters.iter().map(live).collect(),
+        }
     }
 }
 

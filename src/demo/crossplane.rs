@@ -223,7 +223,10 @@ fn managed(member: &Member, platform: &Platform, composite: &Value) -> Value {
         _ => json!({"id": external_name, "arn": member.id}),
     };
     managed["metadata"]["labels"] = composite["metadata"]["labels"].clone();
-    managed["metadata"]["annotations"] = json!({"crossplane.io/external-name": external_name});
+    managed["metadata"]["annotations"] = json!({
+        "crossplane.io/external-name": external_name,
+        "crossplane.io/external-create-succeeded": "2026-01-01T00:00:00Z",
+    });
     managed["spec"] =
         json!({"deletionPolicy": "Delete", "managementPolicies": ["*"], "forProvider": wanted});
     managed["status"] = json!({"atProvider": observed});

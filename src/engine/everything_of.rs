@@ -6,7 +6,8 @@ use unmoor_core::{
     ClusterUid, Evidence, Gap, GapImpact, Ledger, Mark, Owner, Resource, ResourceIndex, Verdict,
     agree, name_before_suffix,
 };
-use unmoor_kinds::SNAPSHOT;
+use unmoor_kinds::{SNAPSHOT, is_store_snapshot};
+use unmoor_kubernetes::uncovered_mark;
 
 use super::{Assessment, Engine, Unconfirmed};
 
@@ -41,13 +42,7 @@ impl Engine {
                 ));
             }
         }
-        let gap = |message| Gap {
-            source: format!("--everything-of {cluster}"),
-            message,
-            account: None,
-            impact: GapImpact::Nothing,
-        };
-        messages.into_iter().map(gap).collect()
+        messages.into_iter().map(|it| gap(cluster, it)).collect()
     }
 
     /// The unmanaged disks and snapshots that the cluster's machines and clusters leave, each with why.
@@ -99,10 +94,39 @@ impl Engine {
             }
             _ => mark.cluster_name().is_some_and(|it| clusters.contains(it)),
         };
-        let (mut unconfirmed, gaps) = self.unconfirmed(&assessment.observation).await;
+        let (mut unconfirmed, mut gaps) = self.unconfirmed(&assessment.observation).await;
         unconfirmed.retain(|it| it.resource.marks.iter().any(is_its) || may_be_unrecorded(it));
+        gaps.extend(unchecked(&assessment.merged, cluster, &unconfirmed));
         (unconfirmed, gaps)
     }
+}
+
+fn gap(cluster: &ClusterUid, message: String) -> Gap {
+    Gap {
+        source: format!("--everything-of {cluster}"),
+        message,
+        account: None,
+        impact: GapImpact::Nothing,
+    }
+}
+
+/// A gap for each owner of a kind that is not covered, which nobody deleted and no tag shows.
+fn unchecked(ledger: &Ledger, cluster: &ClusterUid, found: &[Unconfirmed]) -> Vec<Gap> {
+    let shown = HashSet::<_>::from_iter(found.iter().flat_map(|it| &it.resource.marks));
+    let stacks = ledger.stacks.values();
+    let own = stacks.filter(|it| it.source.as_ref() == Some(cluster));
+    let records = own.flat_map(|it| it.owners.values());
+    let live = records.filter(|it| it.gone_at.is_none() && it.owner.deleted_at.is_none());
+    live.flat_map(|it| &it.owner.points_at)
+        .filter(|it| uncovered_mark(it).is_some_and(|mark| !shown.contains(&mark)))
+        .map(|object| {
+            let message = format!(
+                "nobody deleted its {object} ({}), and unmoor cannot see what that made; look for it in AWS",
+                object.group
+            );
+            gap(cluster, message)
+        })
+        .collect()
 }
 
 /// Whether a lone owner of a kind that is not covered made it. No ledger has such an owner, so
@@ -112,7 +136,10 @@ fn may_be_unrecorded(found: &Unconfirmed) -> bool {
         Mark::Crossplane { name, .. } => name_before_suffix(name).is_none(),
         _ => matches!(mark, Mark::Ack(_) | Mark::AckCapability(_)),
     };
-    unmoor_kinds::find(&found.resource.kind).is_none() && found.resource.marks.iter().any(is_lone)
+    let kind = &found.resource.kind;
+    unmoor_kinds::find(kind).is_none()
+        && !is_store_snapshot(kind.as_str())
+        && found.resource.marks.iter().any(is_lone)
 }
 
 /// The names of the clusters that its stacks have or had.

@@ -63,7 +63,7 @@ impl Engine {
         let mut as_before = Demand::default();
         for (scope, kinds) in aws.listed.iter().filter(|(scope, _)| is_stale(scope)) {
             let kinds = kinds.iter();
-            kinds.for_each(|kind| as_before.add(scope, kind, DemandReason::Claim));
+            kinds.for_each(|kind| as_before.add(scope, kind, DemandReason::Named));
         }
         aws.listed.retain(|scope, _| !is_stale(scope));
         aws.gaps.retain(|gap| match &gap.impact {

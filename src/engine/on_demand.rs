@@ -75,7 +75,7 @@ impl Engine {
                     let account = reader.account().clone();
                     let scope = Scope { account, region };
                     for kind in kinds {
-                        demand.add(&scope, kind, DemandReason::Claim);
+                        demand.add(&scope, kind, DemandReason::Named);
                     }
                 }
             }

@@ -3,6 +3,7 @@
 use futures::{StreamExt, stream};
 use unmoor_core::{Gap, Mark, Observation, Resource};
 use unmoor_judge::KnownMarks;
+use unmoor_kinds::is_store_snapshot;
 use unmoor_kubernetes::could_own;
 
 use super::{ACCOUNTS_AT_ONCE, Engine};
@@ -36,6 +37,9 @@ impl Engine {
                     resource
                         .marks
                         .retain(|it| !matches!(it, Mark::Keep | Mark::KeepTag(_)));
+                } else if is_store_snapshot(resource.kind.as_str()) {
+                    // It is meant to outlive the owner whose tags it has.
+                    continue;
                 }
                 let is_listed = observation.aws.has_listed(&resource.scope, &resource.kind);
                 if let Some(mark) = known.dangling(&resource).filter(|_| !is_listed).cloned() {

@@ -53,7 +53,10 @@ impl<'a> RelatedResources<'a> {
 
     /// The balancer that a record was made for. A controller made that, so it leads no further.
     pub fn destination_of(&self, record: &Resource) -> Option<&'a Resource> {
-        let target = self.find(&ResourceKey::new(&record.scope.account, record.target()?));
+        let target = self.find(&ResourceKey::new(
+            &record.scope.account,
+            record.destination()?,
+        ));
         target.filter(|it| it.origin == Origin::Controller)
     }
 
@@ -98,7 +101,7 @@ impl<'a> RelatedResources<'a> {
                     Some(self.clusters.get(&(&resource.scope, name))?.locator())
                 }));
             }
-            Origin::ForTarget => {
+            Origin::ForDestination => {
                 if let Some(target) = self.destination_of(resource) {
                     found.insert(target.locator());
                     found.extend(self.of(target));

@@ -16,6 +16,15 @@ pub struct MemoryStore {
     locks: Mutex<BTreeMap<String, Arc<Mutex<()>>>>,
 }
 
+impl From<Ledger> for MemoryStore {
+    fn from(ledger: Ledger) -> Self {
+        Self {
+            ledger: ledger.into(),
+            ..Self::default()
+        }
+    }
+}
+
 #[async_trait]
 impl Store for MemoryStore {
     fn location(&self) -> String {

@@ -85,6 +85,16 @@ impl Ledgers {
         self
     }
 
+    /// These and the keeps and the hold that a dump has of its cluster.
+    #[must_use]
+    pub fn beside_dump(self, header: Header) -> Self {
+        let keeps = MemoryStore::from(Ledger {
+            header,
+            ..Ledger::default()
+        });
+        self.beside(Arc::new(MemoryStore::default()), Arc::new(keeps))
+    }
+
     /// The ledger at a location, beside those of these clusters.
     pub async fn open(
         location: &Location,

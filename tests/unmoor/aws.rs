@@ -52,7 +52,7 @@ async fn read_with_gaps(reader: &Reader) -> Inventory {
     let mut demand = unmoor_aws::Demand::default();
     for scope in inventory.listed.keys() {
         for row in unmoor_kinds::ALL {
-            demand.add(scope, &row.kind(), unmoor_aws::DemandReason::Claim);
+            demand.add(scope, &row.kind(), unmoor_aws::DemandReason::Named);
         }
     }
     unmoor_aws::add_linked(&mut inventory, reader.read_on_demand(&demand).await);

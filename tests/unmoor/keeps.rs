@@ -202,3 +202,24 @@ fn the_key_on_a_stack_object_keeps_the_stack_through_every_write() {
         }
     });
 }
+
+#[test]
+fn a_dump_brings_the_keeps_of_its_cluster() {
+    let desk = Desk::new();
+    let vpc = desk.suspect("shop").network.vpc;
+    let owners = unmoor::demo::CrossplaneStack::new(&desk.aws.builder(), "other");
+    let write = |keeps: &str| {
+        let mut map = config_map();
+        map["data"] = json!({"keeps.v1.json": keeps});
+        let items = Vec::from_iter(owners.objects().chain([&map]));
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
+        desk.write("dump.json", &list.to_string());
+    };
+    let flags = "--manifests dump.json --ledger none";
+    write("{}");
+    assert_eq!(verdict(&desk, flags, &vpc), "suspect");
+    write(&json!({"keeps": {&vpc: {"by": "test", "at": "2026-01-01T00:00:00Z"}}}).to_string());
+    assert_eq!(verdict(&desk, flags, &vpc), "retained");
+    write("{");
+    desk.run(&format!("scan {flags}"), 1).logs("is damaged");
+}

@@ -386,7 +386,10 @@ fn everything_of_is_refused_while_the_cluster_answers_and_exits_3_while_anything
         };
         let [ours, theirs] = [(); 2].map(|()| marked("vpc.ec2.aws.upbound.io").vpc());
         let mut owner = managed(VPCS, "job-f4gwx-bqnvc", &[FINALIZER]);
-        owner["metadata"]["annotations"] = json!({"crossplane.io/external-name": ours});
+        owner["metadata"]["annotations"] = json!({
+            "crossplane.io/external-name": ours,
+            "crossplane.io/external-create-succeeded": "2026-01-01T00:00:00Z",
+        });
         owner["spec"]["forProvider"]["region"] = json!(unmoor_simulator::DEFAULT_REGION);
         server.create(&owner).await;
         desk.run("scan", 0);

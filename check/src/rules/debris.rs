@@ -16,7 +16,8 @@ pub(super) fn misattributed(inputs: &Inputs) -> Vec<Fault> {
                 first([
                     (!resource.origin.has_own_maker(), "is no debris"),
                     (
-                        resource.origin == Origin::ForTarget && resource.target() != Some(id),
+                        resource.origin == Origin::ForDestination
+                            && resource.destination() != Some(id),
                         "does not lead to its maker",
                     ),
                     (

@@ -167,6 +167,14 @@ fn fault_for_own(
             "only bears the mark of an owner that was never deleted",
         ),
         (
+            is_everything_of(proof)
+                && resource.created.is_none()
+                && cited
+                    .states()
+                    .all(|it| it.has_adopted && it.deleted_at.is_none()),
+            "was only adopted by an owner that was never deleted",
+        ),
+        (
             is_held && !inputs.is_lifted(resource, &cited.uid),
             "is held by its owner's brake",
         ),

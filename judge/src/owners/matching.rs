@@ -272,7 +272,10 @@ fn names_one(owner: &Owner, wanted: &Kind) -> bool {
 fn was_only_borrowed(known: &KnownOwner, resource: &Resource) -> bool {
     let owner = known.owner();
     let times = owner.created.zip(resource.created);
-    let is_older = times.is_some_and(|(owned, made)| owned.duration_since(made) > MAX_SKEW);
+    // The age is surer where there is one: ACK also calls adopted what it made and then found.
+    let is_older = times.map_or(owner.has_adopted, |(owned, made)| {
+        owned.duration_since(made) > MAX_SKEW
+    });
     is_older && lacks_deletion(known)
 }
 

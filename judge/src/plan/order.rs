@@ -177,9 +177,9 @@ impl<'a> Order<'a> {
         for &at in self.deletions.keys() {
             let (resource, rank) = (&graph.resources[at], self.activity(at));
             // A record is written by a controller of its balancer's cluster.
-            let target = resource.target();
-            let target = target.and_then(|id| graph.find(&resource.scope.account, id.as_str()));
-            let resource = &graph.resources[target.unwrap_or(at)];
+            let balancer = resource.destination();
+            let balancer = balancer.and_then(|id| graph.find(&resource.scope.account, id.as_str()));
+            let resource = &graph.resources[balancer.unwrap_or(at)];
             if rank < Activity::Machine && resource.origin != Origin::Controller {
                 continue;
             }

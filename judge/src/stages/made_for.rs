@@ -22,7 +22,7 @@ pub(crate) fn judge(
         let mut facts = owner_facts::of(inputs, index, stacks);
         let maker = match &resource.origin {
             Origin::ForMachine(machine) => Some(&machine.id),
-            Origin::ForTarget => resource.target(),
+            Origin::ForDestination => resource.destination(),
             _ => resource.network.as_ref(),
         };
         if let Some(maker) = maker.and_then(|id| graph.find(&resource.scope.account, id.as_str())) {
@@ -35,7 +35,7 @@ pub(crate) fn judge(
         {
             leaked_interfaces::add_facts(inputs, findings, clusters, index, machine, &mut facts);
         } else if let Some(stack) = inputs.history.left_in(resource)
-            && resource.origin == Origin::ForTarget
+            && resource.origin == Origin::ForDestination
             && !facts.is_attributed()
         {
             facts.suspect(Doubt::MakerLost);

@@ -217,7 +217,7 @@ fn what_was_made_for_a_vpc_follows_it() {
 fn a_record_follows_the_balancer_that_it_was_made_for_and_goes_first() {
     let mut world = World::network();
     world.manage("shop", balancer("front", "vpc"));
-    let record = |id| role(id).with(|it| it.origin = Origin::ForTarget);
+    let record = |id| role(id).with(|it| it.origin = Origin::ForDestination);
     world.add(record("www").with(|it| it.link(unmoor_core::Relation::Needs, "front")));
     world.add(record("elsewhere"));
     assert_eq!(world.verdict("arn:www"), Owned);

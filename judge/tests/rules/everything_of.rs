@@ -1,6 +1,6 @@
 //! The end of a throwaway management cluster.
 
-use unmoor_core::Verdict::{Owned, Retained, Suspect};
+use unmoor_core::Verdict::{Orphaned, Owned, Retained, Suspect};
 use unmoor_core::{Basis, Kind, Mark, OwnerBrake, OwnerRole, Refusal, Resource};
 use unmoor_judge::{Selector, select};
 
@@ -121,6 +121,19 @@ fn it_leaves_what_is_older_than_an_owner_that_nobody_deleted() {
     end(&mut world);
     assert_eq!(world.verdict("adopted"), Suspect);
     assert_eq!(world.collect(), ["vpc"]);
+}
+
+#[test]
+fn an_owners_word_that_it_adopted_counts_only_where_there_is_no_age() {
+    for (has_age, expected) in [(false, Suspect), (true, Orphaned)] {
+        let mut world = World::network();
+        let owner = world.owner("vpc");
+        owner.has_adopted = true;
+        let created = *owner.created.get_or_insert(jiff::Timestamp::UNIX_EPOCH);
+        world.resource("vpc").created = has_age.then_some(created);
+        end(&mut world);
+        assert_eq!(world.verdict("vpc"), expected);
+    }
 }
 
 #[test]

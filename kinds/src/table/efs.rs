@@ -45,8 +45,8 @@ pub const FILE_SYSTEM: &AwsKind = &AwsKind {
         "It stays while it is one end of a replication, a PersistentVolume names it, or it has a \
          mount target or access point that stays. The CSI driver's access points go with it.",
         "While it is retained as data, the mount targets whose owners were deleted stay only if \
-         it has clients, its policy lets in another account, or a function, a [setting or an IAM \
-         policy](#settings-and-iam-policies) names it, so that its VPC can go. Keep it to keep them for good.",
+         it has clients, its policy lets in another account, or a function, a live object, a [setting \
+         or an IAM policy](#settings-and-iam-policies) names it, so that its VPC can go. Keep it to keep them for good.",
     ],
     ..AwsKind::new(
         "elasticfilesystem:file-system",

@@ -31,7 +31,7 @@ const fn cache(name: &'static str, start: &'static [&'static str], about: &'stat
 /// Replication groups.
 pub const CACHE_REPLICATION_GROUP: &AwsKind = &AwsKind {
     // A snapshot may bear its cache's tags, and is no leftover.
-    arn_types: &["elasticache:replicationgroup", "elasticache:snapshot"],
+    arn_types: &["elasticache:replicationgroup"],
     gone: &[Is("ReplicationGroupNotFoundFault")],
     busy: &[Is("InvalidReplicationGroupState")],
     name_fields: &["replicationGroupId", "replicationGroupID"],
@@ -81,10 +81,7 @@ pub const CACHE_CLUSTER: &AwsKind = &AwsKind {
 
 /// Serverless caches.
 pub const SERVERLESS_CACHE: &AwsKind = &AwsKind {
-    arn_types: &[
-        "elasticache:serverlesscache",
-        "elasticache:serverlesscachesnapshot",
-    ],
+    arn_types: &["elasticache:serverlesscache"],
     gone: &[Is("ServerlessCacheNotFoundFault")],
     busy: &[Is("InvalidServerlessCacheStateFault")],
     name_fields: &["serverlessCacheName"],

@@ -63,7 +63,7 @@ pub const FUNCTION: &AwsKind = &AwsKind {
          deleted, they and its role wait up to 45 minutes for Lambda to remove the interfaces.",
         "An environment that is encrypted with your own key can be read only with `kms:Decrypt` \
          on that key, which unmoor's IAM policies do not grant. Until you grant it, the function \
-         counts as a user of all that an environment can name, in every region.",
+         counts as a user of every store of data, in every region.",
     ],
     ..AwsKind::new(
         "lambda:function",

@@ -47,7 +47,8 @@ pub const ROLE: &AwsKind = &AwsKind {
         "It stays if it may change the policy of a key whose account may not. A key that denies \
          unmoor `kms:GetKeyPolicy` cannot show that.",
         "One that trusts an account, a role or a user also stays for a bucket's policy, an IAM \
-         policy or a [setting](#settings-and-iam-policies) that names it.",
+         policy or a [setting](#settings-and-iam-policies) that names it, and while a bucket's \
+         policy cannot be read.",
         "One that trusts any other service [stays for 400 days](codes.md#blockers) after its last \
          use, or until you end that trust. So does one that trusts ECS, since anything may start \
          a task there.",

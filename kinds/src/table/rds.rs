@@ -24,7 +24,7 @@ const fn rds(name: &'static str, start: &'static [&'static str], about: &'static
 /// Database instances.
 pub const DB_INSTANCE: &AwsKind = &AwsKind {
     // Its backups bear its tags, and are no leftovers.
-    arn_types: &["rds:db", "rds:snapshot", "rds:auto-backup"],
+    arn_types: &["rds:db", "rds:auto-backup"],
     content: Content::Data,
     data: "databases",
     minutes_to_delete: 40,
@@ -100,7 +100,7 @@ pub const DB_INSTANCE: &AwsKind = &AwsKind {
 
 /// Database clusters.
 pub const DB_CLUSTER: &AwsKind = &AwsKind {
-    arn_types: &["rds:cluster-snapshot", "rds:cluster-auto-backup"],
+    arn_types: &["rds:cluster-auto-backup"],
     content: Content::Data,
     data: "databases",
     minutes_to_delete: 40,

@@ -22,7 +22,7 @@ Examples:
 /// The keep goes into the ledger and into every cluster that is named, and the command fails unless
 /// all of them take it. It needs no AWS credentials.
 ///
-/// The id may be an EC2 id, a Node's provider id or any ARN of the resource, also a log group's
+/// The id may be an EC2 id, an `aws://` provider id or any ARN of the resource, also a log group's
 /// with `:*`, a role's without its path or a secret's without its suffix. Every scan lists the
 /// keeps that fit nothing it read.
 #[derive(Args, Debug)]

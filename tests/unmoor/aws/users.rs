@@ -230,7 +230,9 @@ fn publish(make: &Builder, zone: &str, name: &str, host: &str, owner: &str) -> S
 /// The balancer whose debris a record is.
 async fn maker(aws: &Simulator, record: &str) -> Option<String> {
     let inventory = read(&reader(aws).await).await;
-    find(&inventory, record).target().map(ToString::to_string)
+    find(&inventory, record)
+        .destination()
+        .map(ToString::to_string)
 }
 
 #[tokio::test(start_paused = true)]

@@ -113,13 +113,7 @@ async fn what_a_lone_owner_of_a_kind_that_is_not_covered_made_remains() {
         marked.tagged_only(&arn);
         arn
     });
-    let report = world.pass.scan(&[]).await.unwrap();
-
-    let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
-    world.pass.engine.policy.take_everything_of(uid.into());
-    let names = [Selector::EverythingOf(uid.into())];
-    let report = world.pass.scan(&names).await.unwrap();
+    let report = scan_after_end(&mut world).await;
     let remaining = report.unconfirmed.iter().map(|it| it.id.as_str());
     assert_eq!(Vec::from_iter(remaining), [lone.as_str()]);
 }
@@ -158,4 +152,66 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_of_its_clusters_re
     assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), left);
     left.iter().for_each(|id| world.aws.vanish(id));
     assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), [].into());
+}
+
+/// A scan of all that the management cluster owned, once it has ended.
+async fn scan_after_end(world: &mut World) -> Report {
+    let report = world.pass.scan(&[]).await.unwrap();
+    let uid = report.coverage.clusters[0].as_str();
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.policy.take_everything_of(uid.into());
+    let names = [Selector::EverythingOf(uid.into())];
+    world.pass.scan(&names).await.unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_providers_final_snapshot_remains_of_a_job_and_is_no_leftover_otherwise() {
+    let mut world = World::new().await;
+    let composite = world.eu.composite["metadata"]["name"].as_str().unwrap();
+    let name = format!("{composite}-x7k2p");
+    let tags = [
+        ("crossplane-kind", "instance.rds.aws.upbound.io"),
+        ("crossplane-name", &name),
+    ];
+    let [last, ..] = ["last", "unmoor-final-a", "rds:a-2026-01-01"].map(|name| {
+        let arn = format!("arn:aws:rds:{DEFAULT_REGION}:{DEFAULT_ACCOUNT}:snapshot:{name}");
+        world.build.tagged(tags).tagged_only(&arn);
+        arn
+    });
+    assert!(world.pass.scan(&[]).await.unwrap().unconfirmed.is_empty());
+    let report = scan_after_end(&mut world).await;
+    let remaining = report.unconfirmed.iter().map(|it| it.id.as_str());
+    assert_eq!(Vec::from_iter(remaining), [last.as_str()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_composed_owner_whose_resource_nothing_can_show_is_a_gap() {
+    let mut world = World::new().await;
+    let group = serde_json::json!({"apiVersion": "iam.aws.upbound.io/v1beta1", "kind": "Group", "name": "admins"});
+    let composed = world.eu.composite["spec"]["resourceRefs"].as_array_mut();
+    composed.unwrap().push(group);
+    world.cluster.apply([&world.eu.composite]);
+    let gaps = scan_after_end(&mut world).await.gaps;
+    assert!(
+        gaps.len() == 1 && gaps[0].message.contains("Group admins"),
+        "{gaps:?}"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_vpc_that_a_job_only_adopted_is_not_its_own() {
+    let mut world = World::new().await;
+    let owner = world
+        .eu
+        .managed
+        .iter_mut()
+        .find(|it| it["kind"] == "VPC")
+        .unwrap();
+    let annotations = owner["metadata"]["annotations"].as_object_mut().unwrap();
+    annotations.remove("crossplane.io/external-create-succeeded");
+    world.cluster.apply([&*owner]);
+    let report = scan_after_end(&mut world).await;
+    let network = &world.eu.platform.network;
+    assert_eq!(verdict(&report, &network.private[0]), Verdict::Orphaned);
+    assert_eq!(verdict(&report, &network.vpc), Verdict::Suspect);
 }

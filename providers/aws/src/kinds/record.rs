@@ -78,7 +78,7 @@ fn describe(aws: &Session, sets: &RecordSets, (item, txts): &Entry<'_>) -> Resul
         let leads_to_server = matches!(item.r#type(), RrType::A | RrType::Aaaa | RrType::Cname);
         record.set_hosts(leads_to_server.then(|| name_of(item)));
     } else {
-        record.origin = Origin::ForTarget;
+        record.origin = Origin::ForDestination;
         record.add_detail(OWNER, txts.iter().filter_map(|txt| owner_in(txt)));
         record.add_detail(LEADS_TO, hosts_of(item));
     }

@@ -24,7 +24,7 @@ pub enum DemandReason {
     /// A mark or a neighbour. Without the permission, the report goes on showing only that.
     Hint,
     /// An owner or the ledger names one, so a listing that fails is a gap.
-    Claim,
+    Named,
 }
 
 /// The kinds to list in each scope.
@@ -35,7 +35,7 @@ impl Demand {
     /// Asks for a kind with the rest of its group, unless it is always listed.
     pub fn add(&mut self, scope: &Scope, kind: &Kind, reason: DemandReason) {
         // A keep on its zone protects a record that an owner names.
-        if *kind == RECORD && reason == DemandReason::Claim {
+        if *kind == RECORD && reason == DemandReason::Named {
             self.add(scope, &ZONE.kind(), reason);
         }
         let group = unmoor_kinds::find(kind).map(|row| row.listed);

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use aws_sdk_resourcegroupstagging::types::ResourceTagMapping;
 use unmoor_core::{Arn, Gap, GapImpact, Mark, Region, Resource};
-use unmoor_kinds::{AwsKind, Listed};
+use unmoor_kinds::{AwsKind, Listed, is_store_snapshot};
 
 use super::Reader;
 use crate::api::session::Session;
 use crate::error::Result;
+use crate::kinds::support::rds_elasticache::FINAL;
 use crate::spec::describe::Describe;
 use crate::tagging_api;
 
@@ -43,6 +44,14 @@ pub(crate) async fn of_on_demand_kinds(aws: &Session) -> Result<Vec<Resource>> {
 fn describe(aws: &Session, tagged: &ResourceTagMapping) -> Option<Resource> {
     let id = tagged.resource_arn()?;
     let (kind, name) = kind_and_name(Arn::parse(id)?);
+    // unmoor's own final snapshots are never reported, and nor are those that AWS takes and expires.
+    if is_store_snapshot(&kind)
+        && [FINAL, "automatic.", "rds:"]
+            .iter()
+            .any(|it| name.starts_with(it))
+    {
+        return None;
+    }
     let mut rows = unmoor_kinds::ALL.iter();
     let kind = match rows.find(|row| arn_types(row).any(|it| it == kind)) {
         Some(row) if row.listed == Listed::Always => return None,

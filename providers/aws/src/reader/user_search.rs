@@ -1,6 +1,7 @@
 //! Makes the reads that could protect some resources, and gives each resource its users.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use futures::future::join_all;
 use hashbrown::HashMap;
@@ -131,7 +132,11 @@ impl UserSearch {
         rows: BTreeSet<usize>,
         reader: &Reader,
     ) -> Vec<Outcome> {
-        let aws = reader.sessions().in_region(region);
+        let aws = match region.filter(|it| !reader.regions().contains(it)) {
+            // Its clients are not kept: those of every region of every account would add up.
+            Some(far) => Arc::new(reader.sessions().in_region(None).reading_in(far.clone())),
+            None => reader.sessions().in_region(region),
+        };
         let clusters = self.query.listed.get(&aws.scope).cloned().flatten();
         let cluster_names = OnceCell::new_with(clusters.map(Ok));
         let context = Context {

@@ -1,7 +1,7 @@
 //! The buckets whose policies let in a role. A new role of the same name would not be let in.
 
 use super::buckets;
-use super::finder::{Finder, RunsIn};
+use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::{bucket, role};
@@ -10,17 +10,12 @@ use crate::policy_document;
 /// It takes a call for each bucket. The users of any other role show in the service that it trusts.
 pub(super) const FINDER: Finder = Finder {
     protects_once: |it| it.has_detail(role::ASSUMABLE),
-    runs_in: RunsIn::Account,
     ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
 async fn find(aws: &Session) -> Result<Vec<Reference>> {
-    let mut found = Vec::new();
-    for (region, names) in buckets::by_region(aws).await? {
-        let aws = &aws.reading_in(region.as_str().into());
-        found.extend(gather(names.into_iter().map(|name| of_bucket(aws, name))).await?);
-    }
-    Ok(found)
+    let names = buckets::in_region(aws).await?;
+    gather(names.into_iter().map(|name| of_bucket(aws, name))).await
 }
 
 async fn of_bucket(aws: &Session, name: String) -> Result<Vec<Reference>> {

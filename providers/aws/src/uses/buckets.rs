@@ -18,7 +18,7 @@ pub(super) const LOGS_AND_REPLICAS: Finder = Finder {
 };
 
 /// The names of the account's buckets, by region.
-pub(super) async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {
+async fn by_region(aws: &Session) -> Result<BTreeMap<String, Vec<String>>> {
     let mut names = BTreeMap::<_, Vec<_>>::new();
     for item in bucket::everywhere(aws, None).await? {
         names

@@ -34,8 +34,10 @@ pub(super) const MOUNTED: &[&AwsKind] =
 /// What else a program reaches, attaches or launches into.
 const OTHERS: &[&AwsKind] = &[
     kind::ADDRESS,
+    kind::CERTIFICATE,
     kind::CLASSIC_LOAD_BALANCER,
     kind::KEY_ALIAS,
+    kind::LAUNCH_TEMPLATE,
     kind::LOAD_BALANCER,
     kind::LOG_GROUP,
     kind::SECURITY_GROUP,
@@ -43,12 +45,14 @@ const OTHERS: &[&AwsKind] = &[
     kind::SUBNET,
     kind::TARGET_GROUP,
     kind::VOLUME,
+    kind::ZONE,
 ];
 
 /// Whether a program could rely on it, with only a setting to show for that.
 pub(super) fn can_name(resource: &Resource) -> bool {
     let lists = [NAMED, SERVERS, MOUNTED, OTHERS];
     lists.iter().any(|it| is_among(&resource.kind, it))
+        || (resource.kind == kind::INTERFACE && !resource.origin.has_own_maker())
         || !resource.hosts.is_empty()
         || resource.has_detail(role::ASSUMABLE)
 }

@@ -83,6 +83,7 @@ fn named_in(spec: &SpotFleetLaunchSpecification) -> Vec<Spelling> {
             .filter_map(|it| it.ebs()?.kms_key_id().map(Spelling::key)),
     );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Spelling::id)));
+    named.extend(launch::named_in_user_data(spec.user_data()));
     for interface in spec.network_interfaces() {
         named.extend(interface.groups().iter().map(|it| Spelling::id(it)));
         named.extend(subnets(interface.subnet_id()));

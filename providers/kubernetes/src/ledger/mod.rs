@@ -18,6 +18,7 @@ use unmoor_core::{Ledger, StackId};
 
 use self::definition::API_VERSION;
 pub use self::keeps::ClusterKeeps;
+pub(crate) use self::keeps::dumped_keeps;
 use self::layout::{Contents, ContentsBuilder, HEADER, is_object_name};
 use crate::cluster::CONCURRENT_REQUESTS;
 use crate::discovery::CRDS;

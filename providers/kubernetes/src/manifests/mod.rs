@@ -11,10 +11,12 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use unmoor_core::ledger::Header;
 use unmoor_core::{Completeness, ObjectName, OwnerListing, OwnerSearch, SourceReading};
 
 use crate::Error;
 use crate::discovery::Crd;
+use crate::ledger::dumped_keeps;
 use crate::listing_builder::ListingBuilder;
 use crate::object::{Object, object_name};
 use crate::packed::Packed;
@@ -25,18 +27,29 @@ use crate::workloads::add_dumped;
 /// What messages call a dump.
 const ORIGIN: &str = "manifests";
 
+/// What a dump holds.
+#[derive(Debug)]
+pub struct Dump {
+    /// Its owners, and what its other objects name.
+    pub reading: SourceReading,
+    /// The cluster's keeps and hold, if it has their ConfigMap.
+    pub keeps: Option<Header>,
+}
+
 /// Reads files, folders and, for `-`, standard input as one dump of one cluster, which is as old
 /// as its oldest file.
 ///
 /// A dump that is cut short, empty or without an owner is refused, and so is a file of over
 /// 256 MiB, over 100 levels of nesting, or aliases that expand it to over a million values more
 /// than it has bytes.
-pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<SourceReading, Error> {
+pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<Dump, Error> {
     let (mut objects, mut saved_at) = (Vec::new(), now);
     for path in paths {
         objects.extend(documents::objects_in(path, &mut saved_at)?);
     }
     let coverage = DumpCoverage::of(objects.iter().map(|it| &it.name));
+    let objects = newest_of_each(objects);
+    let keeps = dumped_keeps(&objects)?;
     let found = read_packed(objects, Some(coverage), saved_at);
     let mut listings = found.listings.iter();
     if found.gaps.is_empty() && listings.all(|it| it.owners.is_empty() && it.not_covered.is_empty())
@@ -49,7 +62,10 @@ pub fn read_manifests(paths: &[PathBuf], now: Timestamp) -> Result<SourceReading
                 .to_owned(),
         });
     }
-    Ok(found)
+    Ok(Dump {
+        reading: found,
+        keeps,
+    })
 }
 
 /// Reads objects that are already in memory as all that one cluster holds.
@@ -58,15 +74,14 @@ pub fn read_objects(
     now: Timestamp,
 ) -> SourceReading {
     let objects = objects.into_iter().map(|it| Packed::new(it.borrow()));
-    read_packed(objects.collect(), None, now)
+    read_packed(newest_of_each(objects.collect()), None, now)
 }
 
 fn read_packed(
-    objects: Vec<Packed>,
+    objects: BTreeMap<ObjectName, Packed>,
     coverage: Option<DumpCoverage>,
     now: Timestamp,
 ) -> SourceReading {
-    let objects = newest_of_each(objects);
     let readers = readers_of(&objects);
     let kube_system = objects.get(&object_name("", "Namespace", None, "kube-system"));
     let kube_system: Value = kube_system

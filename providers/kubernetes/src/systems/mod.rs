@@ -30,7 +30,7 @@ mod route53;
 #[cfg(test)]
 mod tests;
 
-use unmoor_core::{Kind, Mark};
+use unmoor_core::{Kind, Mark, ObjectName};
 
 pub(crate) use api_kind::ApiKind;
 pub(crate) use aws::instance_in;
@@ -114,6 +114,16 @@ pub fn could_own(resource: &str, mark: &Mark) -> bool {
         Mark::Ack(_) | Mark::AckCapability(_) => ack::service(group).is_some(),
         _ => false,
     }
+}
+
+/// The mark that a managed resource writes, if it is of an AWS kind that unmoor does not cover.
+pub fn uncovered_mark(object: &ObjectName) -> Option<Mark> {
+    let is_uncovered = |family: aws::Family| {
+        family.service(&object.group).is_some()
+            && mapping::find(family, &object.group, &object.kind).is_none()
+    };
+    let mut families = [aws::Family::Upjet, aws::Family::Community].into_iter();
+    families.any(is_uncovered).then(|| crossplane::mark(object))
 }
 
 /// Whether a group is Kubernetes' own or an owner system's, and so has no kind in lower case.

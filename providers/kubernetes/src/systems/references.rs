@@ -55,6 +55,17 @@ impl Referrer {
         )
     }
 
+    /// The resource of an owner that a live object protects. One in a namespace may mean what has none.
+    pub(super) fn of_owner(object: &Object, owner: &ObjectName) -> Option<Box<Self>> {
+        let cluster_wide = ObjectName {
+            namespace: None,
+            ..owner.clone()
+        };
+        let mentions = [owner.clone(), cluster_wide].map(|it| Mention::Owner(it.into()));
+        let is_live = object.metadata.deletion_timestamp.is_none();
+        Self::new(object, mentions.into(), Vec::new()).filter(|_| is_live)
+    }
+
     /// The ECR repositories of these images, which a live object runs.
     pub(super) fn by_images(object: &Object, images: &[&str]) -> Option<Box<Self>> {
         let live = images

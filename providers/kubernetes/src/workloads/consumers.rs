@@ -12,7 +12,15 @@ use crate::list_request::ListRequest;
 use crate::object::{Metadata, object_name};
 use crate::systems::ApiKind;
 
-const OF_BALANCERS: &[&AwsKind] = &[ADDRESS, CERTIFICATE, CLASSIC_LOAD_BALANCER, LOAD_BALANCER];
+const OF_BALANCERS: &[&AwsKind] = &[
+    ADDRESS,
+    CERTIFICATE,
+    CLASSIC_LOAD_BALANCER,
+    LOAD_BALANCER,
+    SECURITY_GROUP,
+    SUBNET,
+    TARGET_GROUP,
+];
 const OF_NODES: &[&AwsKind] = &[
     INSTANCE_PROFILE,
     KEY,
@@ -24,8 +32,8 @@ const OF_NODES: &[&AwsKind] = &[
 ];
 #[rustfmt::skip]
 const OF_PODS: &[&AwsKind] = &[
-    BUCKET, CACHE_CLUSTER, CACHE_REPLICATION_GROUP, DB_CLUSTER, DB_INSTANCE, DB_PROXY, FUNCTION,
-    KEY, QUEUE, REPOSITORY, SECRET, SERVERLESS_CACHE, TABLE, TOPIC,
+    BUCKET, CACHE_CLUSTER, CACHE_REPLICATION_GROUP, DB_CLUSTER, DB_INSTANCE, DB_PROXY, FILE_SYSTEM,
+    FUNCTION, KEY, MOUNT_TARGET, QUEUE, REPOSITORY, SECRET, SERVERLESS_CACHE, TABLE, TOPIC,
 ];
 
 /// A kind of object that names resources.

@@ -14,21 +14,17 @@ use crate::systems::{fields_in, texts_in};
 
 /// It repeats a spec, with the tags that are no references.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// The fields that hold a bare name.
-const NAME_FIELDS: [(&str, &AwsKind); 3] = [
-    ("instanceProfile", INSTANCE_PROFILE),
-    ("role", ROLE),
-    ("targetGroupName", TARGET_GROUP),
-];
+/// The fields at the top of a spec or a status that hold a bare name.
+const NAME_FIELDS: [(&str, &AwsKind); 2] = [("instanceProfile", INSTANCE_PROFILE), ("role", ROLE)];
 /// How the annotations end in which the load balancer controller takes a list of ids or names.
 const NAME_LISTS: [(&str, &AwsKind); 2] =
     [("security-groups", SECURITY_GROUP), ("subnets", SUBNET)];
 /// The fields whose texts are a program's settings.
-const SETTINGS: [&str; 7] = [
-    "args", "command", "nameOrID", "nfs", "objects", "triggers", "value",
-];
+const SETTINGS: [&str; 5] = ["args", "command", "nfs", "objects", "triggers"];
 /// The fields in which a pod names a ConfigMap.
 const CONFIG_MAP_FIELDS: [&str; 3] = ["configMap", "configMapKeyRef", "configMapRef"];
+/// Every pod mounts this one, so reading it would take a request for each namespace.
+const CLUSTER_CERTIFICATE: &str = "kube-root-ca.crt";
 
 /// What an object names in its annotations, its spec or its status.
 pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
@@ -44,6 +40,10 @@ pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
         for (_, kind) in NAME_LISTS.iter().filter(|(end, _)| key.ends_with(end)) {
             found.extend(text.split(',').map(|it| kind.mention(it.trim())));
         }
+    }
+    // A snapshot does not need the volume that it was taken of.
+    if let Some(source) = object.spec().value["source"]["volumeHandle"].as_str() {
+        found.remove(&Mention::Id(source.into()));
     }
     found
 }
@@ -61,20 +61,31 @@ pub(super) fn of_settings(settings: &BTreeMap<String, String>) -> BTreeSet<Menti
 pub(super) fn config_maps_of(object: &Object) -> impl Iterator<Item = &str> {
     let fields = fields_in(object.spec().value).into_iter();
     let named = fields.filter(|(key, _)| CONFIG_MAP_FIELDS.contains(key));
-    named.filter_map(|(_, it)| it["name"].as_str())
+    let names = named.filter_map(|(_, it)| it["name"].as_str());
+    names.filter(|it| is_object_name(it) && *it != CLUSTER_CERTIFICATE)
+}
+
+/// Whether a ConfigMap can have this name. A workflow may have a placeholder there.
+fn is_object_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || ".-".contains(c);
+    name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
 }
 
 fn in_fields(section: &Value) -> Vec<Mention> {
-    let mut found = Vec::new();
+    let named = |kind: &AwsKind, value: &Value| value.as_str().map(|it| kind.mention(it));
+    let at_top = NAME_FIELDS.iter();
+    let mut found = Vec::from_iter(at_top.filter_map(|(key, kind)| named(kind, &section[key])));
     for (key, value) in fields_in(section) {
-        for (_, kind) in NAME_FIELDS.iter().filter(|(field, _)| *field == key) {
-            found.extend(value.as_str().map(|it| kind.mention(it)));
-        }
         match key {
-            "extract" | "remoteRef" => {
-                found.extend(value["key"].as_str().map(|it| SECRET.mention(it)))
+            "env" | "parameters" => {
+                let all = value.as_array().into_iter().flatten();
+                let values = all.filter_map(|it| it["value"].as_str());
+                found.extend(values.flat_map(in_setting));
             }
+            "extract" | "remoteRef" => found.extend(named(SECRET, &value["key"])),
             "find" => found.push(Mention::Prefix(SECRET.kind(), searched_prefix(value))),
+            "nameOrID" => found.extend(unmoor_kinds::ALL.iter().filter_map(|it| named(it, value))),
+            "targetGroupName" => found.extend(named(TARGET_GROUP, value)),
             _ if SETTINGS.contains(&key) => {
                 found.extend(texts_in(value).into_iter().flat_map(in_setting));
             }
@@ -148,6 +159,49 @@ mod tests {
         let found = named(annotations, json!({}));
         assert!(found.contains(&SECURITY_GROUP.mention("office")));
         assert!(found.contains(&TARGET_GROUP.mention("legacy")));
+    }
+
+    #[test]
+    fn the_objects_of_add_ons_name_what_they_need_and_no_more() {
+        let objects = "- objectName: prod/db\n  objectType: secretsmanager";
+        let class = named(json!({}), json!({"parameters": {"objects": objects}}));
+        assert!(class.contains(&Mention::BareName("prod/db".into())));
+        let adoption = named(json!({}), json!({"aws": {"nameOrID": "orders"}}));
+        assert!(adoption.contains(&unmoor_kinds::DB_INSTANCE.mention("orders")));
+        for (field, id, count) in [
+            ("snapshotHandle", "snap-0a1b2c3d", 1),
+            ("volumeHandle", "vol-0a1b2c3d", 0),
+        ] {
+            assert_eq!(
+                named(json!({}), json!({"source": {field: id}})).len(),
+                count
+            );
+        }
+    }
+
+    #[test]
+    fn a_label_or_a_toleration_names_nothing() {
+        let pod = json!({"nodeSelector": {"role": "worker"}, "tolerations": [{"value": "ci"}]});
+        assert_eq!(
+            named(json!({}), json!({"template": {"spec": pod}})),
+            [].into()
+        );
+    }
+
+    #[test]
+    fn only_a_config_map_that_can_exist_and_hold_settings_is_asked_for() {
+        let names = [
+            "app.v2",
+            "{{inputs.parameters.map}}",
+            "../secrets/a",
+            "..",
+            "",
+            CLUSTER_CERTIFICATE,
+        ];
+        let volumes = names.map(|name| json!({"configMap": {"name": name}}));
+        let object = json!({"metadata": {"name": "it"}, "spec": {"volumes": volumes}});
+        let object = serde_json::from_value(object).unwrap();
+        assert_eq!(Vec::from_iter(config_maps_of(&object)), ["app.v2"]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use serde_json::Value;
 use unmoor_core::{ObjectName, References};
 
 use super::consumers::{self, AWS_AUTH, CONFIG_MAP, Consumer, STORAGE_CLASS};
@@ -42,16 +43,18 @@ impl Consumer {
     }
 }
 
-/// Whether it is being deleted, or is a Pod or a Job that has run.
+/// Whether it is being deleted, or is a Pod, a Job or an adoption that has run.
 fn has_ended(object: &Object) -> bool {
     let status = object.status().value;
     let mut conditions = status["conditions"].as_array().into_iter().flatten();
+    let is_end = |condition: &Value| match condition["type"].as_str() {
+        Some("ACK.Adopted") => true,
+        Some("Complete" | "Failed") => status["startTime"].is_string(),
+        _ => false,
+    };
     object.metadata.deletion_timestamp.is_some()
         || matches!(status["phase"].as_str(), Some("Succeeded" | "Failed"))
-        || (status["startTime"].is_string()
-            && conditions.any(|it| {
-                it["status"] == "True" && matches!(it["type"].as_str(), Some("Complete" | "Failed"))
-            }))
+        || conditions.any(|it| it["status"] == "True" && is_end(it))
 }
 
 pub(super) fn aws_auth() -> ObjectName {
@@ -81,6 +84,31 @@ pub(crate) fn add_dumped(objects: &BTreeMap<ObjectName, Packed>, to: &mut Refere
             Some(Ok(object)) => kind.add_key_values(&object, to),
             Some(Err(_)) => kind.miss(to),
             None => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_job_or_an_adoption_ends_with_its_condition() {
+        for (condition, holds, expected) in [
+            ("Complete", "True", true),
+            ("ACK.Adopted", "True", true),
+            ("ACK.Adopted", "False", false),
+            ("Suspended", "True", false),
+        ] {
+            let conditions = [json!({"type": condition, "status": holds})];
+            let status = json!({"startTime": "2026-01-01T00:00:00Z", "conditions": conditions});
+            let object = json!({"metadata": {"name": "it"}, "status": status});
+            assert_eq!(
+                has_ended(&serde_json::from_value(object).unwrap()),
+                expected
+            );
         }
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn draft(object: &Object, role: OwnerRole) -> Result<OwnerDraft, Malf
     Ok(draft)
 }
 
-pub(super) fn mark(object: &ObjectName) -> Mark {
+pub(in crate::systems) fn mark(object: &ObjectName) -> Mark {
     Mark::Crossplane {
         kind: format!("{}.{}", object.kind, object.group).to_lowercase(),
         name: object.name.clone(),
@@ -94,6 +94,8 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
             unplaced = Some(resource);
         }
         let tried = object.annotation("crossplane.io/external-create-pending");
+        let made = object.annotation("crossplane.io/external-create-succeeded");
+        owner.has_adopted = name.is_some() && tried.or(made).is_none();
         let basis = match (tried, name) {
             (Some(_), None) => Basis::Status,
             _ => Basis::Spec,

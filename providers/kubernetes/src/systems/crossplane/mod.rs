@@ -16,6 +16,7 @@ pub(super) use composite::SYSTEM as COMPOSITES;
 pub(crate) use composite::categories_by_shape;
 pub(crate) use events::DeletionEvents;
 pub(super) use hosted::SYSTEM as HOSTED;
+pub(super) use managed::mark;
 pub(super) use upjet::SYSTEM as UPJET;
 
 use super::owner_draft::qualified;

@@ -6,7 +6,7 @@ use unmoor_core::OwnerRole;
 use super::{COMPOSITE_LABEL, follow_parent_scope, stack_by_labels};
 use crate::object::Object;
 use crate::section::Malformed;
-use crate::systems::{ApiKind, Fact, KindReader, OwnerDraft, ParsedObject, Purpose};
+use crate::systems::{ApiKind, Fact, KindReader, OwnerDraft, ParsedObject, Purpose, Referrer};
 
 const USAGE_GROUPS: [&str; 2] = ["apiextensions.crossplane.io", "protection.crossplane.io"];
 
@@ -47,10 +47,15 @@ fn read_usage(object: &Object) -> Result<ParsedObject, Malformed> {
     let of = object.spec().section("of")?;
     let (group, _) = (of.text("apiVersion")?.and_then(|it| it.split_once('/'))).unwrap_or_default();
     let kind = of.text("kind")?.unwrap_or_default();
-    let fact = of.references("resourceRef")?.pop().map(|reference| {
+    let used = of.references("resourceRef")?.pop().map(|reference| {
         let mut used = reference.object(object.namespace());
         (used.group, used.kind) = (group.to_owned(), kind.to_owned());
-        Fact::Used(Box::new((used, object.name())))
+        used
     });
-    Ok(ParsedObject::new(draft(object), fact))
+    let referrer = used.as_ref().and_then(|it| Referrer::of_owner(object, it));
+    let fact = used.map(|used| Fact::Used(Box::new((used, object.name()))));
+    Ok(ParsedObject {
+        referrer,
+        ..ParsedObject::new(draft(object), fact)
+    })
 }

@@ -83,7 +83,11 @@ fn a_dump_must_show_the_instance_of_a_deleted_object_or_that_it_is_gone() {
         let list = json!({"apiVersion": "v1", "kind": "List", "items": objects, "metadata": {}});
         std::fs::write(&file, list.to_string()).unwrap();
         let found = read_manifests(&[file.path().into()], Timestamp::UNIX_EPOCH).unwrap();
-        found.gaps.iter().any(|it| it.message.contains("kro"))
+        found
+            .reading
+            .gaps
+            .iter()
+            .any(|it| it.message.contains("kro"))
     };
     assert!(lacks_it(&[vpc()]));
     assert!(!lacks_it(&[vpc(), instance()]));

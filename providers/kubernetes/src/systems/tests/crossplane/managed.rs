@@ -298,3 +298,13 @@ fn a_community_nodegroup_without_its_cluster_s_name_leaves_nodegroups_unknown() 
         impact
     );
 }
+
+#[test]
+fn an_owner_has_adopted_what_it_never_set_out_to_create() {
+    let named = || annotated(vpc(), "crossplane.io/external-name", "vpc-1");
+    assert!(owner(&[named()]).has_adopted);
+    for step in ["pending", "succeeded"] {
+        let key = format!("crossplane.io/external-create-{step}");
+        assert!(!owner(&[annotated(named(), &key, DELETED)]).has_adopted);
+    }
+}

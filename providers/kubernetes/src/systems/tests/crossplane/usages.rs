@@ -47,3 +47,17 @@ fn another_providers_resource_joins_its_stack_once_it_is_deleted() {
     let deleted = with(grant, json!({"metadata": {"deletionTimestamp": DELETED}}));
     assert_eq!(owner(&[deleted]).stack.name, "web");
 }
+
+#[test]
+fn a_live_usage_names_the_resource_of_the_owner_that_it_protects() {
+    let live = usage("team/guard", &vpc());
+    let deleted = with(
+        live.clone(),
+        json!({"metadata": {"deletionTimestamp": DELETED}}),
+    );
+    for (usage, count) in [(live, 1), (deleted, 0)] {
+        let listing = read(&[vpc(), usage]).listings.remove(0);
+        let users = listing.references.to_resource_of(&listing.owners[0].object);
+        assert_eq!(users.len(), count);
+    }
+}
