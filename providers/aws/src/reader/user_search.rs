@@ -144,6 +144,7 @@ impl UserSearch {
             cache: RegionCache { cluster_names },
             templates: Templates::new(reader.numbered_templates()),
             functions: OnceCell::new(),
+            records: OnceCell::new(),
             query: &self.query,
         };
         let reads: Vec<_> = rows.iter().map(|&row| (ALL[row].find)(&context)).collect();

@@ -45,8 +45,8 @@ async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
     let wanted = context.wanted(kind::ZONE).iter();
     let children = gather(wanted.map(|id| Child::read(aws, id))).await?;
     let (mut found, mut undelegated) = (Vec::new(), Vec::from_iter(&children));
-    for sets in RecordSets::all(aws).await? {
-        for (item, _) in record::entries(&sets) {
+    for sets in context.record_sets().await? {
+        for (item, _) in record::entries(sets) {
             let mut named = targets(item);
             named.extend(served_bucket(aws, item));
             named.push(Spelling::Id(aws.zone_arn(&sets.zone)));

@@ -17,6 +17,7 @@ use crate::api::session::Session;
 use crate::concurrent::gather;
 use crate::error::Result;
 use crate::kinds::function;
+use crate::kinds::support::record_sets::RecordSets;
 use crate::spec::{IDS_IN_A_CALL, RegionCache, Spec, Which};
 
 type Find = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<Vec<Reference>>>;
@@ -98,6 +99,7 @@ pub(crate) struct Context<'a> {
     pub cache: RegionCache,
     pub templates: Templates<'a>,
     pub functions: OnceCell<Result<Vec<FunctionConfiguration>>>,
+    pub records: OnceCell<Result<Vec<RecordSets>>>,
     pub query: &'a Query,
 }
 
@@ -115,6 +117,12 @@ impl Context<'_> {
     /// Every version of every function here.
     pub async fn function_versions(&self) -> Result<&[FunctionConfiguration]> {
         let read = self.functions.get_or_init(|| function::versions(&self.aws));
+        read.await.as_deref().map_err(Clone::clone)
+    }
+
+    /// The DNS records of every zone.
+    pub async fn record_sets(&self) -> Result<&[RecordSets]> {
+        let read = self.records.get_or_init(|| RecordSets::all(&self.aws));
         read.await.as_deref().map_err(Clone::clone)
     }
 

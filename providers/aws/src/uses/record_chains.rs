@@ -21,15 +21,15 @@ pub(super) const FINDER: Finder = Finder {
 struct Index<'a>(HashMap<String, Vec<(&'a RecordSets, &'a ResourceRecordSet)>>);
 
 async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
-    let zones = RecordSets::all(&context.aws).await?;
+    let zones = context.record_sets().await?;
     let mut index = Index(HashMap::new());
-    for sets in &zones {
+    for sets in zones {
         for item in &sets.records {
             index.0.entry(name_of(item)).or_default().push((sets, item));
         }
     }
     let mut found = Vec::new();
-    for sets in &zones {
+    for sets in zones {
         for (item, _) in record::entries(sets) {
             let mut needed = index.delegations_to(&sets.domain);
             for host in hosts_in(item) {
