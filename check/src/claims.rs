@@ -1,7 +1,7 @@
 //! The claims of some owners, by the resources that they fit.
 
 use hashbrown::HashMap;
-use unmoor_core::{Basis, Claim, Kind, Mark, Owner, Resource, Target, agree};
+use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, agree};
 
 /// The ways in which an owner can name a resource.
 #[derive(PartialEq, Eq, Hash)]
@@ -13,7 +13,7 @@ enum Key<'a> {
 }
 
 /// One claim, and the owner that makes it.
-pub(crate) type Claimant<'a> = (&'a Owner, &'a Claim);
+pub(crate) type Claimant<'a> = (&'a Owner, &'a OwnerClaim);
 
 pub(crate) struct Claims<'a>(HashMap<Key<'a>, Vec<Claimant<'a>>>);
 
@@ -54,7 +54,7 @@ impl<'a> Claims<'a> {
     }
 }
 
-fn keys<'a>(owner: &'a Owner, claim: &'a Claim) -> Vec<Key<'a>> {
+fn keys<'a>(owner: &'a Owner, claim: &'a OwnerClaim) -> Vec<Key<'a>> {
     let names_any = || {
         owner
             .claims

@@ -9,7 +9,7 @@ use crate::{Kind, Mark, ResourceId};
 /// Something that an owner names, and how far that counts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Claim {
+pub struct OwnerClaim {
     /// What it names.
     pub target: Target,
     /// How far that counts.

@@ -44,7 +44,7 @@ mod workloads;
 pub use action::{Action, Outcome};
 pub use arn::Arn;
 pub use brake::Brake;
-pub use claim::{Basis, Claim, Target};
+pub use claim::{Basis, OwnerClaim, Target};
 pub use cluster_address::ClusterAddress;
 pub use display_time::DisplayTime;
 pub use doubt::Doubt;

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AccountId, Claim, ClusterFacts, ClusterUid, Mark, OwnerBrake, PartKeys, Region, ResourceId,
-    StackId, Uid,
+    AccountId, ClusterFacts, ClusterUid, Mark, OwnerBrake, OwnerClaim, PartKeys, Region,
+    ResourceId, StackId, Uid,
 };
 
 /// One object, reduced to what the judge needs. It holds nothing that changes on a mere resync.
@@ -47,7 +47,7 @@ pub struct Owner {
     pub region: Option<Region>,
     /// What it names in AWS.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub claims: Vec<Claim>,
+    pub claims: Vec<OwnerClaim>,
     /// Once it is deleted, the part that it manages, if its parent's listing would show that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Box<PartKeys>>,

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use unmoor_core::{
-    Activity, Basis, Claim, Mark, Origin, Owner, OwnerBrake, Relation, Resource, Target,
+    Activity, Basis, Mark, Origin, Owner, OwnerBrake, OwnerClaim, Relation, Resource, Target,
 };
 
 use super::fault::{Fault, first, for_each_deletion, for_each_loss};
@@ -107,7 +107,7 @@ pub(super) fn is_kept<'a>(inputs: &Inputs<'a>, resource: &'a Resource) -> bool {
 }
 
 /// Whether it is certain that a claim by id is about this resource, and not an earlier one.
-fn is_no_namesake(owner: &Owner, claim: &Claim, resource: &Resource) -> bool {
+fn is_no_namesake(owner: &Owner, claim: &OwnerClaim, resource: &Resource) -> bool {
     let is_older = resource.created.is_some() && resource.created <= owner.created;
     match &claim.target {
         _ if !resource.id.is_arn() => true,

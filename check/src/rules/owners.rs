@@ -1,6 +1,6 @@
 //! Nothing goes that a live object names, or that an owner of it holds by a brake.
 
-use unmoor_core::{Basis, Claim, Mark, Origin, Owner, OwnerBrake, OwnerSearch, Resource};
+use unmoor_core::{Basis, Mark, Origin, Owner, OwnerBrake, OwnerClaim, OwnerSearch, Resource};
 
 use super::fault::{Fault, first, for_each_deletion, for_each_loss};
 use crate::claims::may_work_where;
@@ -55,7 +55,7 @@ fn is_live(owner: &Owner) -> bool {
 
 /// Whether a live object names it without owning it.
 pub(super) fn is_referred_to<'a>(inputs: &Inputs<'a>, resource: &'a Resource) -> bool {
-    let refers = |owner: &Owner, claim: &Claim| match claim.basis {
+    let refers = |owner: &Owner, claim: &OwnerClaim| match claim.basis {
         Basis::Reference | Basis::Part => true,
         Basis::IfMarked | Basis::IfClusterTag => {
             !owner.marks.iter().any(|it| resource.marks.contains(it))
@@ -90,7 +90,7 @@ pub(super) fn is_imported<'a>(inputs: &Inputs<'a>, resource: &'a Resource) -> bo
 }
 
 /// Whether an owner that exists has a brake on a resource that it names by an id no other can have.
-fn has_brake_on(inputs: &Inputs, owner: &Owner, claim: &Claim, resource: &Resource) -> bool {
+fn has_brake_on(inputs: &Inputs, owner: &Owner, claim: &OwnerClaim, resource: &Resource) -> bool {
     let is_gone = inputs
         .recorded
         .get(&owner.uid)

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use unmoor_core::ledger::OwnerRecord;
-use unmoor_core::{Basis, Claim, Mark, Owner, Resource, Target};
+use unmoor_core::{Basis, Mark, Owner, OwnerClaim, Resource, Target};
 
 use crate::inputs::Inputs;
 
@@ -32,7 +32,7 @@ pub(super) fn owns(
         matches!(it.basis, Basis::Status | Basis::Spec)
             && it.target.named_kind() == Some(&resource.kind)
     });
-    let fits = |claim: &Claim| match &claim.target {
+    let fits = |claim: &OwnerClaim| match &claim.target {
         Target::Id { id, .. } => *id == resource.id && is_same(),
         Target::Name { kind, name } => {
             *kind == resource.kind
@@ -45,7 +45,7 @@ pub(super) fn owns(
         }
         Target::AllMarked(mark) => bears(mark),
     };
-    let is_confirmed = |claim: &Claim| match claim.basis {
+    let is_confirmed = |claim: &OwnerClaim| match claim.basis {
         Basis::Status => true,
         Basis::IfMarked => marks().any(Mark::names_an_owner),
         Basis::Spec | Basis::IfClusterTag => marks().next().is_some(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{LastState, OwnerRecord};
-use crate::{Basis, Claim, Identities, Owner};
+use crate::{Basis, Identities, Owner, OwnerClaim};
 
 impl OwnerRecord {
     pub(super) fn new(owner: Arc<Owner>, seen_at: Timestamp) -> Self {
@@ -93,7 +93,7 @@ pub(super) fn with_history(mut seen: Owner, before: &Owner) -> Owner {
     // A claim that was replaced by another of its kind was given up on purpose.
     let named = seen.claims.iter().filter_map(|c| c.target.named_kind());
     let named: BTreeSet<_> = named.cloned().collect();
-    let is_lost = |claim: &&Claim| {
+    let is_lost = |claim: &&OwnerClaim| {
         claim
             .target
             .named_kind()

@@ -7,7 +7,7 @@ use super::index::{KnownOwners, OwnerIndex};
 use super::known::KnownOwner;
 use super::namesakes::{is_namesake, made_after};
 use super::succession::MAX_SKEW;
-use unmoor_core::{Basis, Claim, Kind, Mark, Owner, Resource, Target, agree};
+use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, agree};
 
 /// One owner that has to do with a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub(crate) enum MatchKind {
     Part,
 }
 
-type Claimants<'a> = Vec<(OwnerIndex, &'a Claim)>;
+type Claimants<'a> = Vec<(OwnerIndex, &'a OwnerClaim)>;
 
 /// The claims of all owners, indexed by what they name.
 pub(crate) struct Claims<'a> {
@@ -79,7 +79,7 @@ impl<'a> Claims<'a> {
         claims
     }
 
-    fn add(&mut self, index: OwnerIndex, known: &KnownOwner<'a>, claim: &'a Claim) {
+    fn add(&mut self, index: OwnerIndex, known: &KnownOwner<'a>, claim: &'a OwnerClaim) {
         if claim.basis == Basis::Hosted || (claim.basis == Basis::Reference && !known.is_live()) {
             return;
         }
@@ -151,7 +151,12 @@ impl<'a> Claims<'a> {
         })
     }
 
-    fn named(&self, index: OwnerIndex, claim: &Claim, resource: &Resource) -> Option<OwnerMatch> {
+    fn named(
+        &self,
+        index: OwnerIndex,
+        claim: &OwnerClaim,
+        resource: &Resource,
+    ) -> Option<OwnerMatch> {
         let known = &self.owners[index];
         let by_id = matches!(claim.target, Target::Id { .. });
         let here = works_where(known, resource);
@@ -200,7 +205,7 @@ impl<'a> Claims<'a> {
     fn marked_alone(
         &self,
         index: OwnerIndex,
-        claim: &Claim,
+        claim: &OwnerClaim,
         sole: bool,
         resource: &Resource,
     ) -> Option<OwnerMatch> {

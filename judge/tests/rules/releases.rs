@@ -2,7 +2,8 @@
 
 use jiff::SignedDuration;
 use unmoor_core::{
-    Action, Basis, Claim, Completeness, GapImpact, Kind, OwnerBrake, OwnerRole, PartKeys, Target,
+    Action, Basis, Completeness, GapImpact, Kind, OwnerBrake, OwnerClaim, OwnerRole, PartKeys,
+    Target,
 };
 use unmoor_judge::PlanScope;
 
@@ -161,7 +162,7 @@ fn a_helm_release_that_names_its_cluster_waits_for_it_in_any_stack() {
     let target = Target::OneMarked { kind };
     let claims = vec![
         by_name(world.resource("arn:host"), basis),
-        Claim { target, basis },
+        OwnerClaim { target, basis },
     ];
     world.object("shop", "chart", OwnerRole::Managing).claims = claims;
     world.delete("chart");
@@ -268,7 +269,7 @@ fn a_helm_release_that_cannot_name_its_cluster_waits_for_any_in_its_stack_or_net
     );
     let chart = world.object("shop", "chart", OwnerRole::Managing);
     (chart.account, chart.region) = (None, None);
-    chart.claims.push(Claim { target, basis });
+    chart.claims.push(OwnerClaim { target, basis });
     world.delete("chart");
     world.wait(GRACE);
 

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 use unmoor_core::{
-    Arn, Basis, Claim, Completeness, Mention, ObjectName, Owner, OwnerListing, OwnerRole,
+    Arn, Basis, Completeness, Mention, ObjectName, Owner, OwnerClaim, OwnerListing, OwnerRole,
     StackName, Target,
 };
 use unmoor_kinds::{
@@ -79,7 +79,7 @@ pub(super) fn refer_to_own_bucket(listing: &mut OwnerListing, name: String, buck
         .add_mention(&state, BUCKET.mention(bucket));
 }
 
-fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec<Claim> {
+fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec<OwnerClaim> {
     let own = OWN
         .iter()
         .filter_map(|key| recognise(attributes[*key].as_str()?));
@@ -94,10 +94,10 @@ fn claims(block: &Block, attributes: &Value, fields: &[(&AwsKind, &str)]) -> Vec
     });
     let referred = by_id.chain(by_name).map(|it| (it, Basis::Reference));
 
-    let mut claims: Vec<Claim> = Vec::new();
+    let mut claims: Vec<OwnerClaim> = Vec::new();
     for (target, basis) in own.map(|it| (it, Basis::Spec)).chain(referred) {
         if !is_among(&target, &claims) {
-            claims.push(Claim { target, basis });
+            claims.push(OwnerClaim { target, basis });
         }
     }
     claims
@@ -123,7 +123,7 @@ fn mapping(attributes: &Value) -> Option<Target> {
 
 /// Only repeats of the first and the last are dropped, which are the usual ones. Others do no
 /// harm, and a data source may list thousands of ids.
-fn is_among(target: &Target, claims: &[Claim]) -> bool {
+fn is_among(target: &Target, claims: &[OwnerClaim]) -> bool {
     let mut ends = claims.first().into_iter().chain(claims.last());
     ends.any(|it| it.target == *target)
 }

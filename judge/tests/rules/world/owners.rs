@@ -3,39 +3,39 @@
 use std::sync::Arc;
 
 use unmoor_core::{
-    Basis, Claim, Mark, ObjectName, OwnedCluster, Owner, OwnerBrake, OwnerRole, Parent, Resource,
-    StackName, Target,
+    Basis, Mark, ObjectName, OwnedCluster, Owner, OwnerBrake, OwnerClaim, OwnerRole, Parent,
+    Resource, StackName, Target,
 };
 
 use super::{GRACE, World};
 use crate::aws::*;
 
-pub fn by_id(resource: &Resource, basis: Basis) -> Claim {
+pub fn by_id(resource: &Resource, basis: Basis) -> OwnerClaim {
     let target = Target::Id {
         kind: resource.kind.clone(),
         id: resource.id.clone(),
         identity: None,
     };
-    Claim { target, basis }
+    OwnerClaim { target, basis }
 }
 
 /// A status that also holds the resource's unique id.
-pub fn by_identity(resource: &Resource) -> Claim {
+pub fn by_identity(resource: &Resource) -> OwnerClaim {
     let target = Target::Id {
         kind: resource.kind.clone(),
         id: resource.id.clone(),
         identity: resource.identity.clone(),
     };
     let basis = Basis::Status;
-    Claim { target, basis }
+    OwnerClaim { target, basis }
 }
 
-pub fn by_name(resource: &Resource, basis: Basis) -> Claim {
+pub fn by_name(resource: &Resource, basis: Basis) -> OwnerClaim {
     let target = Target::Name {
         kind: resource.kind.clone(),
         name: resource.name.clone().unwrap(),
     };
-    Claim { target, basis }
+    OwnerClaim { target, basis }
 }
 
 pub fn orphan_policy() -> OwnerBrake {
@@ -94,7 +94,7 @@ impl World {
             name: owner.object.name.clone(),
         };
         let target = Target::OneMarked { kind };
-        owner.claims = vec![by_id(&resource, basis), Claim { target, basis }];
+        owner.claims = vec![by_id(&resource, basis), OwnerClaim { target, basis }];
         owner.marks.push(mark.clone());
         owner.account = Some(resource.scope.account.clone());
         owner.region.clone_from(&resource.scope.region);
@@ -120,7 +120,7 @@ impl World {
         let Resource { kind, marks, .. } = self.resource(id).clone();
         let (target, basis) = (Target::OneMarked { kind }, Basis::Status);
         let owner = self.object(uid, uid, OwnerRole::Managing);
-        (owner.claims, owner.marks) = (vec![Claim { target, basis }], marks);
+        (owner.claims, owner.marks) = (vec![OwnerClaim { target, basis }], marks);
     }
 
     /// Adds a VPC and the owner of a self-managed Cluster API cluster in it.
@@ -130,7 +130,7 @@ impl World {
         let owner = self.adopt(uid, network, Basis::IfMarked);
         owner.marks.push(mark.clone());
         let (target, basis) = (Target::AllMarked(mark), Basis::Spec);
-        owner.claims.push(Claim { target, basis });
+        owner.claims.push(OwnerClaim { target, basis });
         let (facts, network) = (facts(name), Some(network.into()));
         owner.cluster = Some(Box::new(OwnedCluster { facts, network }));
     }

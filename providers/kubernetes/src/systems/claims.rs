@@ -1,6 +1,6 @@
 //! Adds claims and references to an owner.
 
-use unmoor_core::{Basis, Claim, Gap, GapImpact, Kind, Owner, Target};
+use unmoor_core::{Basis, Gap, GapImpact, Kind, Owner, OwnerClaim, Target};
 
 use super::aws;
 use super::references::texts_in;
@@ -34,7 +34,7 @@ pub(super) fn claim(owner: &mut Owner, basis: Basis, targets: impl IntoIterator<
     for target in targets {
         let mut known = owner.claims.iter().filter(|claim| claim.target == target);
         if !known.any(|claim| claim.basis == basis || basis == Basis::Reference) {
-            owner.claims.push(Claim { target, basis });
+            owner.claims.push(OwnerClaim { target, basis });
         }
     }
 }
