@@ -8,9 +8,7 @@ use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
 use crate::config::regions::global_region;
 use crate::kinds::prelude::*;
-use crate::kinds::support::record_sets::{
-    RECORDS, RecordSets, ZONES, hosts_of, title_of, values_of,
-};
+use crate::kinds::support::record_sets::{RECORDS, ZONES, hosts_of, title_of, values_of};
 use crate::kinds::{bucket, record, zone};
 use crate::metrics::{self, Metric};
 
