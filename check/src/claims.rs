@@ -1,7 +1,7 @@
 //! The claims of some owners, by the resources that they fit.
 
 use hashbrown::HashMap;
-use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, agree};
+use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, may_be_equal};
 
 /// The ways in which an owner can name a resource.
 #[derive(PartialEq, Eq, Hash)]
@@ -76,5 +76,5 @@ fn keys<'a>(owner: &'a Owner, claim: &'a OwnerClaim) -> Vec<Key<'a>> {
 /// False only if the owner says that it works in another account or region.
 pub(crate) fn may_work_where(owner: &Owner, resource: &Resource) -> bool {
     owner.account.iter().all(|it| *it == resource.scope.account)
-        && agree(&owner.region, &resource.scope.region)
+        && may_be_equal(&owner.region, &resource.scope.region)
 }

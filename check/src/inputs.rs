@@ -223,7 +223,7 @@ impl<'a> Inputs<'a> {
     /// Whether neither this plan nor AWS removes it.
     pub fn stays(&self, resource: &'a Resource) -> bool {
         let mut wholes = self.with_wholes(resource);
-        wholes.all(|it| it.state != State::Vanishing) && self.removal_of(resource).is_none()
+        wholes.all(|it| it.state != State::DeletingUnproven) && self.removal_of(resource).is_none()
     }
 
     /// The steps that delete something which was observed.

@@ -28,10 +28,21 @@ impl Brake {
     pub fn voids_proof(&self) -> bool {
         match self {
             Self::Owner(_, brake) => brake.voids_proof(),
-            _ => !matches!(
-                self,
-                Self::Data(_) | Self::NotEmpty | Self::OwnInfrastructure
-            ),
+            Self::KeepTag(_) | Self::KeptBy(_) | Self::NeededByKept(_) => true,
+            Self::Data(_) | Self::NotEmpty | Self::OwnInfrastructure => false,
+        }
+    }
+
+    /// The brake on what a resource with this one needs. A keep names that resource, so that it
+    /// can be found and lifted.
+    #[must_use]
+    pub fn on_needs_of(&self, resource: &ResourceId) -> Self {
+        match self {
+            Self::Owner(_, brake) if !brake.voids_proof() => self.clone(),
+            Self::Owner(..) | Self::KeepTag(_) | Self::KeptBy(_) | Self::NeededByKept(_) => {
+                Self::NeededByKept(resource.clone())
+            }
+            Self::Data(_) | Self::NotEmpty | Self::OwnInfrastructure => self.clone(),
         }
     }
 

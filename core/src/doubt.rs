@@ -18,7 +18,7 @@ pub enum Doubt {
     /// This owner has gone, and the state in which it went has not been read yet.
     LastStateUnread(String),
     /// This owner lost its controller's finalizer before it was deleted.
-    Dropped(String),
+    LostFinalizer(String),
     /// This owner's claim cannot give proof.
     WeakClaim(String),
     /// This deleted owner names it, and neither a status nor a mark bears that out.
@@ -36,7 +36,7 @@ pub enum Doubt {
     /// It bears this cluster's name, but lies outside its VPC or was not made within its life.
     Stray(String),
     /// It bears this cluster's name, but not the signature of any of its controllers.
-    Unsigned(String),
+    LacksControllerTags(String),
     /// Its owner was deleted, but it now bears this mark of another owner or manager.
     TakenOver(Mark),
     /// It is idle and unmarked, and holds this leftover.
@@ -53,12 +53,12 @@ pub enum Doubt {
 
 impl Doubt {
     /// Whether it is a sign that someone wants the resource, so that age does not let it go.
-    pub fn is_dispute(&self) -> bool {
+    pub fn shows_wanted(&self) -> bool {
         matches!(
             self,
             Self::Unobserved(_)
                 | Self::LastStateUnread(_)
-                | Self::Dropped(_)
+                | Self::LostFinalizer(_)
                 | Self::NamedOnly(_)
                 | Self::Rescued(_)
                 | Self::Voided
@@ -81,7 +81,7 @@ impl Doubt {
             Self::Vanished(_) => "owner-vanished",
             Self::LastStateLost(..) => "last-state-lost",
             Self::LastStateUnread(_) => "last-state-unread",
-            Self::Dropped(_) => "owner-dropped",
+            Self::LostFinalizer(_) => "owner-dropped",
             Self::WeakClaim(_) => "weak-claim",
             Self::NamedOnly(_) => "named-only",
             Self::Unobserved(_) => "cluster-unobserved",
@@ -89,7 +89,7 @@ impl Doubt {
             Self::StillWanted(_) => "root-live",
             Self::Duplicate(_) => "duplicate",
             Self::Stray(_) => "stray",
-            Self::Unsigned(_) => "no-signature",
+            Self::LacksControllerTags(_) => "no-signature",
             Self::TakenOver(_) => "taken-over",
             Self::IdleHolder(_) => "idle-holder",
             Self::Leak(..) => "leak",
@@ -115,7 +115,7 @@ impl fmt::Display for Doubt {
                 f,
                 "{owner} is gone, and its last state could not be read: the next run asks again"
             ),
-            Self::Dropped(owner) => write!(
+            Self::LostFinalizer(owner) => write!(
                 f,
                 "{owner} lost its controller's finalizer before it was seen being deleted"
             ),
@@ -162,7 +162,7 @@ impl fmt::Display for Doubt {
                 "its tags name cluster {cluster}, but it lies outside that cluster's VPC or may \
                  not have been made within its life"
             ),
-            Self::Unsigned(cluster) => write!(
+            Self::LacksControllerTags(cluster) => write!(
                 f,
                 "its tags name cluster {cluster}, but do not show that a controller there made it"
             ),

@@ -27,7 +27,7 @@ pub struct Finding {
     /// The listed cluster, machine or network that it was made for, and that needs it while it stays.
     pub made_for: Option<ResourceIndex>,
     /// The signs that someone still wants it.
-    pub disputes: Box<[Doubt]>,
+    pub signs_wanted: Box<[Doubt]>,
     /// The live objects that refer to it, or manage a part of it.
     pub referrers: Box<[String]>,
     /// A kind of object that could refer to it, and that could not be read.
@@ -82,6 +82,6 @@ impl Finding {
 
     /// Whether it is a suspect that no approval lets go.
     pub fn is_beyond_approval(&self) -> bool {
-        self.verdict == Verdict::Suspect && self.disputes.iter().any(Doubt::bars_approval)
+        self.verdict == Verdict::Suspect && self.signs_wanted.iter().any(Doubt::bars_approval)
     }
 }

@@ -47,7 +47,7 @@ impl<'a> Graph<'a> {
         }
         for (user, to) in needs {
             links.extend(beside(to, user).map(|from| match resources[from].activity {
-                Activity::Passive => (from, Relation::Holds, to),
+                Activity::Passive => (from, Relation::BlocksDeletionOf, to),
                 _ => (from, Relation::Needs, to),
             }));
         }
@@ -133,7 +133,12 @@ impl<'a> Graph<'a> {
     /// Something that works needs its parts. A VPC does not need its main route table: only the
     /// subnets that use it do.
     pub fn needs(&self, user: ResourceIndex) -> impl Iterator<Item = ResourceIndex> {
-        let relations = [Relation::PartOf, Relation::Holds, Relation::Needs].into_iter();
+        let relations = [
+            Relation::PartOf,
+            Relation::BlocksDeletionOf,
+            Relation::Needs,
+        ]
+        .into_iter();
         let used = relations.flat_map(move |relation| self.targets(user, relation));
         let parts = (!self.is_passive(user)).then(|| self.sources(user, Relation::PartOf));
         used.chain(parts.into_iter().flatten())

@@ -177,12 +177,12 @@ pub struct Scope {
 impl Scope {
     /// Whether something in one scope could use something in the other.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.account == other.account && agree(&self.region, &other.region)
+        self.account == other.account && may_be_equal(&self.region, &other.region)
     }
 }
 
 /// False only when both values are known and differ.
-pub fn agree<T: PartialEq>(left: &Option<T>, right: &Option<T>) -> bool {
+pub fn may_be_equal<T: PartialEq>(left: &Option<T>, right: &Option<T>) -> bool {
     match (left, right) {
         (Some(left), Some(right)) => left == right,
         _ => true,

@@ -55,7 +55,7 @@ pub use graph::Graph;
 pub use id_parsing::unquoted;
 pub use ids::{
     AccountId, ClusterUid, Identities, Kind, Region, ResourceId, ResourceKey, Scope, StackId, Uid,
-    agree,
+    may_be_equal,
 };
 pub use index::{ResourceIndex, StepIndex};
 pub use judgement::{

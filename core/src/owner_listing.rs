@@ -37,9 +37,9 @@ pub struct OwnerListing {
     pub owners: Vec<Arc<Owner>>,
     /// Objects as far as their controller's Events describe them, each with the time at which it
     /// requested the deletion.
-    pub announced: Vec<Owner>,
+    pub from_events: Vec<Owner>,
     /// The resource version that each of those had then, where its Event tells.
-    pub announced_versions: BTreeMap<Uid, u64>,
+    pub event_versions: BTreeMap<Uid, u64>,
     /// The objects whose role is `NotCovered`. They are reported, and never judged or recorded.
     pub not_covered: Vec<Owner>,
     /// What live objects of any kind refer to, beyond the claims of `owners`.
@@ -71,8 +71,8 @@ impl OwnerListing {
             owners: owners.into_iter().map(Arc::new).collect(),
             versions: Versions::new(),
             replay: Replay::default(),
-            announced: Vec::new(),
-            announced_versions: BTreeMap::new(),
+            from_events: Vec::new(),
+            event_versions: BTreeMap::new(),
             not_covered: Vec::new(),
             references: References::default(),
             forbidden: BTreeSet::new(),
@@ -148,9 +148,8 @@ impl OwnerListing {
 
     /// Takes over from an earlier listing of its cluster what only a full read or a replay tells.
     pub fn inherit(&mut self, earlier: &Self) {
-        self.announced.clone_from(&earlier.announced);
-        self.announced_versions
-            .clone_from(&earlier.announced_versions);
+        self.from_events.clone_from(&earlier.from_events);
+        self.event_versions.clone_from(&earlier.event_versions);
         self.replay.clone_from(&earlier.replay);
         // A restore of etcd brings owners back.
         let present: HashSet<_> = self.owners.iter().map(|owner| &owner.uid).collect();

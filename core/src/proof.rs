@@ -30,7 +30,7 @@ pub enum ProofKind {
         root: String,
     },
     /// This owner is gone, and an Event says that its controller requested the deletion.
-    Announced(String),
+    DeletionEvent(String),
     /// AWS is deleting it or, with a reason, has failed to.
     AwsDeleting(Option<String>),
     /// CloudTrail shows that AWS accepted its deletion.
@@ -79,7 +79,7 @@ impl Proof {
         match self.kind {
             ProofKind::OwnerDeleted(_) => "deletion-witnessed",
             ProofKind::RootDeleted { .. } => "root-deleted",
-            ProofKind::Announced(_) => "deletion-announced",
+            ProofKind::DeletionEvent(_) => "deletion-announced",
             ProofKind::AwsDeleting(None) => "aws-deleting",
             ProofKind::AwsDeleting(Some(_)) => "aws-delete-failed",
             ProofKind::Trail { .. } => "cloudtrail",
@@ -101,7 +101,7 @@ impl fmt::Display for Proof {
             ProofKind::RootDeleted { owner, root } => {
                 write!(f, "{owner} went with {root}, which was deleted at {at}")
             }
-            ProofKind::Announced(owner) => {
+            ProofKind::DeletionEvent(owner) => {
                 write!(
                     f,
                     "the controller of {owner} requested its deletion at {at}"

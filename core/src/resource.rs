@@ -213,12 +213,12 @@ impl Resource {
         let came_loose = self.activity != Activity::Passive && fresh.activity == Activity::Passive;
         if !came_loose {
             let lasting =
-                |link: &Link| !matches!(link.relation, Relation::Names | Relation::Serves);
+                |link: &Link| !matches!(link.relation, Relation::RuleRefersTo | Relation::Serves);
             fresh.links.extend(self.links.drain(..).filter(lasting));
             fresh.links.sort();
             fresh.links.dedup();
-            if self.state == State::Vanishing {
-                fresh.state = State::Vanishing;
+            if self.state == State::DeletingUnproven {
+                fresh.state = State::DeletingUnproven;
             }
             if self.is_in_warm_pool {
                 fresh.mark_in_warm_pool();
@@ -291,18 +291,18 @@ pub enum Relation {
     /// It goes with the target and is never deleted alone: an instance's primary interface.
     PartOf,
     /// It needs the target, which cannot go while it exists: AWS would refuse, or it would have
-    /// to be edited. A subnet holds its VPC and its route table; a role holds its policies.
-    Holds,
+    /// to be edited. So a subnet *holds* its VPC and its route table, and a role its policies.
+    BlocksDeletionOf,
     /// It needs the target in order to work, though AWS would let the target go: a nodegroup
     /// needs its role, a route table the gateways on its routes.
     Needs,
     /// One of its rules names the target, which cannot go until that rule is revoked.
-    Names,
+    RuleRefersTo,
     /// The target is registered with it, healthy or not. That may be a bare address.
     Serves,
     /// AWS tries to delete it together with the target, and leaves it if it is held: the group
     /// that EKS makes for a cluster.
-    SweptBy,
+    DeletedWith,
     /// It is a role that the bearers of this issuer's tokens may assume. The target is no resource
     /// but the issuer, as [`ClusterFacts::issuer`] spells it, or [`crate::OWN_PODS`].
     Trusts,
@@ -329,7 +329,7 @@ pub enum State {
     Present,
     /// It will be gone shortly with no further call: a NAT gateway that is `deleting`, or the
     /// interface of a deleted balancer. This proves nothing.
-    Vanishing,
+    DeletingUnproven,
     /// AWS says that someone asked for its deletion, which may yet fail. This is proof.
     Deleting,
     /// AWS tried to delete it and gave up, for this reason. This is proof.
@@ -346,7 +346,7 @@ pub enum Content {
     Data,
     /// Data, of which a snapshot is taken first: a volume, or the disks of a machine that is
     /// stopped or has a data disk.
-    Copyable,
+    SnapshotFirst,
     /// The objects in a bucket or the images in a repository. They go only if its owner also said
     /// that it may be emptied.
     Objects,
@@ -359,7 +359,7 @@ pub enum Origin {
     Provisioned,
     /// Controllers make this kind, but it lacks the signature of one. People write a cluster's tag
     /// too, so that makes it at most a suspect.
-    Unsigned,
+    LacksControllerTags,
     /// It bears the whole signature of a cluster's controller or of EKS, and so can be debris.
     Controller,
     /// It is an unattached interface that was made for this machine, and follows it.

@@ -80,7 +80,9 @@ pub fn regions_of_users<'a>(
     counts: impl Fn(ResourceIndex) -> bool,
 ) -> BTreeSet<&'a Region> {
     let resources = graph.resources;
-    let ways = graph.sources(role, Relation::Holds).chain([role]);
+    let ways = graph
+        .sources(role, Relation::BlocksDeletionOf)
+        .chain([role]);
     ways.flat_map(|way| graph.sources(way, Relation::Needs))
         .filter(|&user| counts(user))
         .filter_map(|user| resources[user].scope.region.as_ref())

@@ -34,7 +34,7 @@ pub(crate) fn add(inputs: &Inputs, resource: &Resource, facts: &mut Facts) {
 
 fn proof_by_status(inputs: &Inputs, resource: &Resource) -> Option<Proof> {
     let failure = match &resource.state {
-        State::Present | State::Vanishing => return None,
+        State::Present | State::DeletingUnproven => return None,
         State::Deleting => None,
         State::DeleteFailed(reason) => Some(reason.clone()),
     };

@@ -18,7 +18,7 @@ pub(crate) struct Facts {
     /// The proofs that the mark of another owner or manager voids.
     pub voided_proofs: Vec<Arc<Proof>>,
     /// The signs that someone still wants it.
-    pub disputes: Vec<Doubt>,
+    pub signs_wanted: Vec<Doubt>,
     /// When the youngest owner that named it, and is no longer live, was made.
     pub last_claimed: Option<Timestamp>,
     /// The brake that one of its own owners puts on it.
@@ -40,7 +40,7 @@ impl Default for Facts {
             evidence: Vec::new(),
             proofs: Vec::new(),
             voided_proofs: Vec::new(),
-            disputes: Vec::new(),
+            signs_wanted: Vec::new(),
             last_claimed: None,
             brake: None,
             may_be_emptied: false,
@@ -74,8 +74,8 @@ impl Facts {
 
     pub fn suspect(&mut self, doubt: Doubt) {
         self.presume(Verdict::Suspect, Cause::Doubt);
-        self.disputes
-            .extend(doubt.is_dispute().then(|| doubt.clone()));
+        self.signs_wanted
+            .extend(doubt.shows_wanted().then(|| doubt.clone()));
         self.evidence.push(Evidence::Doubt(doubt));
     }
 
@@ -95,10 +95,11 @@ impl Facts {
     }
 
     /// Takes the signs that someone wants another resource, which this one is tied to.
-    pub fn share_disputes(&mut self, other: &Finding) {
-        let disputes = other.disputes.iter().cloned();
-        self.evidence.extend(disputes.clone().map(Evidence::Doubt));
-        self.disputes.extend(disputes);
+    pub fn share_signs_wanted(&mut self, other: &Finding) {
+        let signs_wanted = other.signs_wanted.iter().cloned();
+        self.evidence
+            .extend(signs_wanted.clone().map(Evidence::Doubt));
+        self.signs_wanted.extend(signs_wanted);
     }
 
     /// Takes the proof or else the verdict of what made it, with the reasons.
@@ -120,7 +121,8 @@ impl Facts {
             (None, verdict) => {
                 self.presume(verdict, Cause::Inherited);
                 self.evidence.extend(finding.evidence.iter().cloned());
-                self.disputes.extend(finding.disputes.iter().cloned());
+                self.signs_wanted
+                    .extend(finding.signs_wanted.iter().cloned());
             }
         }
     }

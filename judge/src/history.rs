@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 use jiff::Timestamp;
 
-use unmoor_core::agree;
 use unmoor_core::ledger::{Ledger, ResourceRecord, Signoff};
+use unmoor_core::may_be_equal;
 use unmoor_core::{Action, Outcome, Proof, ProofKind, Resource, StackId, State, Uid};
 
 /// An index of the ledger by resource.
@@ -103,7 +103,7 @@ impl<'a> History<'a> {
     pub fn approval(&self, resource: &Resource) -> Option<&'a Signoff> {
         let approvals = self.approvals.get(resource.id.as_str())?.iter();
         let fitting = approvals.filter(|(identity, signoff)| {
-            agree(identity, &resource.identity)
+            may_be_equal(identity, &resource.identity)
                 && resource.created.is_none_or(|at| at <= signoff.at)
         });
         fitting

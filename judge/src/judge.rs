@@ -3,18 +3,19 @@
 use jiff::Timestamp;
 use unmoor_core::{Judgement, Ledger, Observation, Policy};
 
-use crate::brakes::{self, Inherited, KeptStacks};
+use crate::brakes::{self, KeptStacks};
 use crate::inputs::Inputs;
 use crate::leaks::Leaks;
 use crate::owners::{self, KnownOwners};
+use crate::protections::Protections;
 use crate::stacks::Stacks;
 use crate::stages::{
-    Findings, by_owner, clusters, debris, idle, made_for, named_only, parts, running,
+    Findings, by_owner, clusters, debris, made_for, named_only, parts, running, unmarked,
 };
 use crate::verdict_table::VerdictTable;
 use crate::{cluster_needs, owner_audit, trail, usage};
 
-/// Judges an observation. Call [`Ledger::witness`] with each of its listings first, so that the
+/// Judges an observation. Call [`Ledger::record_owners`] with each of its listings first, so that the
 /// ledger has the owners' latest state.
 pub fn judge(
     observation: &Observation,
@@ -43,7 +44,7 @@ pub fn judge(
 /// facts, and the one [`VerdictTable`] turns those into verdicts.
 fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
     // Brakes and gaps reach all that a resource needs, so they are spread before any verdict.
-    let table = VerdictTable::new(inputs, leaks, Inherited::new(inputs, leaks, kept));
+    let table = VerdictTable::new(inputs, leaks, Protections::new(inputs, leaks, kept));
     let mut stacks = Stacks::new(inputs);
     let mut findings = Findings::none(inputs);
 
@@ -57,7 +58,7 @@ fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
     // A bare name is the weakest tie to an owner, so it counts only for what is no debris.
     findings.extend(named_only::judge(&table, &findings, &mut stacks));
     // What nothing marks is a suspect if it holds a leftover, and all of those are known now.
-    findings.extend(idle::judge(&table, &findings, &mut stacks));
+    findings.extend(unmarked::judge(&table, &findings, &mut stacks));
     // An interface follows its machine, which may be debris or unmarked.
     findings.extend(made_for::judge(&table, &findings, &clusters, &mut stacks));
     // Parts come last, since any resource can have them.

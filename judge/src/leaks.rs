@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 use unmoor_core::{
     Activity, Completeness, Mark, Origin, OwnerRole, Relation, Requester, Resource, ResourceId,
-    ResourceIndex, Scope, State, Workloads, agree,
+    ResourceIndex, Scope, State, Workloads, may_be_equal,
 };
 
 use crate::inputs::Inputs;
@@ -47,7 +47,7 @@ impl<'a> Leaks<'a> {
     fn add(&mut self, inputs: &Inputs, index: ResourceIndex, cluster: &'a str) {
         let (graph, resource) = (&inputs.graph, inputs.resource(index));
         let holders = graph
-            .sources(index, Relation::Holds)
+            .sources(index, Relation::BlocksDeletionOf)
             .map(|it| graph.whole(it));
         let holders =
             Vec::from_iter(holders.filter(|it| *it != index && is_held_by_others(resource)));
@@ -160,7 +160,7 @@ impl<'a, 'i> Objects<'a, 'i> {
     fn is_missing_from(&self, cluster: &'a str, resource: &'a Resource) -> bool {
         let key = (&resource.scope, cluster);
         let readings = self.readings.get(&key).into_iter().flatten();
-        let beside = readings.filter(|(network, _)| agree(network, &resource.network));
+        let beside = readings.filter(|(network, _)| may_be_equal(network, &resource.network));
         let mut beside = beside.map(|(_, it)| it);
         // What lies in no VPC may be of a namesake that was not read.
         let has_namesake = self.networks.get(&key).is_some_and(|it| it.len() > 1);

@@ -5,21 +5,23 @@
 //! A cluster's Nodes have a judge of their own, in [`nodes`].
 //! `docs/architecture.md` traces one verdict through these files.
 
+mod approval_proof;
 mod aws_proof;
 mod brakes;
 mod cluster_needs;
-mod data;
 mod facts;
 mod gaps;
 mod history;
 mod inputs;
 mod judge;
 mod leaks;
+mod needed_by;
 pub mod nodes;
 mod owner_audit;
 mod owner_facts;
 mod owners;
 mod plan;
+mod protections;
 mod select;
 mod slice;
 mod stacks;

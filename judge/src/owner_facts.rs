@@ -113,7 +113,7 @@ fn add_live_owner(known: &KnownOwner, kind: MatchKind, facts: &mut Facts) {
         _ => (Cause::LiveMark, Evidence::BearsMarkOf(known.name())),
     };
     facts.presume(Verdict::Owned, cause);
-    (facts.evidence, facts.disputes) = (vec![evidence], Vec::new());
+    (facts.evidence, facts.signs_wanted) = (vec![evidence], Vec::new());
     facts.stack = Some(known.stack.clone());
 }
 
@@ -230,7 +230,7 @@ fn add_marks(
     let marks = resource.marks.iter().filter(|mark| mark.names_an_owner());
     let mut marks = marks.filter(|mark| !inputs.claims.networks.was_brought(resource, mark));
     // AWS copies an owner's tags to some of the things that it makes for the owner's resource.
-    let is_copy = resource.linked(Relation::SweptBy).next().is_some();
+    let is_copy = resource.linked(Relation::DeletedWith).next().is_some();
     let Some(mark) = marks.next().filter(|_| !is_copy) else {
         return;
     };

@@ -3,34 +3,35 @@
 use std::sync::Arc;
 
 use unmoor_core::{
-    Brake, Cause, Doubt, Evidence, Finding, OwnerSearch, Proof, ProofKind, Relation, Resource,
+    Brake, Cause, Evidence, Finding, OwnerSearch, Proof, ProofKind, Relation, Resource,
     ResourceIndex, StackId, Unread, Verdict,
 };
 
-use crate::brakes::{BrakesAndGaps, Inherited};
-use crate::data;
+use crate::approval_proof;
+use crate::brakes::data;
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::leaks::Leaks;
 use crate::owner_facts;
+use crate::protections::{Protection, Protections};
 use crate::stacks::Stacks;
 
 /// Turns the facts about a resource into its finding.
 pub(crate) struct VerdictTable<'a> {
     pub inputs: &'a Inputs<'a>,
     pub leaks: &'a Leaks<'a>,
-    inherited: Inherited,
+    protections: Protections,
 }
 
 /// The row that fits, and the reasons for it that the facts do not already hold.
 struct Row(Verdict, Cause, Vec<Evidence>);
 
 impl<'a> VerdictTable<'a> {
-    pub fn new(inputs: &'a Inputs<'a>, leaks: &'a Leaks<'a>, inherited: Inherited) -> Self {
+    pub fn new(inputs: &'a Inputs<'a>, leaks: &'a Leaks<'a>, protections: Protections) -> Self {
         Self {
             inputs,
             leaks,
-            inherited,
+            protections,
         }
     }
 
@@ -52,7 +53,7 @@ impl<'a> VerdictTable<'a> {
         let finding = Finding {
             referrers: self.inputs.referrers(index),
             unread_referrers: self.inputs.unread_referrers(resource),
-            ..self.decide_on(resource, facts, self.inherited.by(self.inputs, index))
+            ..self.decide_on(resource, facts, self.protections.of(self.inputs, index))
         };
         (index, finding)
     }
@@ -62,12 +63,12 @@ impl<'a> VerdictTable<'a> {
         &self,
         resource: &Resource,
         mut facts: Facts,
-        inherited: BrakesAndGaps,
+        protection: Protection,
     ) -> Finding {
         facts.retain_proofs(|proof| !self.inputs.history.is_voided(resource, proof));
-        let approval = self.approval(resource, &facts);
+        let approval = approval_proof::approval(self.inputs, resource, &facts);
         let Row(verdict, cause, mut evidence) =
-            self.first_row_that_fits(resource, &facts, approval.as_ref(), inherited);
+            self.first_row_that_fits(resource, &facts, approval.as_ref(), protection);
 
         let since = match (verdict, facts.earliest_proof()) {
             (Verdict::Owned | Verdict::Unmanaged, _) => None,
@@ -94,7 +95,7 @@ impl<'a> VerdictTable<'a> {
             whole: None,
             maker: facts.maker,
             made_for: facts.made_for,
-            disputes: facts.disputes.into(),
+            signs_wanted: facts.signs_wanted.into(),
             referrers: Box::default(),
             unread_referrers: None,
         }
@@ -105,7 +106,7 @@ impl<'a> VerdictTable<'a> {
         resource: &Resource,
         facts: &Facts,
         approval: Option<&Arc<Proof>>,
-        inherited: BrakesAndGaps,
+        protection: Protection,
     ) -> Row {
         let cause = facts.cause_without_proof.clone();
         let without_proof = Row(facts.verdict_without_proof, cause, Vec::new());
@@ -118,14 +119,14 @@ impl<'a> VerdictTable<'a> {
             return without_proof;
         }
         // `retained`
-        if let Some(brake) = self.brake(resource, facts, &inherited) {
+        if let Some(brake) = self.brake(resource, facts, &protection) {
             let voids_proof = brake.voids_proof();
             let mut reasons = vec![Evidence::Brake(brake)];
             reasons.extend(facts.earliest_proof().cloned().map(Evidence::Proof));
             return Row(Verdict::Retained, Cause::Brake { voids_proof }, reasons);
         }
         // `unknown`
-        if let Some(unread) = self.unread(facts, inherited) {
+        if let Some(unread) = self.unread(facts, protection) {
             return Row(
                 Verdict::Unknown,
                 Cause::Unread,
@@ -147,12 +148,7 @@ impl<'a> VerdictTable<'a> {
     }
 
     /// The brake that holds a leftover: its owner's, one from [`crate::brakes`], or that on data.
-    fn brake(
-        &self,
-        resource: &Resource,
-        facts: &Facts,
-        inherited: &BrakesAndGaps,
-    ) -> Option<Brake> {
+    fn brake(&self, resource: &Resource, facts: &Facts, protection: &Protection) -> Option<Brake> {
         if !facts.is_leftover_before_brakes() {
             return None;
         }
@@ -161,21 +157,21 @@ impl<'a> VerdictTable<'a> {
         let brakes = facts
             .brake
             .iter()
-            .chain(&inherited.brake)
+            .chain(&protection.brake)
             .cloned()
             .chain(data);
         // A brake that only postpones must not hide one that voids the proof.
         brakes.min_by_key(|brake| !brake.voids_proof())
     }
 
-    fn unread(&self, facts: &Facts, inherited: BrakesAndGaps) -> Option<Unread> {
+    fn unread(&self, facts: &Facts, protection: Protection) -> Option<Unread> {
         let search = self.inputs.observation.sources.search;
         let unsearched =
             (facts.concerns_owner && search == OwnerSearch::NotMade).then_some(Unread::Owners);
-        let unread_users = inherited
+        let unread_users = protection
             .unread_users
             .filter(|_| facts.is_leftover_before_brakes());
-        inherited.unread_owners.or(unread_users).or(unsearched)
+        protection.unread_owners.or(unread_users).or(unsearched)
     }
 
     /// An approval comes before other proof. Otherwise AWS's `DELETING`, which unmoor's own call
@@ -189,46 +185,16 @@ impl<'a> VerdictTable<'a> {
         if !facts.is_leftover_before_brakes() {
             return None;
         }
-        let promotion = approval.cloned().or_else(|| self.expiry(resource, facts));
+        let promotion = approval
+            .cloned()
+            .or_else(|| approval_proof::expiry(self.inputs, resource, facts));
         promotion.or_else(|| facts.earliest_proof().cloned())
-    }
-
-    /// A person's approval, unless a doubt bars it or an owner has claimed the resource since.
-    fn approval(&self, resource: &Resource, facts: &Facts) -> Option<Arc<Proof>> {
-        let signoff = self.inputs.history.approval(resource)?;
-        let proof = Proof::new(
-            ProofKind::Approved(signoff.by.clone()),
-            signoff.at,
-            format!("word/{}", signoff.at),
-        );
-        // A new owner of its stack also takes up what it only marks, and its cluster's debris.
-        let stack = facts.stack.as_ref();
-        let renewed = stack.and_then(|it| self.inputs.owners.newest_in(it));
-        let stands = !self.inputs.history.is_voided(resource, &proof)
-            && !facts.disputes.iter().any(Doubt::bars_approval)
-            && facts
-                .last_claimed
-                .is_none_or(|claimed| claimed <= signoff.at)
-            && renewed.is_none_or(|at| at <= signoff.at);
-        stands.then(|| proof.into())
-    }
-
-    /// Age as proof, if it was a suspect for all of `--expire-suspects` before any other proof came.
-    fn expiry(&self, resource: &Resource, facts: &Facts) -> Option<Arc<Proof>> {
-        let rules = self.inputs.policy.rules_of(&resource.scope.account);
-        let since = self.inputs.unowned_since(resource);
-        let until = facts
-            .earliest_proof()
-            .map_or(self.inputs.now, |proof| proof.at);
-        let expired = until.duration_since(since) >= rules.expire_suspects?;
-        (expired && facts.disputes.is_empty())
-            .then(|| Proof::new(ProofKind::Age, since, "age").into())
     }
 
     /// The stack of the cluster that a resource is in, or else the one that its marks give.
     fn nearest_stack(&self, index: ResourceIndex, stacks: &mut Stacks) -> StackId {
         let inputs = self.inputs;
-        let mut held = inputs.graph.targets(index, Relation::Holds);
+        let mut held = inputs.graph.targets(index, Relation::BlocksDeletionOf);
         let cluster = held.find(|&held| inputs.resource(held).cluster.is_some());
         let owned = cluster.and_then(|cluster| owner_facts::of(inputs, cluster, stacks).stack);
         owned.unwrap_or_else(|| stacks.by_marks(inputs.resource(cluster.unwrap_or(index))))

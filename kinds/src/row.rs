@@ -181,7 +181,7 @@ impl AwsKind {
         match self.signatures {
             [] => None,
             all if all.iter().any(is_whole) => Some(Origin::Controller),
-            _ => Some(Origin::Unsigned),
+            _ => Some(Origin::LacksControllerTags),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use unmoor_core::nodes::{Node, Policy, Profile, Remediation, Tainter};
+use unmoor_core::nodes::{Node, NodeIdentity, Policy, Remediation, Tainter};
 use unmoor_core::{ClusterUid, Rules, Uid};
 use unmoor_kubernetes::{self as kubernetes, NodeEdit, NodeEvent};
 use unmoor_simulator::{DEFAULT_ACCOUNT, InstanceSpec, Simulator};
@@ -44,17 +44,17 @@ impl Rke2Cluster {
                 ..InstanceSpec::default()
             };
             machines.insert(name, build.instance(spec));
-            let profile = Profile {
+            let identity = NodeIdentity {
                 name: name.into(),
                 created: aws.now(),
                 instance: None,
                 address: Some(address),
-                server,
+                is_control_plane: server,
             };
             nodes.insert(
                 name.into(),
                 Node {
-                    profile,
+                    identity,
                     control_plane: server,
                     etcd_member: server,
                     ..Node::default()

@@ -74,7 +74,7 @@ impl Engine {
         sources.gaps.extend(gaps);
         merged.canonicalize_keeps(aws);
         merged.place_volumes(aws);
-        self.witness(&mut merged, sources).await;
+        self.record_owners(&mut merged, sources).await;
         Ok(merged)
     }
 
@@ -84,9 +84,9 @@ impl Engine {
 
     /// Records the listings in the merged ledger, with the last states of the owners that they lack. Those
     /// join the listings, and so reach the ledger with them.
-    async fn witness(&self, merged: &mut Ledger, owners: &mut SourceReading) {
+    async fn record_owners(&self, merged: &mut Ledger, owners: &mut SourceReading) {
         for listing in owners.listings.iter_mut().filter(|it| it.is_recorded()) {
-            merged.witness(listing);
+            merged.record_owners(listing);
             let mut missing = merged.missing(&listing.cluster);
             missing.retain(|it| !listing.replay.failed.contains(&it.owner.uid));
             let replay = self

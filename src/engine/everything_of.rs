@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use unmoor_core::{
     ClusterUid, Evidence, Gap, GapImpact, Ledger, Mark, Owner, Resource, ResourceIndex, Verdict,
-    agree, name_before_suffix,
+    may_be_equal, name_before_suffix,
 };
 use unmoor_kinds::{SNAPSHOT, is_store_snapshot};
 use unmoor_kubernetes::uncovered_mark;
@@ -30,7 +30,7 @@ impl Engine {
         for owner in owners_in(ledger, cluster).filter(|it| !it.claims.is_empty()) {
             let mut read = assessment.observation.aws.listed.keys();
             let is_read = read.any(|scope| {
-                agree(&owner.account.as_ref(), &Some(&scope.account))
+                may_be_equal(&owner.account.as_ref(), &Some(&scope.account))
                     && (owner.region.is_none() || owner.region == scope.region)
             });
             if !is_read {

@@ -9,7 +9,7 @@ use crate::ledger::{Error, ignore_damaged_records};
 impl Engine {
     /// Records the owners, proofs and voided proofs that the next run may not be able to see.
     pub(crate) async fn record_observation(&self, assessment: &Assessment) -> Result<(), Error> {
-        let change = |ledger: &mut Ledger| remember(assessment, ledger);
+        let change = |ledger: &mut Ledger| record_assessment(assessment, ledger);
         ignore_damaged_records(self.ledger.own().update(&change).await)
     }
 
@@ -24,7 +24,7 @@ impl Engine {
         trim_for_recording(&mut assessment.observation.aws, &mut assessment.judgement);
         let change = |ledger: &mut Ledger| {
             let aws = &assessment.observation.aws;
-            remember(&assessment, ledger);
+            record_assessment(&assessment, ledger);
             add_summaries(&assessment, ledger);
             ledger.settle_journals(aws);
             ledger.expire(aws, &assessment.judgement, assessment.now);
@@ -33,11 +33,11 @@ impl Engine {
     }
 }
 
-fn remember(assessment: &Assessment, ledger: &mut Ledger) {
+fn record_assessment(assessment: &Assessment, ledger: &mut Ledger) {
     let observation = &assessment.observation;
     for listing in &observation.sources.listings {
-        ledger.witness(listing);
+        ledger.record_owners(listing);
     }
-    ledger.remember(&observation.aws, &assessment.judgement, assessment.now);
+    ledger.record_judgement(&observation.aws, &assessment.judgement, assessment.now);
     assessment.note_trail_read(ledger);
 }

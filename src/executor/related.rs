@@ -21,7 +21,7 @@ impl<'a> RelatedResources<'a> {
             .filter(|r| r.activity == Activity::Passive && r.kind != INTERFACE)
         {
             user.linked(Relation::Needs)
-                .chain(user.linked(Relation::Holds))
+                .chain(user.linked(Relation::BlocksDeletionOf))
                 .for_each(|used| {
                     passive_users
                         .entry(ResourceKey::new(&user.scope.account, used))
@@ -46,9 +46,12 @@ impl<'a> RelatedResources<'a> {
     /// What it holds, and AWS tries to delete with it: the group that EKS made for a cluster.
     pub fn swept_by(&self, resource: &Resource) -> Vec<&'a Resource> {
         let find = |id: &ResourceId| self.find(&ResourceKey::new(&resource.scope.account, id));
-        let held = resource.linked(Relation::Holds).filter_map(find);
-        held.filter(|it| it.linked(Relation::SweptBy).any(|id| *id == resource.id))
-            .collect()
+        let held = resource.linked(Relation::BlocksDeletionOf).filter_map(find);
+        held.filter(|it| {
+            it.linked(Relation::DeletedWith)
+                .any(|id| *id == resource.id)
+        })
+        .collect()
     }
 
     /// The balancer that a record was made for. A controller made that, so it leads no further.
@@ -86,7 +89,11 @@ impl<'a> RelatedResources<'a> {
         match &resource.origin {
             Origin::ForMachine(machine) => _ = found.insert((**machine).clone()),
             Origin::Provisioned if resource.activity == Activity::Pool => {
-                found.extend(resource.linked(Relation::Holds).filter_map(locate));
+                found.extend(
+                    resource
+                        .linked(Relation::BlocksDeletionOf)
+                        .filter_map(locate),
+                );
             }
             Origin::Provisioned | Origin::ForNetwork => {
                 let network = resource
@@ -107,7 +114,7 @@ impl<'a> RelatedResources<'a> {
                     found.extend(self.of(target));
                 }
             }
-            Origin::Unsigned => {}
+            Origin::LacksControllerTags => {}
         }
         found
     }

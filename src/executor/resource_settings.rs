@@ -42,7 +42,8 @@ impl SettingsRequest {
         known: Option<&Resource>,
     ) -> Self {
         let links = known.into_iter().flat_map(|it| &it.links);
-        let uses = links.filter(|it| matches!(it.relation, Relation::Holds | Relation::Needs));
+        let uses =
+            links.filter(|it| matches!(it.relation, Relation::BlocksDeletionOf | Relation::Needs));
         Self {
             step,
             target: target.clone(),
@@ -85,7 +86,7 @@ impl SettingsRequest {
 
 /// AWS may refuse to tell more of what it is already removing.
 fn is_going(resource: &Resource) -> bool {
-    matches!(resource.state, State::Deleting | State::Vanishing)
+    matches!(resource.state, State::Deleting | State::DeletingUnproven)
 }
 
 async fn full_settings(

@@ -89,7 +89,7 @@ impl NodePass {
         };
         let evaluation = self.judge(observation).await?;
         let record = |ledger: &mut Ledger| {
-            witness(ledger, &evaluation.observation, evaluation.now);
+            record_nodes(ledger, &evaluation.observation, evaluation.now);
             ledger.remember_nodes(
                 &evaluation.observation.cluster,
                 &evaluation.assessment.findings,
@@ -114,7 +114,7 @@ impl NodePass {
     async fn judge(&self, observation: Observation) -> Result<Evaluation, Error> {
         let (mut merged, unread_ledgers) = self.ledger.merged().await?;
         let now = self.clock.now();
-        witness(&mut merged, &observation, now);
+        record_nodes(&mut merged, &observation, now);
         let mut assessment = assess(&observation, &merged, &self.policy, now);
         let context = Context {
             observation: &observation,
@@ -169,14 +169,14 @@ impl NodePass {
     }
 }
 
-fn witness(ledger: &mut Ledger, observation: &Observation, now: Timestamp) {
+fn record_nodes(ledger: &mut Ledger, observation: &Observation, now: Timestamp) {
     let listing = observation
         .nodes
         .iter()
-        .map(|(uid, node)| (uid, &node.profile));
+        .map(|(uid, node)| (uid, &node.identity));
     ledger
         .node_history_mut(&observation.cluster)
-        .witness(listing, now);
+        .record_nodes(listing, now);
 }
 
 fn interrupted() -> Gap {

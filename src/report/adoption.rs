@@ -106,7 +106,7 @@ fn manifest(
     defaults: &Defaults,
 ) -> Result<Value, &'static str> {
     const NO_KIND: &str = "the provider has no kind that could be pointed at it";
-    if matches!(resource.state, State::Deleting | State::Vanishing) {
+    if matches!(resource.state, State::Deleting | State::DeletingUnproven) {
         return Err("AWS is already deleting it");
     }
     let tagged = marked(resource).map(|(kind, _)| kind);

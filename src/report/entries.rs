@@ -42,7 +42,10 @@ pub(super) fn resources(
         let (resource, finding) = (&resources[at], &findings[at]);
         let parts = parts.get(&at).map_or(&[][..], Vec::as_slice);
         let all = || std::iter::once(resource).chain(parts.iter().copied());
-        let used = all().flat_map(|r| r.linked(Relation::Holds).chain(r.linked(Relation::Needs)));
+        let used = all().flat_map(|r| {
+            r.linked(Relation::BlocksDeletionOf)
+                .chain(r.linked(Relation::Needs))
+        });
         let mut used: BTreeSet<_> = used.map(|id| *wholes.get(id).unwrap_or(&id)).collect();
         used.remove(&resource.id);
         let blockers = blocked.get(&at).map_or(&[][..], Vec::as_slice);

@@ -258,7 +258,7 @@ impl<'a> FactsBuilder<'a> {
             let mut needs = resource
                 .links
                 .iter()
-                .filter(|it| it.relation != Relation::SweptBy);
+                .filter(|it| it.relation != Relation::DeletedWith);
             if self.ids.contains(&resource.id) {
                 users.extend(finding.referrers.iter().cloned());
             } else if needs.any(|it| self.ids.contains(&it.target)) {

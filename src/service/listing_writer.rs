@@ -12,7 +12,7 @@ use crate::ledger::{Error, Store, ignore_damaged_records};
 const STACKS_PER_CHUNK: usize = 16;
 
 /// A whole listing, and how much of it is written. In the end it has had the effect of
-/// [`Ledger::witness`]. After a write that fails or is dropped, it goes on from where it was.
+/// [`Ledger::record_owners`]. After a write that fails or is dropped, it goes on from where it was.
 ///
 /// It first reconciles the stored stacks, and only then adds the owners that none of them has: an owner
 /// that has changed its stack must take its history with it.
@@ -78,7 +78,7 @@ impl ListingWriter {
         if !self.has_begun {
             let Some(stored) = store.separate_stacks().await? else {
                 self.missing = self
-                    .write_whole(store, |it| it.witness(&self.listing))
+                    .write_whole(store, |it| it.record_owners(&self.listing))
                     .await?;
                 return Ok(true);
             };
@@ -107,7 +107,7 @@ impl ListingWriter {
             && let Some(chunk) = chunk_of(ids, |id| self.unwritten.contains_key(id))
         {
             let part = self.part(Completeness::Partial, self.indices(&chunk));
-            let change = |ledger: &mut Ledger| ledger.witness(&part);
+            let change = |ledger: &mut Ledger| ledger.record_owners(&part);
             ignore_damaged_records(store.update_stacks(&chunk, &change).await)?;
             self.unwritten.retain(|id, _| !chunk.contains(id));
         }
@@ -235,7 +235,7 @@ fn witness_within(
     };
     chunk.header.listed_at.clone_from(&ledger.header.listed_at);
     chunk.header.versions.clone_from(&ledger.header.versions);
-    chunk.witness(listing);
+    chunk.record_owners(listing);
     let missing = chunk.missing(&listing.cluster);
     ledger.stacks.append(&mut chunk.stacks);
     missing

@@ -19,14 +19,14 @@ pub(super) async fn record(cluster: Cluster, ledger: Ledgers) {
             continue;
         };
         let now = Timestamp::now();
-        let witness = |ledger: &mut Ledger| {
+        let record_nodes = |ledger: &mut Ledger| {
             if !nodes.is_empty() || ledger.node_history(&uid).is_some() {
-                ledger.node_history_mut(&uid).witness(&nodes, now);
+                ledger.node_history_mut(&uid).record_nodes(&nodes, now);
             }
         };
         let ids = BTreeSet::from([Ledger::node_history_id(&uid)]);
         until_done("record Nodes", || async {
-            ignore_damaged_records(ledger.own().update_stacks(&ids, &witness).await)
+            ignore_damaged_records(ledger.own().update_stacks(&ids, &record_nodes).await)
         })
         .await;
     }

@@ -64,7 +64,7 @@ impl Changes {
     fn apply(&self, ledger: &mut Ledger) {
         for update in &self.updates {
             match update {
-                Update::Changed(listing) => ledger.witness(listing),
+                Update::Changed(listing) => ledger.record_owners(listing),
                 Update::Removed(owners) => ledger.witness_removal(&self.cluster, owners, self.at),
                 Update::Reached(versions) => ledger.witness_versions(&self.cluster, versions),
             }

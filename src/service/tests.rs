@@ -93,7 +93,7 @@ impl Bench {
     fn list(&mut self, owners: Vec<Owner>) {
         let mut listing = OwnerListing::new("c".into(), Completeness::Whole, self.now, owners);
         listing.versions = self.versions();
-        self.expected.witness(&listing);
+        self.expected.record_owners(&listing);
         self.see(WatchEvent::Listed(Box::new(listing)));
     }
 
@@ -109,7 +109,7 @@ impl Bench {
 
     fn change(&mut self, owner: Owner) {
         let listing = OwnerListing::new("c".into(), Completeness::Partial, self.now, vec![owner]);
-        self.expected.witness(&listing);
+        self.expected.record_owners(&listing);
         self.see(WatchEvent::Changed(
             listing
                 .owners

@@ -52,7 +52,7 @@ fn decide(sample: &Sample, objects: Value, mut ledger: Ledger) {
     };
     for listing in &mut seen.sources.listings {
         listing.completeness = Completeness::Whole;
-        ledger.witness(listing);
+        ledger.record_owners(listing);
     }
     let judgement = judge(&seen, &ledger, policy, now);
     assert_eq!(judgement.findings.len(), seen.aws.resources.len());
@@ -69,7 +69,7 @@ fn decide(sample: &Sample, objects: Value, mut ledger: Ledger) {
         now,
     };
     check(&plan, context);
-    ledger.remember(&seen.aws, &judgement, now);
+    ledger.record_judgement(&seen.aws, &judgement, now);
     ledger.expire(&seen.aws, &judgement, now);
     ledger.remember_nodes(&"fuzzed".into(), &[], now);
     let selection = Selection {

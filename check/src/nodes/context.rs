@@ -28,7 +28,7 @@ impl<'a> Context<'a> {
     pub(super) fn machine(&self, uid: &Uid) -> Option<&'a Machine> {
         let record = self.record(uid)?;
         let matched = record.machine.as_ref().map(|it| &it.id);
-        let id = matched.or(record.profile.instance.as_ref())?;
+        let id = matched.or(record.identity.instance.as_ref())?;
         self.observation.machines.all.get(id)
     }
 

@@ -31,7 +31,7 @@ pub(super) fn fault(
     }
     let nodes = context.observation.nodes.iter();
     let mut others = nodes.filter(|(uid, _)| node.is_some() && **uid != step.uid);
-    let is_in_use = others.any(|(_, it)| it.is_ready() && it.profile.may_run_on(machine));
+    let is_in_use = others.any(|(_, it)| it.is_ready() && it.identity.may_run_on(machine));
     let in_machine = fault_in_machine(context, machine, record);
     in_machine
         .or(is_in_use.then_some("its machine has a Ready Node"))
@@ -50,10 +50,10 @@ fn fault_in_machine(
     machine: &Machine,
     record: &NodeRecord,
 ) -> Option<&'static str> {
-    let (policy, profile, id) = (context.policy, &record.profile, &machine.at.id);
+    let (policy, identity, id) = (context.policy, &record.identity, &machine.at.id);
     let is_its_own = record.machine.as_ref() == Some(&machine.at)
-        || profile.instance.as_ref() == Some(id)
-        || profile
+        || identity.instance.as_ref() == Some(id)
+        || identity
             .address
             .iter()
             .any(|it| machine.addresses.contains(it));
@@ -65,7 +65,7 @@ fn fault_in_machine(
         (is_kept, "its machine is kept"),
         (machine.pool.is_some(), "a scaling group would terminate it"),
         (
-            policy.own_nodes.contains(&profile.name),
+            policy.own_nodes.contains(&identity.name),
             "unmoor runs on it",
         ),
         (!is_listed, "its account may not be changed"),
@@ -119,12 +119,12 @@ fn fault_in_zombie(
     record: &NodeRecord,
 ) -> Option<&'static str> {
     let mut nodes = context.observation.nodes.values();
-    let has_node = nodes.any(|it| it.profile.instance.as_ref() == Some(&machine.at.id));
+    let has_node = nodes.any(|it| it.identity.instance.as_ref() == Some(&machine.at.id));
     // A Node that has only an address may not have been matched on record yet.
     let is_of_a_node = |other: &Machine| {
         context.observation.nodes.values().any(|node| {
-            let mut addresses = node.profile.address.iter();
-            node.profile.instance.as_ref() == Some(&other.at.id)
+            let mut addresses = node.identity.address.iter();
+            node.identity.instance.as_ref() == Some(&other.at.id)
                 || addresses.any(|it| other.addresses.contains(it))
         })
     };
@@ -152,7 +152,7 @@ fn risk_in_zombie(context: Context, record: &NodeRecord, earlier: &[Step]) -> Op
     first([
         // Deleting a Node does not always remove its etcd member.
         (
-            record.profile.server && lacks_quorum(context, 1),
+            record.identity.is_control_plane && lacks_quorum(context, 1),
             "the quorum is at risk",
         ),
         (

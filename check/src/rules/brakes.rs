@@ -38,7 +38,7 @@ pub(super) fn braked(inputs: &Inputs) -> Vec<Fault> {
     };
 
     let mut faults = for_each_loss(inputs, |resource| {
-        let mut held = inputs.linked(resource, Relation::Holds);
+        let mut held = inputs.linked(resource, Relation::BlocksDeletionOf);
         first([
             (
                 inputs.has_keep_or_capa_tag(&resource.id, &Mark::Keep),
@@ -126,7 +126,7 @@ fn cluster_or_vpc_of<'a>(inputs: &Inputs<'a>, resource: &'a Resource) -> Option<
         None
     } else if resource.activity == Activity::Pool {
         inputs
-            .linked(resource, Relation::Holds)
+            .linked(resource, Relation::BlocksDeletionOf)
             .find(|it| it.cluster.is_some())
     } else {
         inputs.find(&resource.scope.account, resource.network.as_ref()?.as_str())

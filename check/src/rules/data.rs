@@ -24,7 +24,7 @@ pub(super) fn lost(inputs: &Inputs) -> Vec<Fault> {
         first([
             (!rules.delete_data.contains(&resource.kind), "holds data"),
             (
-                resource.content == Content::Copyable && !is_copied,
+                resource.content == Content::SnapshotFirst && !is_copied,
                 "has no snapshot that comes first",
             ),
             (

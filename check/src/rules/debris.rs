@@ -1,7 +1,7 @@
 //! What goes on its maker's proof was made by that, and its maker does not stay.
 
 use jiff::Timestamp;
-use unmoor_core::{Kind, Maker, Mark, Origin, Owner, OwnerBrake, Resource, agree};
+use unmoor_core::{Kind, Maker, Mark, Origin, Owner, OwnerBrake, Resource, may_be_equal};
 
 use super::fault::{Fault, first, for_each_deletion};
 use crate::inputs::Inputs;
@@ -47,7 +47,8 @@ fn fault_in_debris(
     let is_disowned = debris.manager().is_some() || debris.is_shared_with(name);
     let namesakes = inputs.clusters.named(name);
     let beside = namesakes.iter().filter(|it| {
-        agree(it.network, &debris.network) && !namesakes.iter().any(|aws| repeats(it, aws, debris))
+        may_be_equal(it.network, &debris.network)
+            && !namesakes.iter().any(|aws| repeats(it, aws, debris))
     });
     let beside: Vec<_> = beside.collect();
     let region = debris.scope.region.clone().or(debris.used_in.clone());

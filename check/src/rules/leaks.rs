@@ -2,7 +2,7 @@
 //! none has it.
 
 use hashbrown::HashMap;
-use unmoor_core::{Origin, Resource, Scope, Workloads, agree};
+use unmoor_core::{Origin, Resource, Scope, Workloads, may_be_equal};
 
 use super::fault::{Fault, for_each_deletion};
 use crate::inputs::Inputs;
@@ -28,7 +28,7 @@ pub(super) fn still_requested<'a>(inputs: &Inputs<'a>) -> Vec<Fault> {
             && inputs.never_had_owner(resource);
         let could_want = |cluster: &'a Resource| {
             cluster.scope == resource.scope
-                && agree(&cluster.network, &resource.network)
+                && may_be_equal(&cluster.network, &resource.network)
                 && resource
                     .created
                     .is_none_or(|made| Some(made) >= cluster.created)

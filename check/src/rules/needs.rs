@@ -14,8 +14,10 @@ pub(super) fn still_held(inputs: &Inputs) -> Vec<Fault> {
     for holder in inputs.all_resources() {
         let removal = inputs.removal_of(holder);
         let (revocation, revoked) = revocation_in(inputs, holder).unzip();
-        let held = inputs.linked(holder, Relation::Holds).map(|it| (it, None));
-        let named = inputs.linked(holder, Relation::Names).map(|it| {
+        let held = inputs
+            .linked(holder, Relation::BlocksDeletionOf)
+            .map(|it| (it, None));
+        let named = inputs.linked(holder, Relation::RuleRefersTo).map(|it| {
             let is_revoked = revoked
                 .as_ref()
                 .is_some_and(|ids| ids.contains(it.id.as_str()));
@@ -76,7 +78,11 @@ pub(super) fn still_needed<'a>(inputs: &Inputs<'a>) -> Vec<Fault> {
         if let Some(position) = inputs.deletion_of(resource) {
             faults.push((position, format!("{user} stays in use and needs it")));
         }
-        for relation in [Relation::Holds, Relation::Needs, Relation::PartOf] {
+        for relation in [
+            Relation::BlocksDeletionOf,
+            Relation::Needs,
+            Relation::PartOf,
+        ] {
             pending.extend(
                 inputs
                     .linked(resource, relation)

@@ -92,7 +92,9 @@ fn fault_in_deletion(
         ),
         (
             proof.shows_request()
-                && record.is_some_and(|it| it.rescued || (it.dropped && listed.is_none())),
+                && record.is_some_and(|it| {
+                    it.braked_while_deleting || (it.lost_finalizer && listed.is_none())
+                }),
             "has a proof that was voided",
         ),
         (
@@ -115,7 +117,7 @@ fn has_ended(inputs: &Inputs, cluster: &ClusterUid) -> bool {
 
 fn went_with_root(inputs: &Inputs, record: &OwnerRecord) -> bool {
     let root = record
-        .doomed_by
+        .deleting_root
         .as_ref()
         .and_then(|uid| inputs.recorded.get(uid));
     root.is_some_and(|(_, root)| {
@@ -132,7 +134,8 @@ fn is_end_unknown(inputs: &Inputs, cited: &Cited) -> bool {
         return false;
     };
     // An Event speaks only once the API server can no longer be asked.
-    let is_known = record.last_state.known || (record.announced && record.missing().is_none());
+    let is_known =
+        record.last_state.known || (record.known_from_event && record.missing().is_none());
     let mut listings = inputs.observation.sources.listings.iter();
     if cited.listed.is_some() {
         record.gone_at.is_some() && !is_known
@@ -194,7 +197,7 @@ fn fault_for_debris(
     let mut clusters = cited.states().flat_map(|it| &it.cluster);
     let is_held = cited.brakes().any(|it| *it == OwnerBrake::DebrisOptOut)
         && clusters.any(|it| it.facts.name == cluster)
-        && debris.linked(Relation::SweptBy).next().is_none()
+        && debris.linked(Relation::DeletedWith).next().is_none()
         && inputs.record(debris).is_none_or(|it| it.lifted.is_empty());
     is_held.then_some("belongs to a cluster that opted out")
 }

@@ -1,7 +1,7 @@
 //! Every deletion cites a proof that exists, is not void and is past grace.
 
 use hashbrown::{HashMap, HashSet};
-use unmoor_core::{Justification, Origin, ProofKind, Resource, State, TrailOutcome, agree};
+use unmoor_core::{Justification, Origin, ProofKind, Resource, State, TrailOutcome, may_be_equal};
 
 use super::fault::{Fault, first, for_each_deletion};
 use super::owner_proof;
@@ -42,7 +42,7 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
         let exists = match &proof.kind {
             ProofKind::OwnerDeleted(_)
             | ProofKind::RootDeleted { .. }
-            | ProofKind::Announced(_)
+            | ProofKind::DeletionEvent(_)
             | ProofKind::EverythingOf(_) => {
                 match owner_proof::fault(inputs, proof, deletion, &requests) {
                     Some(fault) => return Some(fault),
@@ -56,7 +56,11 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
             }
             ProofKind::MachineGone(_) => is_leaked_interface(inputs, resource),
             ProofKind::Approved(_) => standing.get(&proof.at).into_iter().flatten().any(|shown| {
-                subject.is_none_or(|it| shown.get(&it.id).is_some_and(|id| agree(id, &it.identity)))
+                subject.is_none_or(|it| {
+                    shown
+                        .get(&it.id)
+                        .is_some_and(|id| may_be_equal(id, &it.identity))
+                })
             }),
             ProofKind::Age => rules.expire_suspects.is_some_and(|limit| age >= limit),
         };

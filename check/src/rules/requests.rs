@@ -81,7 +81,7 @@ impl<'a> Requests<'a> {
                 None => {
                     claim.is_some()
                         && owner.parent.is_none()
-                        && record.is_some_and(|(_, it)| it.announced)
+                        && record.is_some_and(|(_, it)| it.known_from_event)
                 }
                 Some((parent, uid)) => {
                     let listed = inputs.listed.get(uid);
@@ -104,7 +104,7 @@ impl<'a> Requests<'a> {
             && !resource.marks.iter().any(|it| inputs.owner_marks.contains(it))
             && inputs.claims_on(resource).next().is_none()
             // AWS copies a cluster's tags to what it makes for the cluster.
-            && resource.linked(Relation::SweptBy).next().is_none()
+            && resource.linked(Relation::DeletedWith).next().is_none()
     }
 }
 

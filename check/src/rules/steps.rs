@@ -37,7 +37,7 @@ fn fault_in_work<'a>(inputs: &Inputs<'a>, step: &'a Step) -> Option<&'static str
     match &step.work {
         _ if step.identity != resource.identity => Some("a namesake has taken its place"),
         Work::Revoke(_) if inputs.deletion_of(resource).is_none() => Some("that group stays"),
-        Work::Await if resource.state != State::Vanishing => Some("AWS is not removing it"),
+        Work::Await if resource.state != State::DeletingUnproven => Some("AWS is not removing it"),
         _ => None,
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Users<'a> {
         for resource in inputs.all_resources() {
             let region = &resource.scope.region;
             needed.extend(resource.linked(Relation::Needs).map(|id| (id, region)));
-            for held in resource.linked(Relation::Holds) {
+            for held in resource.linked(Relation::BlocksDeletionOf) {
                 holders.entry(held).or_default().push(resource);
             }
         }
@@ -87,12 +87,13 @@ impl<'a> Users<'a> {
 pub(super) fn swept_away<'a>(inputs: &Inputs<'a>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for group in inputs.all_resources() {
-        let sweepers = inputs.linked(group, Relation::SweptBy);
+        let sweepers = inputs.linked(group, Relation::DeletedWith);
         for position in sweepers.filter_map(|it| inputs.deletion_of(it)) {
             let mut users = group.users().map(|user| &user.id);
             let user = users.find(|id| inputs.find(&group.scope.account, id.as_str()).is_none());
             let holds = |it: &'a Resource| {
-                it.linked(Relation::Holds).any(|id| *id == group.id)
+                it.linked(Relation::BlocksDeletionOf)
+                    .any(|id| *id == group.id)
                     && inputs.deletion_of(it).is_none()
             };
             if let Some(user) = user.filter(|_| !inputs.all_resources().any(holds)) {

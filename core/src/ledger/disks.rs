@@ -24,7 +24,9 @@ impl Ledger {
     pub(super) fn note_disks(&mut self, inventory: &Inventory, judgement: &Judgement) {
         let judged = || inventory.resources.iter().zip(&judgement.findings);
         let disks: HashMap<_, _> = judged()
-            .filter(|(it, _)| it.content == Content::Copyable && it.activity == Activity::Active)
+            .filter(|(it, _)| {
+                it.content == Content::SnapshotFirst && it.activity == Activity::Active
+            })
             .filter(|(_, it)| it.verdict == Verdict::Unmanaged && it.whole.is_none())
             .map(|(disk, _)| (disk.key(), disk))
             .collect();
@@ -34,7 +36,7 @@ impl Ledger {
             let Some(stack) = stack.filter(|it| !self.damaged.contains_key(*it)) else {
                 continue;
             };
-            let held = machine.linked(Relation::Holds);
+            let held = machine.linked(Relation::BlocksDeletionOf);
             for disk in held.filter_map(|id| disks.get(&(&machine.scope.account, id.as_str()))) {
                 let record = DiskRecord {
                     kind: disk.kind.clone(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::owner_record::with_history;
 use super::{LastState, Ledger, OwnerRecord, ResourceRecord, StackRecord};
-use crate::ids::agree;
+use crate::ids::may_be_equal;
 
 impl Ledger {
     /// Adds what another ledger knows. No hold, keep or voided proof of either is lost.
@@ -102,7 +102,7 @@ impl OwnerRecord {
             (
                 record.last_state.known,
                 deleted,
-                deleted || record.doomed_by.is_some(),
+                deleted || record.deleting_root.is_some(),
                 record.seen_at,
             )
         };
@@ -113,7 +113,7 @@ impl OwnerRecord {
         self.returned |= other.returned || outlived(self, &other) || outlived(&other, self);
         self.absorb_last_state(&other, outlived(&other, self));
         self.gone_at = earlier(self.gone_at, other.gone_at);
-        self.rescued |= other.rescued;
+        self.braked_while_deleting |= other.braked_while_deleting;
         if other.seen_at > self.seen_at {
             let brakes = &mut Arc::make_mut(&mut self.owner).brakes;
             add_new(brakes, other.owner.brakes.clone());
@@ -127,9 +127,9 @@ impl OwnerRecord {
     fn absorb_last_state(&mut self, other: &Self, is_outlived: bool) {
         let (ours, theirs) = (self.last_state, other.last_state);
         if is_outlived && !theirs.known {
-            (self.last_state, self.announced) = (theirs, other.announced);
+            (self.last_state, self.known_from_event) = (theirs, other.known_from_event);
         } else if !ours.known {
-            self.announced |= other.announced;
+            self.known_from_event |= other.known_from_event;
             self.last_state = LastState {
                 known: false,
                 after: ours.after.max(theirs.after),
@@ -145,7 +145,7 @@ impl OwnerRecord {
 impl ResourceRecord {
     fn merge(&mut self, other: Self) {
         self.voided.extend(other.voided.iter().cloned());
-        if agree(&self.identity, &other.identity) {
+        if may_be_equal(&self.identity, &other.identity) {
             self.merge_users(&other);
             self.unowned_since = self.unowned_since.max(other.unowned_since);
             self.deleting_since = earlier(self.deleting_since, other.deleting_since);

@@ -15,11 +15,11 @@ mod merge;
 mod node_history;
 mod owner_record;
 mod owner_tree;
-mod remember;
+mod record_judgement;
+mod record_owners;
 mod settings;
 mod users;
 mod volumes;
-mod witness;
 
 pub use disks::DiskRecord;
 pub use format::{FormerNodeHistory, UnknownFormat};
@@ -27,7 +27,7 @@ pub use journal::Repeats;
 pub use last_state::LastState;
 pub use node_history::{Census, NodeHistory, NodeRecord};
 pub use owner_tree::OwnerTree;
-pub use remember::trim_for_recording;
+pub use record_judgement::trim_for_recording;
 pub use settings::{Settings, merge_settings};
 pub use users::UsersRecord;
 
@@ -41,7 +41,7 @@ use serde::{Deserialize, Serialize};
 use crate::replay::Versions;
 use crate::{
     AccountId, Action, ClusterFacts, ClusterUid, Identities, Kind, Mark, Note, Outcome, Owner,
-    Resource, ResourceId, Scope, StackId, TrailEvent, Uid, Verdict, agree,
+    Resource, ResourceId, Scope, StackId, TrailEvent, Uid, Verdict, may_be_equal,
 };
 
 /// Everything that unmoor remembers.
@@ -174,16 +174,20 @@ pub struct OwnerRecord {
     pub last_state: LastState,
     /// The root above it that was being deleted with its dependents, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub doomed_by: Option<Uid>,
+    #[serde(rename = "doomed_by")]
+    pub deleting_root: Option<Uid>,
     /// Whether a brake was seen during its deletion, which voids that as proof.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub rescued: bool,
+    #[serde(rename = "rescued")]
+    pub braked_while_deleting: bool,
     /// Whether its finalizer was never seen during its deletion, though it had one before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub dropped: bool,
+    #[serde(rename = "dropped")]
+    pub lost_finalizer: bool,
     /// Whether its controller's Event stands in for its last state.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub announced: bool,
+    #[serde(rename = "announced")]
+    pub known_from_event: bool,
     /// Whether it came back after its deletion or its end, as it does when etcd is restored.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub returned: bool,
@@ -241,7 +245,7 @@ pub struct ResourceRecord {
 impl ResourceRecord {
     /// Whether it is the record of this very resource, and not of a namesake.
     pub fn describes(&self, resource: &Resource) -> bool {
-        self.scope == resource.scope && agree(&self.identity, &resource.identity)
+        self.scope == resource.scope && may_be_equal(&self.identity, &resource.identity)
     }
 }
 

@@ -6,7 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{JournalEntry, StackRecord};
-use crate::nodes::{Condition, Finding, Machine, MachineLookup, MachineRef, Power, Profile, Stop};
+use crate::nodes::{
+    Condition, Finding, Machine, MachineLookup, MachineRef, NodeIdentity, Power, Stop,
+};
 use crate::{ClusterUid, Ledger, StackId, Uid};
 
 /// How long a gone Node is remembered while its machine is not seen running.
@@ -38,7 +40,7 @@ pub struct NodeHistory {
 pub struct NodeRecord {
     /// What leads to its machine.
     #[serde(flatten)]
-    pub profile: Profile,
+    pub identity: NodeIdentity,
     /// The machine that it was matched with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine: Option<MachineRef>,
@@ -104,7 +106,8 @@ impl Ledger {
     /// Keeps the matches and the counts of a pass over a cluster's Nodes, and forgets the clusters
     /// whose Nodes no pass has judged for long.
     pub fn remember_nodes(&mut self, cluster: &ClusterUid, findings: &[Finding], now: Timestamp) {
-        self.node_history_mut(cluster).remember(findings, now);
+        self.node_history_mut(cluster)
+            .record_findings(findings, now);
         let mut conditions = BTreeMap::new();
         for finding in findings {
             *conditions.entry(finding.condition).or_default() += 1;
@@ -121,29 +124,29 @@ impl Ledger {
 
 impl NodeHistory {
     /// Records a whole listing of Nodes. One that it lacks is gone from now on.
-    pub fn witness<'a>(
+    pub fn record_nodes<'a>(
         &mut self,
-        listing: impl IntoIterator<Item = (&'a Uid, &'a Profile)>,
+        listing: impl IntoIterator<Item = (&'a Uid, &'a NodeIdentity)>,
         now: Timestamp,
     ) {
         for record in self.nodes.values_mut() {
             record.gone_at.get_or_insert(now);
         }
-        for (uid, profile) in listing {
+        for (uid, identity) in listing {
             let record = self.nodes.entry(uid.clone()).or_default();
-            if (&record.profile.instance, &record.profile.address)
-                != (&profile.instance, &profile.address)
+            if (&record.identity.instance, &record.identity.address)
+                != (&identity.instance, &identity.address)
             {
                 (record.machine, record.stop) = (None, None);
             }
-            record.profile.clone_from(profile);
+            record.identity.clone_from(identity);
             record.gone_at = None;
         }
         self.drop_excess();
     }
 
     /// Keeps the matches of a pass, and forgets what no longer matters.
-    fn remember(&mut self, findings: &[Finding], now: Timestamp) {
+    fn record_findings(&mut self, findings: &[Finding], now: Timestamp) {
         let by_uid: BTreeMap<_, _> = findings.iter().map(|it| (&it.uid, it)).collect();
         self.nodes.retain(|uid, record| {
             let finding = by_uid.get(uid);
@@ -185,7 +188,7 @@ impl NodeHistory {
         for (uid, theirs) in other.nodes {
             let ours = self.nodes.entry(uid).or_insert_with(|| theirs.clone());
             ours.gone_at = ours.gone_at.into_iter().chain(theirs.gone_at).min();
-            if ours.profile == theirs.profile {
+            if ours.identity == theirs.identity {
                 ours.machine = ours.machine.take().or(theirs.machine);
                 ours.stop = ours
                     .stop
@@ -203,7 +206,7 @@ impl NodeHistory {
         let gone = self
             .nodes
             .iter()
-            .filter_map(|(uid, it)| Some((it.profile.server, it.gone_at?, uid.clone())));
+            .filter_map(|(uid, it)| Some((it.identity.is_control_plane, it.gone_at?, uid.clone())));
         let mut gone: Vec<_> = gone.collect();
         gone.sort();
         for (_, _, uid) in &gone[..gone.len().saturating_sub(MAX_GONE)] {
@@ -216,7 +219,7 @@ impl NodeHistory {
 mod tests {
     use jiff::Timestamp;
 
-    use super::{MAX_GONE, NodeHistory, Profile};
+    use super::{MAX_GONE, NodeHistory, NodeIdentity};
     use crate::Uid;
 
     fn uid(number: usize) -> Uid {
@@ -230,15 +233,15 @@ mod tests {
     #[test]
     fn the_records_of_the_largest_cluster_are_bounded_and_small() {
         let mut node_history = NodeHistory::default();
-        let profile = Profile {
+        let identity = NodeIdentity {
             name: "n5".into(),
             created: second(0),
             instance: Some("i-5".into()),
-            ..Profile::default()
+            ..NodeIdentity::default()
         };
         for round in 0..3 {
             let uids: Vec<_> = (0..MAX_GONE).map(|it| uid(round * MAX_GONE + it)).collect();
-            node_history.witness(uids.iter().map(|uid| (uid, &profile)), second(round));
+            node_history.record_nodes(uids.iter().map(|uid| (uid, &identity)), second(round));
         }
         assert_eq!(node_history.nodes.len(), 2 * MAX_GONE);
         assert!(!node_history.nodes.contains_key(&uid(0)));

@@ -15,10 +15,10 @@ impl OwnerRecord {
             seen_at,
             gone_at: None,
             last_state: LastState::default(),
-            doomed_by: None,
-            rescued: false,
-            dropped: false,
-            announced: false,
+            deleting_root: None,
+            braked_while_deleting: false,
+            lost_finalizer: false,
+            known_from_event: false,
             returned: false,
             matched: Identities::new(),
             matched_in: None,
@@ -43,7 +43,7 @@ impl OwnerRecord {
             return;
         }
         self.returned |= undoes_deletion;
-        (self.last_state, self.announced) = (LastState::default(), false);
+        (self.last_state, self.known_from_event) = (LastState::default(), false);
         let mut next = self.next_state(seen, seen.deleted_at.is_some());
         if at < self.seen_at {
             // Either state may be the newer, so a brake in either counts.
@@ -63,7 +63,7 @@ impl OwnerRecord {
     pub(super) fn set_last_state(&mut self, last: &Owner, seen_at: Option<Timestamp>) {
         self.owner = Arc::new(self.next_state(last, true));
         self.seen_at = self.seen_at.max(seen_at.unwrap_or(self.seen_at));
-        (self.last_state, self.announced) = (LastState::KNOWN, false);
+        (self.last_state, self.known_from_event) = (LastState::KNOWN, false);
     }
 
     /// A finalizer counts for a deletion only if it was seen during that very deletion.
@@ -71,11 +71,11 @@ impl OwnerRecord {
         let (mut next, before) = (with_history(seen.clone(), &self.owner), &self.owner);
         if has_ended && next.finalizer.is_none() && before.finalizer.is_some() {
             let was_held = next.deleted_at.is_some()
-                && (self.announced || next.deleted_at == before.deleted_at);
-            self.dropped |= !was_held;
+                && (self.known_from_event || next.deleted_at == before.deleted_at);
+            self.lost_finalizer |= !was_held;
             next.finalizer.clone_from(&before.finalizer);
         } else {
-            self.dropped = false;
+            self.lost_finalizer = false;
         }
         next
     }

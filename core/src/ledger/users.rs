@@ -59,8 +59,12 @@ impl Ledger {
         let (resources, findings) = (&aws.resources, &judgement.findings);
         let roles = ResourceIndex::all(resources.len()).filter(|&at| can_be_used(&resources[at]));
         let roles: HashMap<_, _> = roles.map(|at| (&resources[at].id, at)).collect();
-        let is_ending =
-            |at: ResourceIndex| matches!(resources[at].state, State::Deleting | State::Vanishing);
+        let is_ending = |at: ResourceIndex| {
+            matches!(
+                resources[at].state,
+                State::Deleting | State::DeletingUnproven
+            )
+        };
         let is_going = |at: ResourceIndex| is_collected(&resources[at], &findings[at]);
         let changes = self.last_changes();
         let mut graph = None;
@@ -112,5 +116,5 @@ impl Ledger {
 
 /// Whether it is to go, or AWS is removing it anyway.
 pub(super) fn is_collected(resource: &Resource, finding: &Finding) -> bool {
-    finding.verdict.has_proof() || resource.state == State::Vanishing
+    finding.verdict.has_proof() || resource.state == State::DeletingUnproven
 }

@@ -26,7 +26,7 @@ impl Ledger {
             .iter()
             .filter(|it| it.activity == Activity::Machine)
         {
-            for id in machine.linked(Relation::Holds) {
+            for id in machine.linked(Relation::BlocksDeletionOf) {
                 if let Some(cluster) = clusters.get_mut(&(&machine.scope.account, id.as_str())) {
                     *cluster = machine.sole_cluster().map(Into::into);
                 }

@@ -23,7 +23,7 @@ pub struct Observation {
 /// The facts about a Node by which its machine is found, also once the Node is gone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Profile {
+pub struct NodeIdentity {
     /// Its name.
     pub name: String,
     /// When it was made.
@@ -36,10 +36,11 @@ pub struct Profile {
     pub address: Option<String>,
     /// Whether it has the control plane's role or etcd's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub server: bool,
+    #[serde(rename = "server")]
+    pub is_control_plane: bool,
 }
 
-impl Profile {
+impl NodeIdentity {
     /// Whether its provider id or, without one, its address is that machine's.
     pub fn may_run_on(&self, machine: &Machine) -> bool {
         match &self.instance {
@@ -53,7 +54,7 @@ impl Profile {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Node {
     /// What leads to its machine.
-    pub profile: Profile,
+    pub identity: NodeIdentity,
     /// Its resource version, which a change must still find.
     pub version: String,
     /// Since when it has not been Ready.

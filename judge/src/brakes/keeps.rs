@@ -8,8 +8,8 @@ use unmoor_core::{
     ResourceIndex,
 };
 
-use super::needed_by::with_reason;
 use crate::inputs::Inputs;
+use crate::needed_by::with_reason;
 use crate::owners::{MatchKind, OwnerMatch};
 
 /// The members of the stacks that a person keeps, each with that person.
@@ -54,7 +54,9 @@ fn members_of(
             let mut names = resource.marks.iter().filter_map(Mark::cluster_name);
             names.find_map(|name| clusters.get(&(&resource.scope, name)).copied())
         } else if resource.activity == Activity::Pool {
-            graph.targets(index, Relation::Holds).find(is_kept_cluster)
+            graph
+                .targets(index, Relation::BlocksDeletionOf)
+                .find(is_kept_cluster)
         } else {
             let network = resource.network.iter();
             let network = network.filter(|_| is_kept_with_network(resource));

@@ -6,9 +6,9 @@ use unmoor_core::{
     Brake, ClusterFacts, Mark, Origin, OwnInfrastructure, Relation, Resource, ResourceIndex, Scope,
 };
 
-use super::needed_by::with_reason;
 use crate::inputs::Inputs;
 use crate::leaks::Leaks;
+use crate::needed_by::with_reason;
 
 pub(super) fn find(inputs: &Inputs, leaks: &Leaks) -> BTreeMap<ResourceIndex, Brake> {
     let clusters = own_clusters(inputs);
@@ -57,7 +57,7 @@ fn is_own_infrastructure(
         clusters.any(|(scope, own)| *own == name && scope.overlaps(&resource.scope))
     };
     let is_own_cluster = |r: &Resource| r.cluster.as_ref().is_some_and(|facts| is_own(&facts.name));
-    let mut held = inputs.graph.targets(index, Relation::Holds);
+    let mut held = inputs.graph.targets(index, Relation::BlocksDeletionOf);
     let mut named = resource.marks.iter().filter_map(Mark::cluster_name);
     // A leak is of no use to the cluster, and an interface may be what blocks its next upgrade.
     let is_leaked = matches!(resource.origin, Origin::ForMachine(_))

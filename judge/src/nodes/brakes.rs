@@ -45,10 +45,10 @@ impl Inputs<'_> {
             ));
         }
         let mut nodes = self.seen.nodes.values();
-        if let Some(node) = nodes.find(|it| it.is_ready() && it.profile.may_run_on(machine)) {
+        if let Some(node) = nodes.find(|it| it.is_ready() && it.identity.may_run_on(machine)) {
             let message = format!(
                 "{id} also runs the Ready Node {}; if it was renamed, delete the old Node",
-                node.profile.name
+                node.identity.name
             );
             return Some(Note::new("machine-in-use", message));
         }
@@ -145,14 +145,14 @@ impl Inputs<'_> {
         self.node_history
             .nodes
             .get(&finding.uid)
-            .is_some_and(|it| it.profile.server)
+            .is_some_and(|it| it.identity.is_control_plane)
     }
 
     /// Says which remediations of this Node are passed over.
     pub(super) fn overdue_remediations(&self, node: &Node) -> Vec<Note> {
         let own = self
             .remediations()
-            .filter(|it| it.node == node.profile.name && self.is_overdue(it));
+            .filter(|it| it.node == node.identity.name && self.is_overdue(it));
         let note = |it: &Remediation| {
             let message = format!(
                 "{} was due at {} and has not ended, so it no longer holds unmoor back",

@@ -153,7 +153,7 @@ impl Inputs<'_> {
             .nodes
             .values()
             .filter(|it| it.deleted_at.is_none() && it.unready_since.is_some_and(is_since));
-        let names: BTreeSet<_> = nodes.map(|it| it.profile.name.as_str()).collect();
+        let names: BTreeSet<_> = nodes.map(|it| it.identity.name.as_str()).collect();
         let mut list = Vec::from_iter(names.iter().copied().take(NAMES_SHOWN)).join(", ");
         if names.len() > NAMES_SHOWN {
             list += &format!(" and {} more", names.len() - NAMES_SHOWN);
@@ -175,7 +175,7 @@ impl Inputs<'_> {
             it.machine
                 .as_ref()
                 .map(|at| at.id.clone())
-                .or(it.profile.instance.clone())
+                .or(it.identity.instance.clone())
         };
         present.filter_map(machine).collect()
     }
@@ -192,10 +192,10 @@ fn outlives_node(machine: &Machine, finding: &Finding, gone_at: Timestamp) -> bo
 
 /// A finding that has its Node's machine, and no condition yet.
 fn undecided(uid: &Uid, record: &NodeRecord, machines: &MachineIndex) -> Finding {
-    let lookup = machines.locate(&record.profile, record.machine.as_ref());
+    let lookup = machines.locate(&record.identity, record.machine.as_ref());
     Finding {
         uid: uid.clone(),
-        name: record.profile.name.clone(),
+        name: record.identity.name.clone(),
         condition: Condition::Unknown,
         evidence: Vec::new(),
         stop: lookup.machine().and_then(|it| record.stop_of(it)),

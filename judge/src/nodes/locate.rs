@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_core::ResourceId;
 use unmoor_core::nodes::{
-    Machine, MachineLookup, MachineRef, Machines, NotFound, Observation, Power, Profile,
+    Machine, MachineLookup, MachineRef, Machines, NodeIdentity, NotFound, Observation, Power,
 };
 
 /// The machines, indexed for the Nodes of one cluster.
@@ -33,7 +33,7 @@ impl<'a> MachineIndex<'a> {
             }
         }
         for node in seen.nodes.values() {
-            for machine in index.candidates(&node.profile) {
+            for machine in index.candidates(&node.identity) {
                 index
                     .fitting
                     .entry(&machine.network)
@@ -52,13 +52,13 @@ impl<'a> MachineIndex<'a> {
     }
 
     /// An earlier match stands, so that no later machine with the same address takes its place.
-    pub fn locate(&self, profile: &Profile, matched: Option<&MachineRef>) -> MachineLookup {
+    pub fn locate(&self, identity: &NodeIdentity, matched: Option<&MachineRef>) -> MachineLookup {
         let not_found = if self.machines.complete {
             NotFound::Outside
         } else {
             NotFound::Unread
         };
-        if let Some(id) = matched.map(|at| &at.id).or(profile.instance.as_ref()) {
+        if let Some(id) = matched.map(|at| &at.id).or(identity.instance.as_ref()) {
             return match (self.machines.all.get(id), matched) {
                 (Some(machine), _) if machine.power == Power::Terminated => {
                     MachineLookup::Gone(machine.at.clone())
@@ -70,8 +70,8 @@ impl<'a> MachineIndex<'a> {
                 (None, _) => MachineLookup::Unknown(not_found),
             };
         }
-        MachineLookup::Unknown(match self.candidates(profile)[..] {
-            _ if profile.address.is_none() => NotFound::Untraceable,
+        MachineLookup::Unknown(match self.candidates(identity)[..] {
+            _ if identity.address.is_none() => NotFound::Untraceable,
             // What was not read could have the same address.
             _ if !self.machines.complete => NotFound::Unread,
             [] => NotFound::Outside,
@@ -84,16 +84,16 @@ impl<'a> MachineIndex<'a> {
     }
 
     /// A machine that was launched after the Node was made only reuses its address.
-    fn candidates(&self, profile: &Profile) -> Vec<&'a Machine> {
-        if let Some(id) = &profile.instance {
+    fn candidates(&self, identity: &NodeIdentity) -> Vec<&'a Machine> {
+        if let Some(id) = &identity.instance {
             return self.machines.all.get(id).into_iter().collect();
         }
         // Kubernetes keeps whole seconds.
         let came_first = |it: &&Machine| {
             it.launched
-                .is_some_and(|at| at.as_second() <= profile.created.as_second())
+                .is_some_and(|at| at.as_second() <= identity.created.as_second())
         };
-        let fitting = profile
+        let fitting = identity
             .address
             .as_deref()
             .and_then(|it| self.by_address.get(it));

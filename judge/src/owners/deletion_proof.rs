@@ -108,11 +108,11 @@ impl<'a, 'v> StackOwners<'a, 'v> {
             let key = format!("everything-of/{}", record.owner.uid);
             return Ok(Proof::new(ProofKind::EverythingOf(owner), at, key));
         }
-        if record.rescued {
+        if record.braked_while_deleting {
             return Err(Doubt::Rescued(owner));
         }
-        if record.dropped {
-            return Err(Doubt::Dropped(owner));
+        if record.lost_finalizer {
+            return Err(Doubt::LostFinalizer(owner));
         }
         if let Some(asker) = self.still_wanted_by(record) {
             return Err(Doubt::StillWanted(asker.object.to_string()));
@@ -122,15 +122,15 @@ impl<'a, 'v> StackOwners<'a, 'v> {
         }
         let key = format!("owner/{}", record.owner.uid);
         if let Some(at) = record.owner.deleted_at {
-            let kind = if record.announced {
-                ProofKind::Announced
+            let kind = if record.known_from_event {
+                ProofKind::DeletionEvent
             } else {
                 ProofKind::OwnerDeleted
             };
             return Ok(Proof::new(kind(owner), at, key));
         }
-        let doomed_by = record.doomed_by.as_ref();
-        let root = doomed_by.and_then(|uid| self.stack.owners.get(uid));
+        let deleting_root = record.deleting_root.as_ref();
+        let root = deleting_root.and_then(|uid| self.stack.owners.get(uid));
         let gone_root = root.filter(|r| self.listings.presence(self.source, r) == Presence::Gone);
         match gone_root.and_then(|root| Some((&root.owner.object, root.owner.deleted_at?))) {
             Some((root, at)) => {
@@ -153,7 +153,7 @@ impl<'a, 'v> StackOwners<'a, 'v> {
             return Some(Doubt::LastStateUnread(owner));
         }
         match record.owner.deleted_at {
-            _ if record.announced => None,
+            _ if record.known_from_event => None,
             Some(at) => Some(Doubt::LastStateLost(owner, at)),
             None => Some(Doubt::Vanished(owner)),
         }
@@ -174,7 +174,7 @@ impl<'a, 'v> StackOwners<'a, 'v> {
         }
         let Some(unknown) = top.owner.parent.as_ref().map(|parent| &parent.object) else {
             // It may be known only from an Event, which names no parent, and so be that claim's.
-            return self.crossplane_claim.filter(|_| top.announced);
+            return self.crossplane_claim.filter(|_| top.known_from_event);
         };
         let crossplane_claim = self
             .crossplane_claim

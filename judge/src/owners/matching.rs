@@ -7,7 +7,7 @@ use super::index::{KnownOwners, OwnerIndex};
 use super::known::KnownOwner;
 use super::namesakes::{is_namesake, made_after};
 use super::succession::MAX_SKEW;
-use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, agree};
+use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, may_be_equal};
 
 /// One owner that has to do with a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,7 +145,7 @@ impl<'a> Claims<'a> {
             .iter()
             .copied();
         Some(OwnerMatch {
-            owner: originals.find(|&index| works_where(&self.owners[index], resource))?,
+            owner: originals.find(|&index| may_work_in_scope_of(&self.owners[index], resource))?,
             kind: MatchKind::Duplicate,
             proves: false,
         })
@@ -159,7 +159,7 @@ impl<'a> Claims<'a> {
     ) -> Option<OwnerMatch> {
         let known = &self.owners[index];
         let by_id = matches!(claim.target, Target::Id { .. });
-        let here = works_where(known, resource);
+        let here = may_work_in_scope_of(known, resource);
         let marked = self.is_marked_for(known, claim.basis, resource);
         let kind = match claim.basis {
             _ if !by_id && !here => return None,
@@ -219,7 +219,7 @@ impl<'a> Claims<'a> {
             && is_located(known, resource)
             && !predates_owner
             && !made_after(known, resource);
-        works_where(known, resource).then_some(OwnerMatch {
+        may_work_in_scope_of(known, resource).then_some(OwnerMatch {
             owner: index,
             kind: MatchKind::Marked,
             proves,
@@ -236,7 +236,7 @@ impl<'a> Claims<'a> {
             MatchKind::Loose
         };
         let proves = inside && had_finalizer(known) && !made_after(known, resource);
-        works_where(known, resource).then_some(OwnerMatch {
+        may_work_in_scope_of(known, resource).then_some(OwnerMatch {
             owner: index,
             kind,
             proves,
@@ -250,7 +250,7 @@ pub(crate) fn had_finalizer(known: &KnownOwner) -> bool {
 }
 
 /// False only if the owner is known to work in another account or region.
-pub(crate) fn works_where(known: &KnownOwner, resource: &Resource) -> bool {
+pub(crate) fn may_work_in_scope_of(known: &KnownOwner, resource: &Resource) -> bool {
     // An inferred account narrows what a deletion proves, and never what a live owner protects.
     let account = if known.is_live() {
         known.owner().account.as_ref()
@@ -258,7 +258,7 @@ pub(crate) fn works_where(known: &KnownOwner, resource: &Resource) -> bool {
         known.account
     };
     account.is_none_or(|account| *account == resource.scope.account)
-        && agree(&known.owner().region, &resource.scope.region)
+        && may_be_equal(&known.owner().region, &resource.scope.region)
 }
 
 /// Whether the owner's account and region are known well enough for a name to be unique.

@@ -15,7 +15,9 @@ mod unrecorded;
 pub(crate) use asked_for::AskedFor;
 pub(crate) use index::{KnownOwners, OwnerIndex};
 pub(crate) use known::{KnownOwner, Presence, bears_mark};
-pub(crate) use matching::{Claims, MatchKind, OwnerMatch, had_finalizer, is_located, works_where};
+pub(crate) use matching::{
+    Claims, MatchKind, OwnerMatch, had_finalizer, is_located, may_work_in_scope_of,
+};
 pub(crate) use namesakes::is_namesake;
 pub(crate) use succession::{MAX_SKEW, succeeds};
 pub(crate) use unrecorded::unrecorded;

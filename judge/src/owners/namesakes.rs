@@ -1,7 +1,7 @@
 //! Tells an owner's resource from a later one with the same name.
 
 use jiff::{SignedDuration, Timestamp};
-use unmoor_core::{Owner, Resource, Target, agree};
+use unmoor_core::{Owner, Resource, Target, may_be_equal};
 
 use super::known::KnownOwner;
 
@@ -31,7 +31,8 @@ fn is_another_cluster(owner: &Owner, resource: &Resource) -> bool {
     let (Some(own), Some(facts)) = (&owner.cluster, &resource.cluster) else {
         return false;
     };
-    !agree(&own.facts.issuer, &facts.issuer) || !agree(&own.network, &resource.network)
+    !may_be_equal(&own.facts.issuer, &facts.issuer)
+        || !may_be_equal(&own.network, &resource.network)
 }
 
 pub(super) fn made_after(known: &KnownOwner, resource: &Resource) -> bool {

@@ -13,7 +13,7 @@ pub(crate) fn unrecorded(sources: &SourceReading, ledger: &Ledger) -> Ledger {
         let recorded: HashSet<_> = ours.flat_map(|stack| stack.owners.keys()).collect();
         let missing = listing.owners.iter().filter(|o| !recorded.contains(&o.uid));
         let cluster = listing.cluster.clone();
-        extra.witness(&OwnerListing {
+        extra.record_owners(&OwnerListing {
             owners: missing.cloned().collect(),
             ..OwnerListing::new(cluster, Completeness::Partial, listing.read_at, Vec::new())
         });
@@ -42,13 +42,13 @@ fn prefer_later_records(extra: &mut Ledger, ledger: &Ledger, dump: &OwnerListing
             let is_later = listed_at.max(Some(record.seen_at)) > Some(dump.read_at);
             // A file's time may be that of a copy, but an owner's end comes after any dump of it.
             if is_later || record.gone_at.is_some() || record.returned {
-                let rescued = shown.rescued;
+                let braked_while_deleting = shown.braked_while_deleting;
                 **shown = OwnerRecord {
-                    rescued,
+                    braked_while_deleting,
                     ..record.clone()
                 };
             }
-            shown.rescued |= record.rescued;
+            shown.braked_while_deleting |= record.braked_while_deleting;
         }
     }
 }

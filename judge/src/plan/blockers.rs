@@ -97,7 +97,7 @@ fn own_blockers(
         if let Some(kind) = &findings[at].unread_referrers {
             found.push(blocker_by_id(kind, BlockReason::UnreadReferrers));
         }
-        for taken in graph.sources(at, Relation::SweptBy).chain([at]) {
+        for taken in graph.sources(at, Relation::DeletedWith).chain([at]) {
             let verdict = findings[taken].verdict;
             if matches!(
                 verdict,

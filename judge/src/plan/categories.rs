@@ -17,5 +17,6 @@ pub(super) fn is_leaked_interface(finding: &Finding) -> bool {
 /// Whether AWS is removing the resource anyway, so that a plan only has to wait for it.
 pub(super) fn is_leaving(graph: &Graph, findings: &[Finding], at: ResourceIndex) -> bool {
     let whole = graph.whole(at);
-    graph.resources[whole].state == State::Vanishing && findings[whole].verdict != Verdict::Owned
+    graph.resources[whole].state == State::DeletingUnproven
+        && findings[whole].verdict != Verdict::Owned
 }

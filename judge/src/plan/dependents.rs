@@ -32,7 +32,12 @@ pub fn passive_dependents(inventory: &Inventory, judgement: &Judgement) -> Vec<R
 
 /// The reverse of [`Graph::needs`].
 fn direct_dependents(graph: &Graph, at: ResourceIndex) -> impl Iterator<Item = ResourceIndex> {
-    let relations = [Relation::PartOf, Relation::Holds, Relation::Needs].into_iter();
+    let relations = [
+        Relation::PartOf,
+        Relation::BlocksDeletionOf,
+        Relation::Needs,
+    ]
+    .into_iter();
     let users = relations.flat_map(move |relation| graph.sources(at, relation));
     let wholes = graph.targets(at, Relation::PartOf);
     users.chain(wholes.filter(|&whole| !graph.is_passive(whole)))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use unmoor_core::{
     AccountId, Finding, Graph, Inventory, Judgement, Ledger, Policy, Refusal, Resource,
-    ResourceIndex, StackId, Supervision, agree,
+    ResourceIndex, StackId, Supervision, may_be_equal,
 };
 
 use super::categories::{is_debris, is_leaked_interface};
@@ -120,7 +120,8 @@ impl Limits<'_> {
         approval.is_some_and(|approval| {
             let shown = [&approval.resources, &approval.proven];
             let mut identities = shown.into_iter().filter_map(|ids| ids.get(&resource.id));
-            approval.stands_at(self.now) && identities.any(|it| agree(it, &resource.identity))
+            approval.stands_at(self.now)
+                && identities.any(|it| may_be_equal(it, &resource.identity))
         })
     }
 }

@@ -13,7 +13,7 @@ use unmoor_core::{
 };
 
 use super::categories::is_leaving;
-use crate::data;
+use crate::brakes::data;
 
 /// Why one step comes before another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(super) fn sequence(
     for &at in going {
         let deletion = order.steps.add_node((Work::Delete, at));
         order.deletions.insert(at, deletion);
-        let has_volumes = |&it: &ResourceIndex| data::at_stake(graph, it) == Content::Copyable;
+        let has_volumes = |&it: &ResourceIndex| data::at_stake(graph, it) == Content::SnapshotFirst;
         for copied in graph.with_parts(at).filter(has_volumes) {
             let snapshot = order.steps.add_node((Work::Snapshot, copied));
             order.steps.add_edge(snapshot, deletion, Reason::Required);
@@ -100,17 +100,20 @@ impl<'a> Order<'a> {
 
     /// Whether it has data, as a database does, or is the way to some, as a mount target is.
     fn serves_data(&self, whole: ResourceIndex) -> bool {
-        let mut stores = self.graph.targets(whole, Relation::Holds).chain([whole]);
+        let mut stores = self
+            .graph
+            .targets(whole, Relation::BlocksDeletionOf)
+            .chain([whole]);
         stores.any(|at| self.graph.resources[at].content == Content::Data)
     }
 
     fn put_before_what_it_holds(&mut self, whole: ResourceIndex, step: NodeIndex) {
         let graph = self.graph;
         for holder in graph.with_parts(whole) {
-            for held in graph.targets(holder, Relation::Holds) {
+            for held in graph.targets(holder, Relation::BlocksDeletionOf) {
                 self.put_before(step, held, Reason::Required);
             }
-            for named in graph.targets(holder, Relation::Names) {
+            for named in graph.targets(holder, Relation::RuleRefersTo) {
                 let reason = match self.steps[step].0 {
                     Work::Delete => Reason::Rule { holder, named },
                     _ => Reason::Required,
@@ -183,7 +186,7 @@ impl<'a> Order<'a> {
             if rank < Activity::Machine && resource.origin != Origin::Controller {
                 continue;
             }
-            let joined = graph.targets(at, Relation::Holds).chain([at]);
+            let joined = graph.targets(at, Relation::BlocksDeletionOf).chain([at]);
             let joined = joined.filter_map(|it| graph.resources[it].cluster.as_ref());
             let marked = resource.marks.iter().filter_map(Mark::cluster_name);
             let names: BTreeSet<_> = marked.chain(joined.map(|it| it.name.as_str())).collect();
@@ -244,7 +247,7 @@ impl<'a> Order<'a> {
         }
         // The rules carry traffic for as long as anything uses their group.
         let users = graph
-            .sources(holder, Relation::Holds)
+            .sources(holder, Relation::BlocksDeletionOf)
             .map(|u| graph.whole(u));
         let users: BTreeSet<_> = users.filter(|&user| !graph.is_passive(user)).collect();
         for &deletion in users.iter().filter_map(|user| self.deletions.get(user)) {

@@ -102,10 +102,14 @@ impl<'a> Propagation<'a> {
                     self.reach(needed, BlockStrength::InUse, origin);
                 }
             }
-            let mut held: Vec<_> = [Relation::Holds, Relation::Names, Relation::PartOf]
-                .into_iter()
-                .flat_map(|relation| graph.targets(at, relation))
-                .collect();
+            let mut held: Vec<_> = [
+                Relation::BlocksDeletionOf,
+                Relation::RuleRefersTo,
+                Relation::PartOf,
+            ]
+            .into_iter()
+            .flat_map(|relation| graph.targets(at, relation))
+            .collect();
             // A cluster that stays keeps its debris: its controllers are still using that.
             held.extend(self.debris.get(&at).into_iter().flatten());
             if self.going.contains(&at) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use unmoor_core::{
-    AccountId, Finding, Identities, Releasable, Resource, StackId, Step, Uid, Work, agree,
+    AccountId, Finding, Identities, Releasable, Resource, StackId, Step, Uid, Work, may_be_equal,
 };
 
 use super::categories::is_debris;
@@ -60,7 +60,7 @@ impl PlanScope {
             } => {
                 let confirmed = resources.get(&resource.id);
                 let share = |stack: &StackId| (stack.clone(), resource.scope.account.clone());
-                confirmed.is_some_and(|identity| agree(identity, &resource.identity))
+                confirmed.is_some_and(|identity| may_be_equal(identity, &resource.identity))
                     || (is_debris(finding)
                         && stack.is_some_and(|it| debris_of.contains(&share(it))))
             }

@@ -25,8 +25,10 @@ pub(super) fn in_use(
                 block: BlockReason::User,
             };
             // A cluster takes its own group with it, unless something holds that.
-            let is_held = graph.sources(at, Relation::Holds).any(stays);
-            let sweepers = graph.targets(at, Relation::SweptBy).filter(|_| !is_held);
+            let is_held = graph.sources(at, Relation::BlocksDeletionOf).any(stays);
+            let sweepers = graph
+                .targets(at, Relation::DeletedWith)
+                .filter(|_| !is_held);
             found.extend(sweepers.chain([at]).map(|at| (at, blocker.clone())));
         }
     }

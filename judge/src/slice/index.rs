@@ -172,7 +172,7 @@ impl SliceIndex {
                     self.add_owner(last);
                 }
             }
-            for owner in &listing.announced {
+            for owner in &listing.from_events {
                 self.graph
                     .add(Item::Owner(owner.uid.clone()), &Keys::of_owner(owner));
             }
@@ -239,7 +239,10 @@ impl SliceIndex {
         ledger.stacks.retain(|id, _| members.records.contains(id));
         ledger.canonicalize_keeps(&aws);
         ledger.place_volumes(&mut aws);
-        sources.listings.iter().for_each(|it| ledger.witness(it));
+        sources
+            .listings
+            .iter()
+            .for_each(|it| ledger.record_owners(it));
         let trail = whole.trail.clone();
         let observation = Observation {
             aws,
@@ -282,8 +285,14 @@ fn restrict(listing: &OwnerListing, uids: &HashSet<Uid>, resources: &[Resource])
         authority: listing.authority,
         versions: listing.versions.clone(),
         owners: Vec::from_iter(listing.owners.iter().filter(|it| is_member(it)).cloned()),
-        announced: Vec::from_iter(listing.announced.iter().filter(|it| is_member(it)).cloned()),
-        announced_versions: listing.announced_versions.clone(),
+        from_events: Vec::from_iter(
+            listing
+                .from_events
+                .iter()
+                .filter(|it| is_member(it))
+                .cloned(),
+        ),
+        event_versions: listing.event_versions.clone(),
         replay: Replay {
             removals: removals.filter(|it| is_member(&it.last)).cloned().collect(),
             expired: listing.replay.expired.clone(),

@@ -44,7 +44,7 @@ impl Slice {
         let listings = self.observation.sources.listings.iter();
         for listing in listings.filter(|it| it.is_recorded()) {
             let (cluster, at) = (listing.cluster.clone(), listing.read_at);
-            ledger.witness(&OwnerListing {
+            ledger.record_owners(&OwnerListing {
                 owners: listing.owners.clone(),
                 replay: listing.replay.clone(),
                 ..OwnerListing::new(cluster, Completeness::Partial, at, Vec::new())

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use unmoor_core::{
-    AccountId, Mark, OwnerListing, Region, Resource, ResourceId, Stack, StackId, StackKind, agree,
-    name_before_suffix,
+    AccountId, Mark, OwnerListing, Region, Resource, ResourceId, Stack, StackId, StackKind,
+    may_be_equal, name_before_suffix,
 };
 
 use crate::inputs::Inputs;
@@ -121,8 +121,8 @@ impl<'a> Stacks<'a> {
     fn by_capa_owner(&self, resource: &Resource) -> Option<&'a StackId> {
         let name = capa_name(&resource.marks).filter(|_| resource.network.is_none())?;
         let is_here = |known: &&&KnownOwner| {
-            agree(&known.account, &Some(&resource.scope.account))
-                && agree(&known.owner().region, &resource.scope.region)
+            may_be_equal(&known.account, &Some(&resource.scope.account))
+                && may_be_equal(&known.owner().region, &resource.scope.region)
         };
         let here = self.capa_owners.get(name)?.iter().filter(is_here);
         let stacks = BTreeSet::from_iter(here.map(|known| known.stack));
@@ -149,7 +149,9 @@ impl<'a> Stacks<'a> {
         let account = &resource.scope.account;
         let region = resource.scope.region.clone().or(resource.used_in.clone());
         let known = self.places.get(&(account, name)).into_iter().flatten();
-        let fitting: Vec<_> = known.filter(|(there, _)| agree(there, &region)).collect();
+        let fitting: Vec<_> = known
+            .filter(|(there, _)| may_be_equal(there, &region))
+            .collect();
         let (region, network) = match (&resource.network, &fitting[..]) {
             (None, [(region, network)]) => (*region, Some(*network)),
             (network, _) => (&region, network.as_ref()),

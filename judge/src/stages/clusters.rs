@@ -4,18 +4,19 @@ use hashbrown::HashMap;
 use jiff::Timestamp;
 use unmoor_core::{
     AccountId, Activity, Brake, ClusterFacts, Content, Doubt, Finding, Mark, OwnerBrake, Region,
-    Relation, Resource, ResourceId, ResourceIndex, Uid, Verdict, agree,
+    Relation, Resource, ResourceId, ResourceIndex, Uid, Verdict, may_be_equal,
 };
 
 use super::Findings;
 use super::gone_clusters::{self, GoneCluster};
-use crate::brakes::{BrakesAndGaps, keep_on_owner};
+use crate::brakes::keep_on_owner;
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::owner_facts;
 use crate::owners::{
-    MAX_SKEW, MatchKind, OwnerMatch, had_finalizer, is_located, is_namesake, works_where,
+    MAX_SKEW, MatchKind, OwnerMatch, had_finalizer, is_located, is_namesake, may_work_in_scope_of,
 };
+use crate::protections::Protection;
 use crate::stacks::Stacks;
 use crate::verdict_table::VerdictTable;
 
@@ -94,7 +95,7 @@ impl Cluster {
             }
             _ => false,
         };
-        agree(&self.network, &resource.network) && !is_of_another_time
+        may_be_equal(&self.network, &resource.network) && !is_of_another_time
     }
 
     /// Whether the resource was there first. Not every service gives fractions of a second.
@@ -114,7 +115,7 @@ impl Cluster {
     /// The brake that its opt-out puts on its debris, except on what EKS deletes with it anyway.
     pub fn brake_on(&self, inputs: &Inputs, debris: &Resource) -> Option<Brake> {
         let (owner, brake) = self.opt_out.as_ref()?;
-        let is_swept = debris.linked(Relation::SweptBy).next().is_some();
+        let is_swept = debris.linked(Relation::DeletedWith).next().is_some();
         (!is_swept && !inputs.history.is_lifted(debris, owner)).then(|| brake.clone())
     }
 }
@@ -136,7 +137,7 @@ impl Clusters {
         let region = resource.scope.region.clone().or(resource.used_in.clone());
         let found = self.by_mark.get(&key).into_iter().flatten();
         let clusters = found.map(|index| &self.all[index.0]);
-        clusters.filter(move |cluster| agree(&cluster.region, &region))
+        clusters.filter(move |cluster| may_be_equal(&cluster.region, &region))
     }
 
     fn add(&mut self, account: &AccountId, cluster: Cluster) {
@@ -201,7 +202,7 @@ impl Clusters {
         for mark in &machine.marks {
             let Mark::Node(name) = mark else { continue };
             let own = Mark::Cluster(name.clone());
-            let is_beside = |known: &Cluster| agree(&known.network, &machine.network);
+            let is_beside = |known: &Cluster| may_be_equal(&known.network, &machine.network);
             if !self.marked(&own, machine).any(is_beside) {
                 self.add_shown(machine, name, Life::Running, unmanaged(table, machine));
             }
@@ -236,12 +237,12 @@ impl Clusters {
             facts.suspect(Doubt::MarkOnly(Mark::Cluster(about.name.clone())));
         }
         facts.stack.get_or_insert_with(|| stacks.by_marks(stand_in));
-        let inherited = BrakesAndGaps {
+        let protection = Protection {
             brake: keep_on_owner(inputs, stand_in, &matches),
             unread_owners: inputs.unread_owners(stand_in, &matches),
-            ..BrakesAndGaps::default()
+            ..Protection::default()
         };
-        let finding = table.decide_on(stand_in, facts, inherited);
+        let finding = table.decide_on(stand_in, facts, protection);
         let life = match finding.verdict {
             Verdict::Owned => Life::Wanted,
             _ => Life::Gone(gone.ended),
@@ -257,7 +258,7 @@ impl Clusters {
 }
 
 fn unmanaged(table: &VerdictTable, machine: &Resource) -> Finding {
-    table.decide_on(machine, Facts::default(), BrakesAndGaps::default())
+    table.decide_on(machine, Facts::default(), Protection::default())
 }
 
 /// Whether it is a suspect, or was one until a person or its age let it go.
@@ -279,9 +280,9 @@ fn runners(inputs: &Inputs, gone: &Resource, about: &ClusterFacts) -> Vec<OwnerM
     let matches = namesakes.filter_map(|&owner| {
         let known = &inputs.owners[owner];
         let own = known.owner().cluster.as_ref()?;
-        let same = works_where(known, gone)
-            && agree(&own.network, &gone.network)
-            && agree(&own.facts.issuer, &about.issuer)
+        let same = may_work_in_scope_of(known, gone)
+            && may_be_equal(&own.network, &gone.network)
+            && may_be_equal(&own.facts.issuer, &about.issuer)
             && (known.is_live() || !is_namesake(known, gone));
         same.then_some(OwnerMatch {
             owner,

@@ -94,8 +94,8 @@ fn facts_by_mark(
         (None, Mark::Cluster(name)) if namesakes().next().is_some() => {
             set_apart(Doubt::Stray, name)
         }
-        (None, Mark::Cluster(name)) if resource.origin == Origin::Unsigned => {
-            set_apart(Doubt::Unsigned, name)
+        (None, Mark::Cluster(name)) if resource.origin == Origin::LacksControllerTags => {
+            set_apart(Doubt::LacksControllerTags, name)
         }
         (None, Mark::Cluster(_)) => facts.suspect(Doubt::MarkOnly(mark.clone())),
         // An unknown issuer may be a cluster in another account.
@@ -108,7 +108,7 @@ fn facts_by_mark(
 fn doubt_about(resource: &Resource, cluster: &Cluster) -> Option<fn(String) -> Doubt> {
     match resource.origin {
         _ if !cluster.finding.verdict.is_leftover() => None,
-        Origin::Unsigned => Some(Doubt::Unsigned),
+        Origin::LacksControllerTags => Some(Doubt::LacksControllerTags),
         Origin::Controller if cluster.is_younger_than(resource) => Some(Doubt::Stray),
         Origin::Controller if cluster.may_be_younger_than(resource) => Some(Doubt::Stray),
         _ => None,
@@ -130,7 +130,7 @@ fn follow_cluster(
     let is_debris = resource.origin == Origin::Controller;
     if verdict.is_leftover() && !(is_debris && has_region) {
         facts.suspect(Doubt::MarkOnly(mark.clone()));
-        facts.share_disputes(&cluster.finding);
+        facts.share_signs_wanted(&cluster.finding);
         facts.stack.clone_from(&cluster.finding.stack);
     } else if is_debris || verdict == Verdict::Unknown {
         facts.follow(Maker::Cluster(name.as_str().into()), &cluster.finding);

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use crate::inputs::Inputs;
 use crate::owners::KnownOwner;
-use unmoor_core::agree;
 use unmoor_core::ledger::ResourceRecord;
+use unmoor_core::may_be_equal;
 use unmoor_core::{
     ClusterFacts, Kind, OwnedCluster, Resource, ResourceId, Scope, State, TrailEvent, TrailOutcome,
 };
@@ -174,7 +174,7 @@ fn stand_in(
         name: Some(facts.name.clone()),
         network: network.cloned(),
         cluster: Some(Box::new(facts.clone())),
-        state: State::Vanishing,
+        state: State::DeletingUnproven,
         ..Resource::new(Kind::CLUSTER, id.clone(), scope.clone())
     }
 }
@@ -182,7 +182,7 @@ fn stand_in(
 /// Whether nothing tells two clusters of one name and scope apart.
 fn is_same(one: &Resource, other: &Resource) -> bool {
     let issuer = |cluster: &Resource| cluster.cluster.as_ref()?.issuer.clone();
-    agree(&one.network, &other.network)
-        && agree(&one.identity, &other.identity)
-        && agree(&issuer(one), &issuer(other))
+    may_be_equal(&one.network, &other.network)
+        && may_be_equal(&one.identity, &other.identity)
+        && may_be_equal(&issuer(one), &issuer(other))
 }

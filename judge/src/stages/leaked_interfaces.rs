@@ -31,7 +31,7 @@ fn stack_held_by(
     findings: &Findings,
     interface: ResourceIndex,
 ) -> Option<StackId> {
-    let held = inputs.graph.targets(interface, Relation::Holds);
+    let held = inputs.graph.targets(interface, Relation::BlocksDeletionOf);
     let held = held.filter_map(|held| findings.get(inputs.graph.whole(held)));
     let leftovers = held.filter(|finding| finding.verdict.is_leftover());
     let most_pressing = leftovers.min_by_key(|finding| finding.verdict)?;

@@ -4,13 +4,13 @@ pub(crate) mod by_owner;
 pub(crate) mod clusters;
 pub(crate) mod debris;
 mod gone_clusters;
-pub(crate) mod idle;
 mod leak_facts;
 mod leaked_interfaces;
 pub(crate) mod made_for;
 pub(crate) mod named_only;
 pub(crate) mod parts;
 pub(crate) mod running;
+pub(crate) mod unmarked;
 
 use unmoor_core::{Finding, Graph, ResourceIndex};
 

@@ -8,7 +8,7 @@ use unmoor_core::{Doubt, ResourceIndex};
 use super::{Decided, Findings};
 use crate::inputs::Inputs;
 use crate::owner_facts;
-use crate::owners::{KnownOwner, MatchKind, had_finalizer, is_located, works_where};
+use crate::owners::{KnownOwner, MatchKind, had_finalizer, is_located, may_work_in_scope_of};
 use crate::stacks::Stacks;
 use crate::verdict_table::VerdictTable;
 
@@ -41,7 +41,7 @@ fn deleted_owner<'a>(inputs: &Inputs<'a>, index: ResourceIndex) -> Option<&'a Kn
         (known.owner().deleted_at.is_some() || known.is_under_everything_of())
             && had_finalizer(known)
             && known.brakes.is_empty()
-            && works_where(known, resource)
+            && may_work_in_scope_of(known, resource)
             && (ids.any(|id| *id == resource.id) || is_located(known, resource))
     })
 }

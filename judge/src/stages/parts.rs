@@ -6,9 +6,10 @@
 use unmoor_core::{Brake, Cause, Content, Evidence, Finding, OwnerBrake, ResourceIndex, Verdict};
 
 use super::{Decided, Findings};
+use crate::brakes::data;
 use crate::inputs::Inputs;
+use crate::owner_facts;
 use crate::stacks::Stacks;
-use crate::{data, owner_facts};
 
 pub(crate) fn judge(inputs: &Inputs, findings: &Findings, stacks: &mut Stacks) -> Decided {
     let decide = |part| {
@@ -23,7 +24,7 @@ pub(crate) fn judge(inputs: &Inputs, findings: &Findings, stacks: &mut Stacks) -
             whole: Some(whole),
             maker: None,
             made_for: None,
-            disputes: Box::default(),
+            signs_wanted: Box::default(),
             referrers: inputs.referrers(part),
             unread_referrers: None,
             voided_proofs: Box::default(),

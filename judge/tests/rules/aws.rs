@@ -51,7 +51,7 @@ pub fn group(id: &str, vpc: &str) -> Resource {
 }
 
 pub fn volume(id: &str) -> Resource {
-    template(id).with(|it| it.content = Content::Copyable)
+    template(id).with(|it| it.content = Content::SnapshotFirst)
 }
 
 pub fn balancer(id: &str, vpc: &str) -> Resource {
@@ -120,7 +120,7 @@ pub trait Describe: Sized {
     }
 
     fn holds(self, target: &str) -> Resource {
-        self.linked_to(Relation::Holds, target)
+        self.linked_to(Relation::BlocksDeletionOf, target)
     }
 
     fn needs(self, target: &str) -> Resource {
@@ -128,7 +128,7 @@ pub trait Describe: Sized {
     }
 
     fn names(self, target: &str) -> Resource {
-        self.linked_to(Relation::Names, target)
+        self.linked_to(Relation::RuleRefersTo, target)
     }
 
     fn part_of(self, target: &str) -> Resource {

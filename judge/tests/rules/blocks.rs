@@ -133,7 +133,7 @@ fn a_part_that_a_live_owner_claims_blocks_its_whole() {
 #[test]
 fn a_kept_group_that_eks_would_sweep_blocks_its_cluster() {
     let mut world = World::platform();
-    let own = group("own", "vpc").linked_to(Relation::SweptBy, "arn:shop");
+    let own = group("own", "vpc").linked_to(Relation::DeletedWith, "arn:shop");
     world.add(own.of_cluster("shop").marked(Mark::Keep));
     world.abandon("shop");
     assert_eq!(world.blockers("arn:shop"), ["own"]);

@@ -173,7 +173,7 @@ fn a_keep_in_another_ledger_holds_the_members_in_their_stack() {
     world.ledger.keep(stack.as_str(), world.signoff());
     *world.owners() = owners;
     let judgement = world.scan();
-    own.remember(&world.seen.aws, &judgement, world.now);
+    own.record_judgement(&world.seen.aws, &judgement, world.now);
     assert!(own.stacks[&stack].resources.contains_key("vpc"));
 }
 

@@ -11,7 +11,9 @@ fn assert_caught(rule: &str, spoil: impl FnOnce(&mut Plan, &mut World)) {
     let mut world = World::platform();
     world.manage("shop", volume("volume"));
     world.manage("shop", group("other", "vpc").names("group"));
-    world.resource("group").link(Relation::Names, "other");
+    world
+        .resource("group")
+        .link(Relation::RuleRefersTo, "other");
     world.delete_data();
     world.policy.release_finalizers = true;
     world.abandon("shop");

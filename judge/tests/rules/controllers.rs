@@ -58,7 +58,7 @@ fn so_does_one_whose_kind_is_no_more_when_it_is_missed() {
     let managers = world.owner("vpc").object.qualified_kind();
     let mut listing = world.listing().clone();
     (listing.read_at, listing.versions) = (world.now, [(managers, 2)].into());
-    world.ledger.witness(&listing);
+    world.ledger.record_owners(&listing);
     assert_eq!(world.verdict("vpc"), Retained);
 }
 

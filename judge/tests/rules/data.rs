@@ -6,7 +6,7 @@ use crate::aws::*;
 use crate::world::*;
 
 fn stopped(id: &str) -> Resource {
-    instance(id, "vpc").with(|it| it.content = Content::Copyable)
+    instance(id, "vpc").with(|it| it.content = Content::SnapshotFirst)
 }
 
 /// An abandoned platform whose pool has these machines, each with a root disk.
@@ -63,7 +63,7 @@ fn the_checker_catches_the_loss_of_a_stopped_member() {
             world.delete_data();
         }
         let plan = world.plan();
-        world.resource("node").content = Content::Copyable;
+        world.resource("node").content = Content::SnapshotFirst;
         assert!(world.violations(&plan)[0].rule.contains(rule));
     }
 }
@@ -77,7 +77,7 @@ fn a_machine_that_a_fresh_reading_shows_stopped_is_data_unless_it_is_spare() {
     member.update(stopped("node"));
     assert_eq!(
         [warm.content, member.content],
-        [Content::Configuration, Content::Copyable]
+        [Content::Configuration, Content::SnapshotFirst]
     );
 }
 

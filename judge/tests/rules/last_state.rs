@@ -165,7 +165,7 @@ fn an_events_version_shows_a_switch_to_orphan_that_no_run_could_have() {
     let mut world = World::network();
     world.abandon("shop");
     world.announce("vpc");
-    world.listing().announced_versions.insert("vpc".into(), 0);
+    world.listing().event_versions.insert("vpc".into(), 0);
     remove_after(&mut world, &[&switch_to_orphan]);
     assert_eq!(world.ruling("vpc"), (Retained, "policy"));
 }
@@ -191,7 +191,7 @@ fn a_kind_that_cannot_be_listed_does_not_hold_up_the_others() {
     world.vanish("shop");
     world.listing().completeness = Completeness::Partial;
     let listing = world.listing().clone();
-    world.ledger.witness(&listing);
+    world.ledger.record_owners(&listing);
     assert_eq!(world.ledger.missing(&listing.cluster).len(), 1);
 }
 

@@ -202,9 +202,11 @@ fn a_holder_keeps_a_volume_from_being_a_leak_but_not_a_balancer() {
 #[test]
 fn what_is_leaving_unsigned_or_under_an_opt_out_is_no_suspect() {
     let cases: [(_, fn(&mut World)); 3] = [
-        (Owned, |it| it.resource("balancer").state = State::Vanishing),
+        (Owned, |it| {
+            it.resource("balancer").state = State::DeletingUnproven
+        }),
         (Unmanaged, |it| {
-            it.resource("balancer").origin = Origin::Unsigned
+            it.resource("balancer").origin = Origin::LacksControllerTags
         }),
         (Retained, |it| {
             let opt_out = unmoor_core::OwnerBrake::DebrisOptOut;
@@ -251,7 +253,7 @@ fn an_instance_that_no_machine_recorded_is_suspect_once_all_have_theirs() {
     let (mut world, mark) = (World::new(), Mark::Capa("shop".into()));
     world.capa("cluster", "shop", "vpc");
     for id in ["known", "lost"] {
-        let machine = instance(id, "vpc").with(|it| it.origin = Origin::Unsigned);
+        let machine = instance(id, "vpc").with(|it| it.origin = Origin::LacksControllerTags);
         add_old(&mut world, Requester::Machine, machine.marked(mark.clone()));
     }
     world

@@ -79,7 +79,7 @@ fn a_slow_listing_does_not_undo_a_witnessed_deletion() {
     let slow = world.listing().clone();
     world.delete_claim("shop");
     world.watch();
-    world.ledger.witness(&slow);
+    world.ledger.record_owners(&slow);
     world.vanish("shop");
     assert_eq!(world.verdict("vpc"), Deleting);
 }
@@ -90,7 +90,7 @@ fn a_slow_listing_does_not_lose_a_newer_policy() {
     let slow = world.listing().clone();
     world.owner("vpc").brakes.push(orphan_policy());
     world.watch();
-    world.ledger.witness(&slow);
+    world.ledger.record_owners(&slow);
     world.vanish("shop");
     assert_eq!(world.verdict("vpc"), Retained);
 }
@@ -101,7 +101,7 @@ fn a_slow_listing_does_not_miss_a_newer_owner() {
     let slow = world.listing().clone();
     world.manage("shop", vpc("vpc"));
     world.watch();
-    world.ledger.witness(&slow);
+    world.ledger.record_owners(&slow);
     let mut owners = world
         .ledger
         .stacks

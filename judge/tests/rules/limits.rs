@@ -101,7 +101,7 @@ fn a_notice_that_ran_out_for_one_member_starts_anew_for_the_rest() {
     world.abandon("shop");
     // A collection plans before it has recorded anything.
     let mut unrecorded = world.ledger.clone();
-    unrecorded.witness(world.listing());
+    unrecorded.record_owners(world.listing());
     let judgement = unmoor_judge::judge(&world.seen, &unrecorded, &world.policy, world.now);
     world.ledger = unrecorded;
     let plan = world.plan_from(&judgement, &PlanScope::Everything);

@@ -121,7 +121,7 @@ fn a_volume_is_copied_after_its_machine_has_gone() {
 fn what_aws_is_already_removing_is_only_waited_for() {
     let mut world = World::network();
     for (id, vpc) in [("inside", "vpc"), ("unrelated", "elsewhere")] {
-        world.add(instance(id, vpc).with(|it| it.state = State::Vanishing));
+        world.add(instance(id, vpc).with(|it| it.state = State::DeletingUnproven));
     }
     world.abandon("shop");
     assert_eq!(world.planned(Action::Await), ["inside"]);

@@ -106,7 +106,7 @@ fn an_event_that_its_owner_outlived_is_no_proof() {
     let mut world = World::network();
     world.announce("vpc");
     world.watch();
-    world.listing().announced.clear();
+    world.listing().from_events.clear();
     world.vanish("shop");
     assert_eq!(world.ruling("vpc"), (Suspect, "owner-vanished"));
 }

@@ -117,7 +117,7 @@ fn a_slice_loses_nothing_that_a_listing_says_of_its_owners() {
     world.announce("vpc");
     let whole = world.listing();
     whole.authority = Authority::Protects;
-    whole.announced_versions.insert("vpc".into(), 1);
+    whole.event_versions.insert("vpc".into(), 1);
     whole.replay = Replay {
         failed: ["vpc".into()].into(),
         ..Replay::default()

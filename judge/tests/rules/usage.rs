@@ -90,7 +90,9 @@ fn only_a_cluster_of_its_own_stack_accounts_for_the_use_of_what_any_pod_may_use(
 #[test]
 fn a_cluster_stays_if_it_would_take_a_group_that_has_a_user() {
     let mut world = abandoned();
-    world.resource("group").link(Relation::SweptBy, "arn:shop");
+    world
+        .resource("group")
+        .link(Relation::DeletedWith, "arn:shop");
     used_by(&mut world, "group", "fleet");
     assert_eq!(world.blockers("arn:shop"), ["fleet"]);
 }

@@ -7,7 +7,7 @@ use crate::aws::*;
 use crate::world::*;
 
 fn unsigned(resource: Resource) -> Resource {
-    resource.with(|it| it.origin = Origin::Unsigned)
+    resource.with(|it| it.origin = Origin::LacksControllerTags)
 }
 
 fn node(id: &str, cluster: &str, vpc: &str) -> Resource {

@@ -13,7 +13,7 @@ use crate::use_metrics::{INSTANCE_USE, VOLUME_USE};
 /// EBS volumes.
 pub const VOLUME: &AwsKind = &AwsKind {
     is_restorable: true,
-    content: Content::Copyable,
+    content: Content::SnapshotFirst,
     data: "volumes",
     signatures: &[
         EBS_CSI,

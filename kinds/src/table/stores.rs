@@ -171,7 +171,7 @@ pub const TABLE: &AwsKind = &AwsKind {
     listed: Listed::OnDemand("dynamodb"),
     naming: Naming::LastSegment,
     by_other_form: table_of,
-    content: Content::Copyable,
+    content: Content::SnapshotFirst,
     data: "tables",
     gone: &[
         Is("ResourceNotFoundException"),

@@ -53,7 +53,7 @@ impl Writer {
 
     /// Deletes a resource with its own parts. It never edits another resource.
     async fn delete(&self, resource: &Resource) -> Result<Progress, Error> {
-        if matches!(resource.state, State::Deleting | State::Vanishing) {
+        if matches!(resource.state, State::Deleting | State::DeletingUnproven) {
             return Ok(Progress::Started);
         }
         let refuse = |why| Error::Unusable(format!("{} was not deleted: {why}", resource.id));

@@ -25,7 +25,7 @@ impl Cluster {
         let machines = nodes.iter().flat_map(|all| all.values());
         own_infrastructure
             .resources
-            .extend(machines.filter_map(|it| it.profile.instance.clone()));
+            .extend(machines.filter_map(|it| it.identity.instance.clone()));
         let names_eks = issuer.as_deref().is_some_and(is_of_eks);
         own_infrastructure.issuers.extend(issuer);
         if self.is_home && !names_eks {

@@ -172,8 +172,8 @@ impl OwnerReader {
             cluster.list(&events, |event| deletion_events.add(&event)),
             cluster.add_own_infrastructure(&mut owners.own_infrastructure),
         );
-        listing.announced_versions = deletion_events.versions();
-        listing.announced = deletion_events.into_owners();
+        listing.event_versions = deletion_events.versions();
+        listing.from_events = deletion_events.into_owners();
         let failures = [
             ("events", events.err(), GapImpact::Nothing),
             ("nodes", own_infrastructure.err(), GapImpact::Everything),

@@ -361,7 +361,7 @@ async fn a_deleted_balancer_s_interfaces_vanish_only_by_a_whole_listing() {
         inventory
             .resources
             .iter()
-            .filter(|r| r.state == State::Vanishing)
+            .filter(|r| r.state == State::DeletingUnproven)
             .count()
     };
     let inventory = read(&reader).await;

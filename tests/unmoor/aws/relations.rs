@@ -1,4 +1,4 @@
-use unmoor_core::Relation::{self, Holds, Names, Needs, PartOf, SweptBy};
+use unmoor_core::Relation::{self, BlocksDeletionOf, DeletedWith, Needs, PartOf, RuleRefersTo};
 use unmoor_core::{Activity, Inventory, Mark, Origin, Region};
 use unmoor_simulator::blueprints::{VANISHED_INSTANCE, untagged};
 use unmoor_simulator::{
@@ -35,32 +35,32 @@ async fn a_platform_is_tied_together_as_aws_ties_it() {
     let inventory = read(&reader(&aws).await).await;
 
     for (from, relation, to) in [
-        (&net.vpc, Holds, &options),
-        (&net.gateway, Holds, &net.vpc),
-        (&net.private[0], Holds, &net.private_table),
+        (&net.vpc, BlocksDeletionOf, &options),
+        (&net.gateway, BlocksDeletionOf, &net.vpc),
+        (&net.private[0], BlocksDeletionOf, &net.private_table),
         (&spare, Needs, &main),
-        (&spare, Holds, &acl),
+        (&spare, BlocksDeletionOf, &acl),
         (&main, PartOf, &net.vpc),
         (&net.private_table, Needs, &net.nat),
         (&net.private_table, Needs, &transit),
         (&net.public_table, Needs, &net.gateway),
-        (&net.nat, Holds, &net.address),
-        (&net.nat, Holds, &net.gateway),
-        (&shop.node_group, Names, &shop.control_plane_group),
-        (&shop.cluster, Holds, &shop.cluster_group),
-        (&shop.cluster_group, SweptBy, &shop.cluster),
+        (&net.nat, BlocksDeletionOf, &net.address),
+        (&net.nat, BlocksDeletionOf, &net.gateway),
+        (&shop.node_group, RuleRefersTo, &shop.control_plane_group),
+        (&shop.cluster, BlocksDeletionOf, &shop.cluster_group),
+        (&shop.cluster_group, DeletedWith, &shop.cluster),
         (&shop.cluster, Needs, &shop.cluster_role),
         (&shop.cluster, Needs, &provider),
         (&shop.cluster, Needs, &logs),
         (&shop.addon, PartOf, &shop.cluster),
-        (&shop.nodegroup, Holds, &shop.cluster),
+        (&shop.nodegroup, BlocksDeletionOf, &shop.cluster),
         (&shop.nodegroup, Needs, &shop.node_role),
         (&shop.remote_access_group, PartOf, &shop.nodegroup),
-        (&shop.node_role, Holds, &shop.policy),
-        (&alb.arn, Holds, &alb.target_groups[0]),
-        (&alb.arn, Holds, &net.gateway),
+        (&shop.node_role, BlocksDeletionOf, &shop.policy),
+        (&alb.arn, BlocksDeletionOf, &alb.target_groups[0]),
+        (&alb.arn, BlocksDeletionOf, &net.gateway),
         (&node.instance, Needs, &node.profile),
-        (&node.profile, Holds, &shop.node_role),
+        (&node.profile, BlocksDeletionOf, &shop.node_role),
     ] {
         assert!(
             links(&inventory, from, relation, to),
@@ -102,7 +102,12 @@ async fn the_parts_are_what_aws_removes_with_their_parent() {
         // A cluster's pools are deleted by their own steps, and EKS only tries to remove its group.
         let pools = inventory.resources.iter().filter(|r| {
             r.activity == Activity::Pool
-                && links(&inventory, r.id.as_str(), Holds, parent.id.as_str())
+                && links(
+                    &inventory,
+                    r.id.as_str(),
+                    BlocksDeletionOf,
+                    parent.id.as_str(),
+                )
         });
         let apart = pools
             .flat_map(|pool| aws.family(pool.id.as_str()))
@@ -143,7 +148,12 @@ async fn a_description_alone_makes_no_interface_a_part() {
     let inventory = read(&reader(&aws).await).await;
     for interface in &forged {
         assert_eq!(find(&inventory, interface).linked(PartOf).count(), 0);
-        assert!(links(&inventory, &shop.machines[0], Holds, interface));
+        assert!(links(
+            &inventory,
+            &shop.machines[0],
+            BlocksDeletionOf,
+            interface
+        ));
     }
 }
 
@@ -187,7 +197,10 @@ async fn leftovers_say_what_they_follow() {
         matches!(&leaked.origin, Origin::ForMachine(at) if at.id.as_str() == VANISHED_INSTANCE)
     );
     assert!(leaked.created.is_some() && leaked.activity == Activity::Passive);
-    assert_eq!(find(&inventory, &unmanaged).origin, Origin::Unsigned);
+    assert_eq!(
+        find(&inventory, &unmanaged).origin,
+        Origin::LacksControllerTags
+    );
     for id in [&guardduty.endpoint, &guardduty.group, &empty_table] {
         assert_eq!(find(&inventory, id).origin, Origin::ForNetwork, "{id}");
     }

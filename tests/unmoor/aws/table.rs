@@ -69,7 +69,7 @@ async fn what_is_billed_has_a_price_and_what_is_to_be_backed_up_can_be() {
             assert!(priced.contains(&family(&meter.item)), "{}", meter.item);
         }
         assert!(
-            resource.content != Content::Copyable || backed_up.contains(&resource.kind),
+            resource.content != Content::SnapshotFirst || backed_up.contains(&resource.kind),
             "{}",
             resource.id
         );

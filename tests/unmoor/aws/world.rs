@@ -80,7 +80,7 @@ pub async fn tear_down(reader: &Reader, pause: Duration) -> Vec<Resource> {
         }
         let locators: Vec<_> = free.iter().map(|r| r.locator()).collect();
         for resource in reader.refresh_in_full(&locators).await.unwrap() {
-            let saved = resource.content != Content::Copyable
+            let saved = resource.content != Content::SnapshotFirst
                 || resource.state != State::Present
                 || writer
                     .snapshot(&resource, jiff::Timestamp::MIN)
@@ -113,7 +113,7 @@ fn free(inventory: &Inventory) -> Vec<&Resource> {
     for resource in all {
         // Every subnet needs its VPC's endpoints, which lie in subnets and so must still go first.
         let links = resource.links.iter().filter(|l| match l.relation {
-            Relation::SweptBy => false,
+            Relation::DeletedWith => false,
             // So must the writer that a database cluster needs.
             Relation::Needs if l.target.as_str().contains(":db:") => false,
             Relation::Needs => !l.target.as_str().starts_with("vpce-"),
@@ -144,7 +144,7 @@ fn free(inventory: &Inventory) -> Vec<&Resource> {
 async fn revoke_all(writer: &Writer, inventory: &Inventory) -> bool {
     let mut any = false;
     for holder in &inventory.resources {
-        let named: Vec<_> = holder.linked(Relation::Names).cloned().collect();
+        let named: Vec<_> = holder.linked(Relation::RuleRefersTo).cloned().collect();
         if !named.is_empty() {
             writer.revoke(holder, &named).await.unwrap();
             any = true;

@@ -176,7 +176,7 @@ async fn thousands_of_nodes_make_no_write_in_a_cluster_read_the_other_stacks() {
         let nodes = &mut ledger.node_history_mut(&uid).nodes;
         for _ in 0..5000 {
             let record = nodes.entry(format!("{:036}", nodes.len()).into());
-            record.or_default().profile.name = "ip-10-0-0-1.us-west-2.compute.internal".repeat(2);
+            record.or_default().identity.name = "ip-10-0-0-1.us-west-2.compute.internal".repeat(2);
         }
     };
     store.update(&add_nodes).await.unwrap();

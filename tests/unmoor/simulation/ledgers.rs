@@ -66,15 +66,15 @@ impl Watcher {
         gone.retain(|old| listing.owners.iter().all(|it| it.uid != old.owner.uid));
         let (replay, _) = cluster.replay(&gone).await;
         let removed = Vec::from_iter(replay.removals.iter().map(|it| it.last.clone()));
-        let witness = |ledger: &mut Ledger| {
+        let record = |ledger: &mut Ledger| {
             if was_running {
                 ledger.witness_removal(&listing.cluster, &removed, now);
-                ledger.witness(listing);
+                ledger.record_owners(listing);
             } else {
-                ledger.witness(listing);
+                ledger.record_owners(listing);
                 ledger.witness_replay(&listing.cluster, &replay, now);
             }
         };
-        store.update(&witness).await.unwrap();
+        store.update(&record).await.unwrap();
     }
 }

@@ -193,7 +193,7 @@ fn its_proof_must_be_past_grace() {
 
 #[test]
 fn debris_must_be_that_of_a_cluster_which_goes() {
-    let unsigned = template("debris").with(|it| it.origin = Origin::Unsigned);
+    let unsigned = template("debris").with(|it| it.origin = Origin::LacksControllerTags);
     let managed = template("debris").marked(Mark::Manager("kOps".into()));
     let cases = [
         (unsigned.of_cluster("shop"), "is no debris"),

@@ -54,7 +54,7 @@ fn a_root_must_have_been_deleted_with_its_dependents_and_be_gone() {
         world.watch();
         let mut stacks = world.ledger.stacks.values_mut();
         let record = stacks.find_map(|it| it.owners.get_mut(&Uid::from("vpc")));
-        record.unwrap().doomed_by = Some("shop".into());
+        record.unwrap().deleting_root = Some("shop".into());
         let (owner, root) = ("vpc".into(), "shop".into());
         let kind = ProofKind::RootDeleted { owner, root };
         let proof = Proof::new(kind, world.ago(60), "owner/vpc");

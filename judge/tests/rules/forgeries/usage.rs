@@ -33,7 +33,7 @@ fn a_client_that_came_long_after_the_proof_was_not_winding_down() {
 fn a_user_keeps_a_group_that_a_cluster_would_sweep_and_the_provider_of_an_unknown_issuer() {
     let cases = [
         (
-            group("used", "vpc").linked_to(Relation::SweptBy, "arn:shop"),
+            group("used", "vpc").linked_to(Relation::DeletedWith, "arn:shop"),
             "arn:shop",
         ),
         (

@@ -89,8 +89,8 @@ fn each_brake_refuses_the_fence() {
     type Brake = fn(&mut World);
     let brakes: [(&str, Brake); 15] = [
         ("machine-in-use", |it| {
-            let stale = it.node(SERVER).profile.clone();
-            let renamed = &mut it.node(5).profile;
+            let stale = it.node(SERVER).identity.clone();
+            let renamed = &mut it.node(5).identity;
             (renamed.instance, renamed.address) = (stale.instance, stale.address);
         }),
         ("no-quorum", |it| it.node(1).unready_since = Some(ago(1))),

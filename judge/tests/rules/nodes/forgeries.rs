@@ -19,7 +19,7 @@ fn stop(number: usize) -> Step {
 
 #[track_caller]
 fn assert_refused(world: &mut World, steps: &[Step], rule: &str) {
-    world.witness();
+    world.record_nodes();
     let plan = world.check(steps.to_vec());
     let fault = plan.fault().map(ToString::to_string).unwrap_or_default();
     assert!(fault.contains(rule), "expected {rule:?}, got {fault:?}");
@@ -88,7 +88,7 @@ fn a_fence_must_be_asked_for_and_leave_the_cluster_standing() {
     assert_rules(silent, &fence, &MACHINE_RULES);
     let spoilers: [Spoiler; 11] = [
         ("a Ready Node", |it| {
-            it.node(5).profile.instance = Some(id(SERVER))
+            it.node(5).identity.instance = Some(id(SERVER))
         }),
         ("--fence", |it| it.policy.fence = false),
         ("grace", |it| it.node(SERVER).unready_since = None),
@@ -147,7 +147,7 @@ fn a_zombie_is_stopped_only_when_asked_and_while_it_has_no_node() {
     let spoilers: [Spoiler; 2] = [
         ("--stop-zombies", |it| it.policy.stop_zombies = false),
         ("has a Node", |it| {
-            it.node(4).profile.instance = Some(id(SERVER))
+            it.node(4).identity.instance = Some(id(SERVER))
         }),
     ];
     assert_rules(|| without(&[SERVER]), &[stop(SERVER)], &spoilers);

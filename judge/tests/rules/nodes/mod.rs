@@ -65,12 +65,12 @@ impl World {
     /// The Nodes name their instances, and the policy asks for every change.
     fn new() -> Self {
         let node = |number| Node {
-            profile: Profile {
+            identity: NodeIdentity {
                 name: format!("n{number}"),
                 created: ago(990),
                 instance: Some(id(number)),
                 address: None,
-                server: number < 3,
+                is_control_plane: number < 3,
             },
             control_plane: number < 3,
             etcd_member: number < 3,
@@ -104,8 +104,8 @@ impl World {
     fn by_address() -> Self {
         let mut world = Self::new();
         for number in 0..9 {
-            let profile = &mut world.node(number).profile;
-            (profile.instance, profile.address) = (None, Some(format!("10.0.0.{number}")));
+            let identity = &mut world.node(number).identity;
+            (identity.instance, identity.address) = (None, Some(format!("10.0.0.{number}")));
         }
         world
     }
@@ -130,11 +130,11 @@ impl World {
         self.now += SignedDuration::from_mins(minutes);
     }
 
-    fn witness(&mut self) {
-        let listing = self.seen.nodes.iter().map(|(uid, it)| (uid, &it.profile));
+    fn record_nodes(&mut self) {
+        let listing = self.seen.nodes.iter().map(|(uid, it)| (uid, &it.identity));
         self.ledger
             .node_history_mut(&self.seen.cluster)
-            .witness(listing, self.now);
+            .record_nodes(listing, self.now);
     }
 
     fn check(&self, steps: Vec<Step>) -> CheckedPlan {
@@ -154,7 +154,7 @@ impl World {
 
     /// Every pass also holds the checker to passing what the judge plans.
     fn pass(&mut self) -> Assessment {
-        self.witness();
+        self.record_nodes();
         let (found, now) = (
             assess(&self.seen, &self.ledger, &self.policy, self.now),
             self.now,

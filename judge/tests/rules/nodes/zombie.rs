@@ -2,11 +2,11 @@ use super::*;
 
 /// Only a watcher has seen these Nodes, and they went half an hour ago.
 fn without(mut world: World, numbers: &[usize]) -> World {
-    world.witness();
+    world.record_nodes();
     for number in numbers {
         world.seen.nodes.remove(&uid(*number));
     }
-    world.witness();
+    world.record_nodes();
     world.wait(30);
     world
 }
@@ -62,18 +62,18 @@ fn a_machine_with_a_new_node_here_or_in_another_cluster_is_no_zombie() {
         assert_eq!(world.finding(AGENT), "");
     }
     let mut world = without(World::new(), &[AGENT]);
-    let profile = World::new().node(AGENT).profile.clone();
+    let identity = World::new().node(AGENT).identity.clone();
     world
         .ledger
         .node_history_mut(&"other".into())
-        .witness([(&uid(50), &profile)], ago(0));
+        .record_nodes([(&uid(50), &identity)], ago(0));
     assert_eq!(world.finding(AGENT), "");
 }
 
 #[test]
 fn a_new_node_with_the_old_name_does_not_hide_the_zombie() {
     let mut world = without(World::new(), &[AGENT]);
-    world.node(4).profile.name = "n5".into();
+    world.node(4).identity.name = "n5".into();
     assert_eq!(
         world.pass().steps[0].change,
         Change::Stop(machine(AGENT).at)

@@ -177,11 +177,11 @@ impl World {
 
     /// Leaves the Event in which an object's controller says that it asked for the deletion.
     pub fn announce(&mut self, uid: &str) {
-        let announced = Owner {
+        let from_event = Owner {
             deleted_at: Some(self.now),
             parent: None,
             ..self.owner(uid).clone()
         };
-        self.listing().announced.push(announced);
+        self.listing().from_events.push(from_event);
     }
 }

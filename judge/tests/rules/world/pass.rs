@@ -26,7 +26,7 @@ impl World {
         for listing in &mut self.seen.sources.listings {
             listing.read_at = self.now;
             self.history.stamp(listing);
-            self.ledger.witness(listing);
+            self.ledger.record_owners(listing);
             let replay = self.history.replay(&self.ledger.missing(&listing.cluster));
             self.ledger
                 .witness_replay(&listing.cluster, &replay, self.now);
@@ -67,7 +67,7 @@ impl World {
 
     fn recorded(&self, inventory: &Inventory, judgement: &Judgement) -> Ledger {
         let mut ledger = self.ledger.clone();
-        ledger.remember(inventory, judgement, self.now);
+        ledger.record_judgement(inventory, judgement, self.now);
         ledger.settle_journals(inventory);
         ledger.expire(inventory, judgement, self.now);
         ledger
@@ -217,10 +217,9 @@ impl World {
                 self.destroy(id);
             }
             Work::Delete | Work::Await => _ = self.destroy(id),
-            Work::Revoke(groups) => self
-                .resource(id)
-                .links
-                .retain(|link| link.relation != Relation::Names || !groups.contains(&link.target)),
+            Work::Revoke(groups) => self.resource(id).links.retain(|link| {
+                link.relation != Relation::RuleRefersTo || !groups.contains(&link.target)
+            }),
             Work::Snapshot => {}
             Work::Release(_, owner) => _ = self.remove(owner.uid.as_str()),
         }

@@ -38,7 +38,11 @@ fn describe(aws: &Session, item: &AccessPointDescription) -> Result<Resource> {
     file_system::tag_with(&mut point, item.tags());
     readiness::note_status(&mut point, item.life_cycle_state().map(|it| it.as_str()));
     let is_of_a_volume = item.tags().iter().any(|it| it.key() == CSI_TAG);
-    let relation = if is_of_a_volume { PartOf } else { Holds };
+    let relation = if is_of_a_volume {
+        PartOf
+    } else {
+        BlocksDeletionOf
+    };
     let system = item.file_system_id().map(|id| file_system::arn(aws, id));
     point.member_of = system.clone().map(Into::into);
     point.link_all(relation, system);

@@ -57,7 +57,7 @@ fn describe(aws: &Session, item: &Address) -> Result<Resource> {
 
 fn link(address: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     for user in address.details_of(USER).filter_map(|id| neighbours.get(id)) {
-        edits.link(user.id.as_str(), Holds, address);
+        edits.link(user.id.as_str(), BlocksDeletionOf, address);
         edits.copy_vpc(address.id.as_str(), user);
     }
 }

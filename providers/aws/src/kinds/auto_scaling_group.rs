@@ -92,7 +92,7 @@ pub fn describe(aws: &Session, item: &AutoScalingGroup) -> Result<Resource> {
         .status()
         .is_some_and(|status| status.starts_with("Delet"))
     {
-        group.state = State::Vanishing;
+        group.state = State::DeletingUnproven;
     }
     Ok(group)
 }

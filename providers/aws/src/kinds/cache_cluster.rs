@@ -64,9 +64,15 @@ fn describe(aws: &Session, item: &CacheCluster) -> Result<Resource> {
     cluster.set_hosts(endpoints.filter_map(|it| it.address()));
     let arn = |class, name: Option<&str>| name.map(|name| elasticache::arn(aws, class, name));
     cluster.link_all(PartOf, arn("replicationgroup", item.replication_group_id()));
-    cluster.link_all(Holds, arn("subnetgroup", item.cache_subnet_group_name()));
-    cluster.link_all(Holds, arn("parametergroup", parameter_group(item)));
-    cluster.link_all(Holds, security_groups(item));
+    cluster.link_all(
+        BlocksDeletionOf,
+        arn("subnetgroup", item.cache_subnet_group_name()),
+    );
+    cluster.link_all(
+        BlocksDeletionOf,
+        arn("parametergroup", parameter_group(item)),
+    );
+    cluster.link_all(BlocksDeletionOf, security_groups(item));
     readiness::note_status(&mut cluster, item.cache_cluster_status());
     if engine == MEMCACHED {
         cluster.flag(MEMCACHED);
@@ -93,7 +99,7 @@ fn security_groups(item: &CacheCluster) -> Vec<&str> {
 /// Its subnet group tells its network, and there its interfaces name it.
 fn link(cluster: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     let get = |id: &ResourceId| neighbours.get(id.as_str());
-    let mut held = cluster.linked(Holds).filter_map(get);
+    let mut held = cluster.linked(BlocksDeletionOf).filter_map(get);
     let Some(group) = held.find(|it| it.kind == kind::CACHE_SUBNET_GROUP) else {
         return;
     };
@@ -101,7 +107,7 @@ fn link(cluster: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
         edits.copy_vpc(id.as_str(), group);
     }
     for subnet in group.linked(Needs).filter_map(get) {
-        edits.link(cluster.id.as_str(), Holds, subnet);
+        edits.link(cluster.id.as_str(), BlocksDeletionOf, subnet);
     }
     for interface in neighbours.in_same_vpc(kind::INTERFACE, group) {
         let label = interface.label.as_deref().unwrap_or_default();

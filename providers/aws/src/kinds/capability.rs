@@ -60,7 +60,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     capability.link(PartOf, child.parent(aws));
     capability.link_all(Needs, item.role_arn());
     match item.status() {
-        Some(CapabilityStatus::Deleting) => capability.state = State::Vanishing,
+        Some(CapabilityStatus::Deleting) => capability.state = State::DeletingUnproven,
         Some(CapabilityStatus::DeleteFailed) => capability.flag(DELETE_FAILED),
         _ => {}
     }

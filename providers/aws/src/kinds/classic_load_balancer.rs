@@ -78,8 +78,8 @@ fn describe(aws: &Session, item: &LoadBalancerDescription) -> Result<Resource> {
     balancer.created = time(item.created_time());
     balancer.activity = Activity::Active;
     balancer.set_vpc(item.vpc_id());
-    balancer.link_all(Holds, item.subnets());
-    balancer.link_all(Holds, item.security_groups());
+    balancer.link_all(BlocksDeletionOf, item.subnets());
+    balancer.link_all(BlocksDeletionOf, item.security_groups());
     if item.scheme() != Some("internal") {
         balancer.flag(PUBLIC);
     }

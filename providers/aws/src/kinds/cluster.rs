@@ -99,9 +99,9 @@ fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
     cluster.activity = Activity::Active;
     if let Some(network) = item.resources_vpc_config() {
         cluster.set_vpc(network.vpc_id());
-        cluster.link_all(Holds, network.subnet_ids());
-        cluster.link_all(Holds, network.security_group_ids());
-        cluster.link_all(Holds, network.cluster_security_group_id());
+        cluster.link_all(BlocksDeletionOf, network.subnet_ids());
+        cluster.link_all(BlocksDeletionOf, network.security_group_ids());
+        cluster.link_all(BlocksDeletionOf, network.cluster_security_group_id());
         cluster.add_detail(OWN_GROUP, network.cluster_security_group_id());
     }
     cluster.link_all(Needs, item.role_arn());
@@ -138,7 +138,7 @@ fn describe(aws: &Session, name: &str, item: &Cluster) -> Result<Resource> {
 
 fn link(cluster: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for group in cluster.details_of(OWN_GROUP) {
-        edits.link(group, SweptBy, cluster);
+        edits.link(group, DeletedWith, cluster);
     }
 }
 

@@ -96,10 +96,16 @@ fn describe(aws: &Session, item: &DbCluster) -> Result<Resource> {
 
 fn describe_links(aws: &Session, cluster: &mut Resource, item: &DbCluster) {
     let arn = |class, name: Option<&str>| name.map(|name| rds::arn(aws, class, name));
-    cluster.link_all(Holds, arn("subgrp", item.db_subnet_group()));
-    cluster.link_all(Holds, arn("cluster-pg", item.db_cluster_parameter_group()));
+    cluster.link_all(BlocksDeletionOf, arn("subgrp", item.db_subnet_group()));
+    cluster.link_all(
+        BlocksDeletionOf,
+        arn("cluster-pg", item.db_cluster_parameter_group()),
+    );
     let groups = item.vpc_security_groups().iter();
-    cluster.link_all(Holds, groups.filter_map(|it| it.vpc_security_group_id()));
+    cluster.link_all(
+        BlocksDeletionOf,
+        groups.filter_map(|it| it.vpc_security_group_id()),
+    );
     let roles = item
         .associated_roles()
         .iter()
@@ -125,7 +131,7 @@ fn describe_links(aws: &Session, cluster: &mut Resource, item: &DbCluster) {
 /// Only its subnet group tells its VPC.
 fn link(cluster: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     let mut held = cluster
-        .linked(Holds)
+        .linked(BlocksDeletionOf)
         .filter_map(|id| neighbours.get(id.as_str()));
     if let Some(group) = held.find(|it| it.kind == kind::DB_SUBNET_GROUP) {
         edits.copy_vpc(cluster.id.as_str(), group);

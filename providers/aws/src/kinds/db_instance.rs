@@ -85,7 +85,7 @@ fn describe(aws: &Session, item: &DbInstance) -> Result<Resource> {
         || item.read_replica_source_db_cluster_identifier.is_some();
     if let Some(cluster) = item.db_cluster_identifier() {
         let relation = if rds::has_own_instances(engine) {
-            Holds
+            BlocksDeletionOf
         } else {
             PartOf
         };
@@ -119,10 +119,13 @@ fn describe_links(aws: &Session, database: &mut Resource, item: &DbInstance) {
     let arn = |class, name: Option<&str>| name.map(|name| rds::arn(aws, class, name));
     if let Some(group) = item.db_subnet_group() {
         database.set_vpc(group.vpc_id());
-        database.link_all(Holds, arn("subgrp", group.db_subnet_group_name()));
+        database.link_all(
+            BlocksDeletionOf,
+            arn("subgrp", group.db_subnet_group_name()),
+        );
         let zones = [item.availability_zone(), item.secondary_availability_zone()];
         for subnet in group.subnets() {
-            database.link_all(Holds, subnet.subnet_identifier());
+            database.link_all(BlocksDeletionOf, subnet.subnet_identifier());
             let zone = subnet.subnet_availability_zone().and_then(|it| it.name());
             if zone.is_some() && zones.contains(&zone) {
                 database.add_detail(IN_ZONE, subnet.subnet_identifier());
@@ -130,15 +133,18 @@ fn describe_links(aws: &Session, database: &mut Resource, item: &DbInstance) {
         }
     }
     let groups = item.vpc_security_groups().iter();
-    database.link_all(Holds, groups.filter_map(|it| it.vpc_security_group_id()));
+    database.link_all(
+        BlocksDeletionOf,
+        groups.filter_map(|it| it.vpc_security_group_id()),
+    );
     let parameters = item.db_parameter_groups().iter();
     database.link_all(
-        Holds,
+        BlocksDeletionOf,
         parameters.filter_map(|it| arn("pg", it.db_parameter_group_name())),
     );
     let options = item.option_group_memberships().iter();
     database.link_all(
-        Holds,
+        BlocksDeletionOf,
         options.filter_map(|it| arn("og", it.option_group_name())),
     );
     let roles = item
@@ -225,7 +231,7 @@ async fn delete(aws: &Session, database: &Resource) -> Result<Progress> {
     }
     let snapshot = final_snapshot(database);
     // The backups of a cluster's instance are the cluster's.
-    let mut held = database.linked(Holds);
+    let mut held = database.linked(BlocksDeletionOf);
     let is_member = held.any(|id| kind::DB_CLUSTER.is_id(id.as_str()));
     let request = aws
         .rds()

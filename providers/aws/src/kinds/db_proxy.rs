@@ -53,8 +53,8 @@ fn describe(aws: &Session, item: &DbProxy) -> Result<Resource> {
     proxy.activity = Activity::Active;
     proxy.set_hosts(item.endpoint());
     proxy.set_vpc(item.vpc_id());
-    proxy.link_all(Holds, item.vpc_subnet_ids());
-    proxy.link_all(Holds, item.vpc_security_group_ids());
+    proxy.link_all(BlocksDeletionOf, item.vpc_subnet_ids());
+    proxy.link_all(BlocksDeletionOf, item.vpc_security_group_ids());
     let secrets = item.auth().iter().filter_map(|it| it.secret_arn());
     proxy.link_all(Needs, secrets.chain(item.role_arn()));
     readiness::note_status(&mut proxy, item.status().map(|it| it.as_str()));

@@ -47,9 +47,9 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
     endpoint.created = time(item.creation_timestamp());
     endpoint.activity = Activity::Active;
     endpoint.set_vpc(item.vpc_id());
-    endpoint.link_all(Holds, item.subnet_ids());
+    endpoint.link_all(BlocksDeletionOf, item.subnet_ids());
     endpoint.link_all(
-        Holds,
+        BlocksDeletionOf,
         item.groups().iter().filter_map(|group| group.group_id()),
     );
     endpoint.add_detail(INTERFACE, item.network_interface_ids());
@@ -66,7 +66,7 @@ fn describe(aws: &Session, item: &VpcEndpoint) -> Result<Resource> {
         endpoint.flag(OF_CACHE);
     }
     if is_one_of(item.state(), &["deleting"]) {
-        endpoint.state = State::Vanishing;
+        endpoint.state = State::DeletingUnproven;
     }
     if !item.subnet_ids().is_empty() {
         endpoint.meter("interface-endpoint", item.subnet_ids().len() as f64);

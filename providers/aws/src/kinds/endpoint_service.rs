@@ -44,10 +44,10 @@ fn describe(aws: &Session, item: &ServiceConfiguration) -> Result<Resource> {
     let mut service = tagged(aws, KIND, item.service_id(), item.tags())?;
     service.label = service.label.or_else(|| item.service_name.clone());
     service.activity = Activity::Active;
-    service.link_all(Holds, item.network_load_balancer_arns());
-    service.link_all(Holds, item.gateway_load_balancer_arns());
+    service.link_all(BlocksDeletionOf, item.network_load_balancer_arns());
+    service.link_all(BlocksDeletionOf, item.gateway_load_balancer_arns());
     if is_one_of(item.service_state(), &["deleting"]) {
-        service.state = State::Vanishing;
+        service.state = State::DeletingUnproven;
     }
     Ok(service)
 }

@@ -111,7 +111,7 @@ fn describe(aws: &Session, item: &Mapping) -> Result<Resource> {
     needs::link(&mut mapping, ends.into_iter().flatten());
     needs::link(&mut mapping, means_of_access(item));
     if item.state() == Some("Deleting") {
-        mapping.state = State::Vanishing;
+        mapping.state = State::DeletingUnproven;
     }
     Ok(mapping)
 }

@@ -57,7 +57,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     profile.record(|| settings(item));
     profile.created = time(item.created_at());
     profile.activity = Activity::Pool;
-    profile.link(Holds, child.parent(aws));
+    profile.link(BlocksDeletionOf, child.parent(aws));
     profile.link_all(Needs, item.pod_execution_role_arn());
     profile.link_all(Needs, item.subnets());
     profile.state = state(item);
@@ -66,7 +66,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
 
 fn state(item: &FargateProfile) -> State {
     match item.status() {
-        Some(FargateProfileStatus::Deleting) => State::Vanishing,
+        Some(FargateProfileStatus::Deleting) => State::DeletingUnproven,
         Some(FargateProfileStatus::DeleteFailed) => {
             let issues = item.health().into_iter().flat_map(|health| health.issues());
             eks::delete_failed(issues.map(|i| (i.code().map(|code| code.as_str()), i.message())))
@@ -79,12 +79,12 @@ fn state(item: &FargateProfile) -> State {
 /// lie in its subnets, and have the group that EKS made for the cluster.
 fn link(profile: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     eks::place_child(profile, neighbours, edits);
-    let mut parents = profile.linked(Holds);
+    let mut parents = profile.linked(BlocksDeletionOf);
     let Some(parent) = parents.find_map(|id| neighbours.get(id.as_str())) else {
         return;
     };
     for pod in neighbours.in_same_vpc(kind::INTERFACE, parent) {
-        let holds = |id: &str| pod.linked(Holds).any(|held| held.as_str() == id);
+        let holds = |id: &str| pod.linked(BlocksDeletionOf).any(|held| held.as_str() == id);
         if pod.has_detail(interface::MAYBE_POD)
             && parent.details_of(cluster::OWN_GROUP).any(holds)
             && profile.linked(Needs).any(|subnet| holds(subnet.as_str()))
@@ -107,7 +107,7 @@ async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
     let siblings = PROFILES.of_cluster(aws, child.cluster).await?;
     if let Some(busy) = siblings
         .iter()
-        .find(|p| p.state == State::Vanishing && p.id != profile.id)
+        .find(|p| p.state == State::DeletingUnproven && p.id != profile.id)
     {
         return Ok(Progress::Again(format!(
             "EKS is still deleting {}",

@@ -154,7 +154,7 @@ fn placement<'a>(subnet_and_groups: impl Iterator<Item = &'a str>) -> String {
 fn link(function: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     let interfaces = neighbours.in_same_vpc(kind::INTERFACE, function).iter();
     for interface in interfaces.filter(|it| it.has_detail(FOR_FUNCTIONS)) {
-        let held = interface.linked(Holds).map(ResourceId::as_str);
+        let held = interface.linked(BlocksDeletionOf).map(ResourceId::as_str);
         let place =
             placement(held.filter(|it| kind::SUBNET.is_id(it) || kind::SECURITY_GROUP.is_id(it)));
         let is_user = |it: &Resource| it.details_of(PLACEMENT).any(|own| own == place);

@@ -72,9 +72,9 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
     instance.created = first_launch(item);
     instance.activity = Activity::Machine;
     instance.set_vpc(item.vpc_id());
-    instance.link_all(Holds, item.subnet_id());
+    instance.link_all(BlocksDeletionOf, item.subnet_id());
     instance.link_all(
-        Holds,
+        BlocksDeletionOf,
         item.security_groups().iter().filter_map(|g| g.group_id()),
     );
     instance.link_all(Needs, item.iam_instance_profile().and_then(|p| p.arn()));
@@ -100,10 +100,10 @@ fn describe(aws: &Session, item: &Instance) -> Result<Resource> {
         instance.set_hosts(hosts.filter(|it| !it.is_empty()));
     }
     if holds_data(item, &instance) {
-        instance.content = Content::Copyable;
+        instance.content = Content::SnapshotFirst;
     }
     match (state(item), item.instance_type()) {
-        (Some(InstanceStateName::ShuttingDown), _) => instance.state = State::Vanishing,
+        (Some(InstanceStateName::ShuttingDown), _) => instance.state = State::DeletingUnproven,
         (Some(InstanceStateName::Running), Some(size)) => {
             instance.meter(format!("instance/{size}"), 1.0);
             instance.marks.extend(node_marks(item.tags()));
@@ -170,7 +170,7 @@ fn link(instance: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
         .chain(instance.details_of(OTHER_VOLUME));
     for attached in attached.filter_map(|id| neighbours.get(id)) {
         if !attached.is_part() {
-            edits.link(id, Holds, attached);
+            edits.link(id, BlocksDeletionOf, attached);
         }
     }
     // A group does not list the members of its warm pool.
@@ -238,7 +238,7 @@ fn settings(item: &Instance) -> Value {
 }
 
 async fn snapshots(aws: &Session, instance: &Resource) -> Result<Value> {
-    let is_copied = instance.content == Content::Copyable && !instance.is_part();
+    let is_copied = instance.content == Content::SnapshotFirst && !instance.is_part();
     let volumes = Vec::from_iter(instance.details_of(OWN_VOLUME).filter(|_| is_copied));
     ebs_backup::taken_of(aws, &volumes).await
 }
@@ -261,8 +261,8 @@ mod tests {
     fn a_stopped_machine_of_a_group_holds_data_unless_it_is_in_the_warm_pool() {
         let cases = [
             (true, "another", Content::Configuration),
-            (true, "stopped", Content::Copyable),
-            (false, "another", Content::Copyable),
+            (true, "stopped", Content::SnapshotFirst),
+            (false, "another", Content::SnapshotFirst),
         ];
         for (has_warm_pool, member, content) in cases {
             let scope = Scope {
@@ -270,7 +270,7 @@ mod tests {
                 region: None,
             };
             let mut machine = Resource::new(KIND.kind(), "stopped", scope.clone());
-            machine.content = Content::Copyable;
+            machine.content = Content::SnapshotFirst;
             machine.add_detail(GROUP_NAME, Some("workers"));
             let mut group = Resource::new(kind::AUTO_SCALING_GROUP.kind(), "group", scope);
             group.name = Some("workers".into());

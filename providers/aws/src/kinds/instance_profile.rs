@@ -68,7 +68,7 @@ fn describe(aws: &Session, item: &InstanceProfile) -> Result<Resource> {
         .iter()
         .find(|tag| tag.key() == "topology.kubernetes.io/region");
     profile.used_in = region.map(|tag| tag.value().into());
-    profile.link_all(Holds, item.roles().iter().map(|role| role.arn()));
+    profile.link_all(BlocksDeletionOf, item.roles().iter().map(|role| role.arn()));
     Ok(profile)
 }
 
@@ -82,7 +82,7 @@ async fn inspect(aws: &Session, profile: &mut Resource) -> Result<()> {
 
 async fn delete(aws: &Session, profile: &Resource) -> Result<Progress> {
     let name = last_segment(profile.id.as_str());
-    for role in profile.linked(Holds) {
+    for role in profile.linked(BlocksDeletionOf) {
         let request = aws
             .iam()
             .remove_role_from_instance_profile()

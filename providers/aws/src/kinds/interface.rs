@@ -95,9 +95,9 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
         interface.origin = Origin::Controller;
     }
     interface.set_vpc(item.vpc_id());
-    interface.link_all(Holds, item.subnet_id());
+    interface.link_all(BlocksDeletionOf, item.subnet_id());
     interface.link_all(
-        Holds,
+        BlocksDeletionOf,
         item.groups().iter().filter_map(|group| group.group_id()),
     );
     describe_addresses(&mut interface, item);
@@ -142,7 +142,7 @@ fn describe_addresses(interface: &mut Resource, item: &NetworkInterface) {
         .iter()
         .filter_map(|a| a.association());
     for association in item.association().into_iter().chain(secondary) {
-        interface.link_all(Holds, association.allocation_id());
+        interface.link_all(BlocksDeletionOf, association.allocation_id());
         if association.public_ip().is_some() && !interface.has_detail(PUBLIC) {
             interface.flag(PUBLIC);
             // An elastic address has a meter of its own.
@@ -189,7 +189,7 @@ fn link(interface: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
         edits.change(interface.id.as_str(), move |interface| {
             interface.links.retain(|link| link.relation != PartOf);
             if lingers {
-                interface.state = State::Vanishing;
+                interface.state = State::DeletingUnproven;
             }
         });
     }

@@ -47,7 +47,7 @@ fn link(gateway: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     ] {
         for user in neighbours.in_same_vpc(kind, gateway) {
             if user.has_detail(PUBLIC) {
-                edits.link(user.id.as_str(), Holds, gateway);
+                edits.link(user.id.as_str(), BlocksDeletionOf, gateway);
             }
         }
     }

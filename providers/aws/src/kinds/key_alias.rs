@@ -18,7 +18,7 @@ pub const SPEC: Spec = Spec {
     relates_to: &[kind::KEY],
     inspect: Some(|aws, alias| Box::pin(inspect(aws, alias))),
     settings: Some(|_, alias| {
-        Box::pin(async move { Ok(json!({"TargetKeyId": alias.linked(Holds).next()})) })
+        Box::pin(async move { Ok(json!({"TargetKeyId": alias.linked(BlocksDeletionOf).next()})) })
     }),
     delete: Some(|aws, alias| Box::pin(delete(aws, alias))),
     ..Spec::new(KIND, |aws, _| Box::pin(read(aws)))
@@ -44,7 +44,7 @@ fn describe(aws: &Session, item: &AliasListEntry) -> Result<Resource> {
     // One that is pointed at another key is as good as new.
     alias.created = time(item.last_updated_date()).max(time(item.creation_date()));
     let key = item.target_key_id().map(|id| format!("key/{id}"));
-    alias.link_all(Holds, key.map(|key| aws.arn(Service::Kms, &key)));
+    alias.link_all(BlocksDeletionOf, key.map(|key| aws.arn(Service::Kms, &key)));
     sharing::mark_usable_by_pods(&mut alias);
     // As a user that works, it would account for any use of its key.
     alias.activity = Activity::Passive;
@@ -63,7 +63,7 @@ pub async fn last_use_of_key(aws: &Session, arn: &str) -> Result<Option<Timestam
 
 /// AWS does not say by which name a key was used, so any use of it may have been one of the alias.
 async fn inspect(aws: &Session, alias: &mut Resource) -> Result<()> {
-    let key = alias.linked(Holds).next().cloned();
+    let key = alias.linked(BlocksDeletionOf).next().cloned();
     if let Some(key) = key {
         let used = last_use_of_key(aws, key.as_str()).await;
         alias.last_used = used.if_found(kind::KEY.gone)?.flatten();

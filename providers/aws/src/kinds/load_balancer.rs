@@ -63,11 +63,14 @@ fn describe(aws: &Session, item: &LoadBalancer) -> Result<Resource> {
     balancer.created = time(item.created_time());
     balancer.activity = Activity::Active;
     balancer.set_vpc(item.vpc_id());
-    balancer.link_all(Holds, item.security_groups());
+    balancer.link_all(BlocksDeletionOf, item.security_groups());
     for zone in item.availability_zones() {
-        balancer.link_all(Holds, zone.subnet_id());
+        balancer.link_all(BlocksDeletionOf, zone.subnet_id());
         let addresses = zone.load_balancer_addresses().iter();
-        balancer.link_all(Holds, addresses.filter_map(|a| a.allocation_id()));
+        balancer.link_all(
+            BlocksDeletionOf,
+            addresses.filter_map(|a| a.allocation_id()),
+        );
     }
     if is_one_of(item.scheme(), &["internet-facing"]) {
         balancer.flag(PUBLIC);
@@ -97,7 +100,7 @@ async fn inspect(aws: &Session, balancer: &mut Resource) -> Result<()> {
         .any(|a| a.key() == Some("deletion_protection.enabled") && a.value() == Some("true"));
     balancer.record(|| fields!(&reply => attributes [key, value]));
     balancer.protect_if(protected, "deletion protection is on");
-    balancer.link_all(Holds, groups);
+    balancer.link_all(BlocksDeletionOf, groups);
     balancer.link_all(Serves, targets);
     Ok(())
 }
@@ -106,7 +109,7 @@ async fn target_groups(aws: &Session, balancer: &Resource) -> Result<Vec<String>
     if !balancer.has_detail(GROUPS_LINKED) {
         return target_group::behind(aws, balancer.id.as_str()).await;
     }
-    let held = balancer.linked(Holds).map(ToString::to_string);
+    let held = balancer.linked(BlocksDeletionOf).map(ToString::to_string);
     Ok(held.filter(|id| kind::TARGET_GROUP.is_id(id)).collect())
 }
 

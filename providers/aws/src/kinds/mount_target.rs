@@ -87,8 +87,8 @@ fn describe(
     target.label = Some(format!("mount target of the EFS file system {name}"));
     target.activity = Activity::Active;
     target.set_vpc(item.vpc_id());
-    target.link(Holds, item.subnet_id());
-    target.link(Holds, file_system::arn(aws, id));
+    target.link(BlocksDeletionOf, item.subnet_id());
+    target.link(BlocksDeletionOf, file_system::arn(aws, id));
     // Whatever mounts a file system names that, and reaches it through these.
     target.set_hosts([id].into_iter().chain(item.ip_address()));
     target.add_detail(COUNTED_AS, [id]);
@@ -118,7 +118,7 @@ pub fn gauges(target: &Resource) -> Vec<Metric> {
 }
 
 async fn settings(_: &Session, target: &Resource) -> Result<Value> {
-    let mut held = target.linked(Holds);
+    let mut held = target.linked(BlocksDeletionOf);
     Ok(json!({
         "FileSystemId": target.details_of(COUNTED_AS).next(),
         "SubnetId": held.find(|id| kind::SUBNET.is_id(id.as_str())),

@@ -42,10 +42,10 @@ fn describe(aws: &Session, item: &NatGateway) -> Result<Resource> {
     nat.created = time(item.create_time());
     nat.activity = Activity::Active;
     nat.set_vpc(item.vpc_id());
-    nat.link_all(Holds, item.subnet_id());
+    nat.link_all(BlocksDeletionOf, item.subnet_id());
     let addresses = item.nat_gateway_addresses().iter();
     nat.link_all(
-        Holds,
+        BlocksDeletionOf,
         addresses.filter_map(|address| address.allocation_id()),
     );
     nat.add_detail(OWN_TABLE, item.route_table_id());
@@ -53,7 +53,7 @@ fn describe(aws: &Session, item: &NatGateway) -> Result<Resource> {
         nat.flag(PUBLIC);
     }
     if is_one_of(item.state(), &["deleting"]) {
-        nat.state = State::Vanishing;
+        nat.state = State::DeletingUnproven;
     }
     nat.meter("nat-gateway", 1.0);
     Ok(nat)

@@ -49,7 +49,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 
 fn link(acl: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for subnet in acl.details_of(SUBNET) {
-        edits.link(subnet, Holds, acl);
+        edits.link(subnet, BlocksDeletionOf, acl);
     }
 }
 

@@ -63,7 +63,7 @@ async fn read_one(aws: &Session, child: Child<'_>) -> Result<Resource> {
     nodegroup.record(|| settings(item));
     nodegroup.created = time(item.created_at());
     nodegroup.activity = Activity::Pool;
-    nodegroup.link(Holds, child.parent(aws));
+    nodegroup.link(BlocksDeletionOf, child.parent(aws));
     nodegroup.link_all(Needs, item.node_role());
     nodegroup.link_all(Needs, item.subnets());
     if let Some(template) = item.launch_template() {

@@ -54,7 +54,7 @@ fn describe(aws: &Session, item: &VpcPeeringConnection) -> Result<Resource> {
         if in_region && aws.owns(side.owner_id()) {
             peering.set_vpc(side.vpc_id());
         } else {
-            peering.link_all(Holds, side.vpc_id());
+            peering.link_all(BlocksDeletionOf, side.vpc_id());
         }
     }
     let requester = item
@@ -66,7 +66,7 @@ fn describe(aws: &Session, item: &VpcPeeringConnection) -> Result<Resource> {
         home.filter(|it| *it != aws.region().as_str()),
     );
     if is_one_of(status(item), &["deleting"]) {
-        peering.state = State::Vanishing;
+        peering.state = State::DeletingUnproven;
     }
     Ok(peering)
 }

@@ -1,6 +1,8 @@
 //! What nearly every kind's file needs.
 
-pub use unmoor_core::Relation::{Holds, Names, Needs, PartOf, Serves, SweptBy, Trusts};
+pub use unmoor_core::Relation::{
+    BlocksDeletionOf, DeletedWith, Needs, PartOf, RuleRefersTo, Serves, Trusts,
+};
 pub use unmoor_core::{Activity, Content, Mark, Origin, Resource, ResourceId, State};
 pub use unmoor_kinds::ErrorCode::{self, Is};
 pub use unmoor_kinds::{self as kind, AwsKind};

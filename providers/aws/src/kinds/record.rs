@@ -70,7 +70,7 @@ fn describe(aws: &Session, sets: &RecordSets, (item, txts): &Entry<'_>) -> Resul
     record.label = Some(name_of(item));
     record.identity = identity(item);
     record.activity = Activity::Active;
-    record.link(Holds, aws.zone_arn(&sets.zone));
+    record.link(BlocksDeletionOf, aws.zone_arn(&sets.zone));
     let is_managed = item.traffic_policy_instance_id().is_some();
     record.protect_if(is_managed, "a traffic policy manages it");
     if txts.is_empty() {

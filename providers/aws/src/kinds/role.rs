@@ -169,7 +169,10 @@ fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
         .permissions_boundary()
         .and_then(AttachedPermissionsBoundary::permissions_boundary_arn);
     let is_local = |arn: &&str| Arn::parse(arn).is_some_and(|arn| aws.owns(Some(arn.account)));
-    role.link_all(Holds, attached.clone().chain(boundary).filter(is_local));
+    role.link_all(
+        BlocksDeletionOf,
+        attached.clone().chain(boundary).filter(is_local),
+    );
     role.part_keys = vec![kind::parts::ROLE_ATTACHMENT.keys(attached.clone())];
     role.add_detail(ATTACHED, attached);
     Ok(role)

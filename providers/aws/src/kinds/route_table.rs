@@ -89,7 +89,7 @@ fn describe(aws: &Session, item: &RouteTable) -> Result<Resource> {
         kind::parts::ROUTE_ASSOCIATION.keys(table.details_of(ASSOCIATE)),
     ];
     table.link_all(Needs, routes.clone().flat_map(targets));
-    table.link_all(Names, routes.clone().filter_map(held_endpoint));
+    table.link_all(RuleRefersTo, routes.clone().filter_map(held_endpoint));
     table.link_all(
         Needs,
         item.propagating_vgws()
@@ -159,7 +159,7 @@ async fn revoke(aws: &Session, table: &Resource, named: &[ResourceId]) -> Result
 
 fn link(table: &Resource, neighbours: &Neighbours<'_>, edits: &mut Edits) {
     for associate in table.details_of(ASSOCIATE) {
-        edits.link(associate, Holds, table);
+        edits.link(associate, BlocksDeletionOf, table);
     }
     if table.has_detail(MAIN) {
         let tables = neighbours.in_same_vpc(KIND, table).iter();

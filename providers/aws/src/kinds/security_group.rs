@@ -95,7 +95,10 @@ fn describe(aws: &Session, item: &SecurityGroup) -> Result<Resource> {
     let named = rules
         .flat_map(IpPermission::user_id_group_pairs)
         .filter_map(UserIdGroupPair::group_id);
-    group.link_all(Names, named.filter(|id| Some(*id) != item.group_id()));
+    group.link_all(
+        RuleRefersTo,
+        named.filter(|id| Some(*id) != item.group_id()),
+    );
     Ok(group)
 }
 

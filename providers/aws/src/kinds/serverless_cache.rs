@@ -60,12 +60,12 @@ fn describe(aws: &Session, item: &ServerlessCache, subnets: &[Resource]) -> Resu
     cache.activity = Activity::Active;
     let endpoints = item.endpoint().into_iter().chain(item.reader_endpoint());
     cache.set_hosts(endpoints.filter_map(|it| it.address()));
-    cache.link_all(Holds, item.subnet_ids());
-    cache.link_all(Holds, item.security_group_ids());
+    cache.link_all(BlocksDeletionOf, item.subnet_ids());
+    cache.link_all(BlocksDeletionOf, item.security_group_ids());
     cache.link_all(Needs, item.kms_key_id());
     let home = subnets
         .iter()
-        .find(|it| cache.linked(Holds).any(|id| *id == it.id));
+        .find(|it| cache.linked(BlocksDeletionOf).any(|id| *id == it.id));
     cache.network = home.and_then(|it| it.network.clone());
     readiness::note_status(&mut cache, item.status());
     // It is billed by use, which no listing gives.

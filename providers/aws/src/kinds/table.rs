@@ -107,7 +107,7 @@ async fn fill(aws: &Session, table: &mut Resource) -> Result<()> {
     table.identity = item.table_id.clone();
     table.created = time(item.creation_date_time());
     if is_one_of(item.table_status(), &["DELETING"]) {
-        table.state = State::Vanishing;
+        table.state = State::DeletingUnproven;
     }
     let key = item
         .sse_description()
@@ -198,7 +198,7 @@ async fn settings(aws: &Session, table: &Resource) -> Result<Value> {
 
 /// Starts the backup, or says how far it has come.
 async fn back_up(aws: &Session, table: &Resource, proved_at: Timestamp) -> Result<Progress> {
-    if table.state == State::Vanishing {
+    if table.state == State::DeletingUnproven {
         // Nothing can be saved any more, and no deletion will be sent.
         return Ok(Progress::Done);
     }

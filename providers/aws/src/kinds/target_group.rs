@@ -78,7 +78,7 @@ fn describe(aws: &Session, item: &TargetGroup) -> Result<Resource> {
 
 fn link(group: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
     for balancer in group.details_of(BALANCER) {
-        edits.link(balancer, Holds, group);
+        edits.link(balancer, BlocksDeletionOf, group);
     }
 }
 

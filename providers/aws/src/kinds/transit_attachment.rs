@@ -42,10 +42,10 @@ fn describe(aws: &Session, item: &TransitGatewayVpcAttachment) -> Result<Resourc
     attachment.created = time(item.creation_time());
     attachment.activity = Activity::Active;
     attachment.set_vpc(item.vpc_id());
-    attachment.link_all(Holds, item.subnet_ids());
+    attachment.link_all(BlocksDeletionOf, item.subnet_ids());
     attachment.add_detail(GATEWAY, item.transit_gateway_id());
     if is_one_of(item.state(), &["deleting"]) {
-        attachment.state = State::Vanishing;
+        attachment.state = State::DeletingUnproven;
     }
     attachment.meter("transit-gateway-attachment", 1.0);
     Ok(attachment)

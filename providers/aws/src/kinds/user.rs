@@ -98,13 +98,13 @@ fn describe(aws: &Session, item: &UserDetail) -> Result<Resource> {
     let boundary = item.permissions_boundary();
     let boundary = boundary.and_then(|it| it.permissions_boundary_arn());
     let held = attached.clone().chain(boundary);
-    user.link_all(Holds, held.filter(|arn| kind::POLICY.is_id(arn)));
+    user.link_all(BlocksDeletionOf, held.filter(|arn| kind::POLICY.is_id(arn)));
     user.add_detail(ATTACHED, attached);
     Ok(user)
 }
 
 fn link(user: &Resource, _: &Neighbours<'_>, edits: &mut Edits) {
-    for held in user.linked(Holds) {
+    for held in user.linked(BlocksDeletionOf) {
         edits.change(held.as_str(), |it| it.flag(policy::USERS_LINKED));
     }
 }

@@ -55,7 +55,7 @@ fn describe(aws: &Session, item: &Volume) -> Result<Resource> {
         volume.protect_if_operated(item.operator(), item.tags());
     }
     if is_one_of(item.state(), &["deleting"]) {
-        volume.state = State::Vanishing;
+        volume.state = State::DeletingUnproven;
     }
     if let (Some(class), Some(size)) = (item.volume_type(), item.size()) {
         volume.meter(format!("volume/{class}"), size.into());

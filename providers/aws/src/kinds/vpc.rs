@@ -76,7 +76,10 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
             ranges(item).filter(|(_, state)| !is_one_of(*state, &["disassociated", "failed"]));
         let blocks = left.filter_map(|(block, _)| block).chain(item.cidr_block());
         vpc.part_keys = vec![kind::parts::ADDRESS_RANGE.keys(blocks)];
-        vpc.link_all(Holds, item.dhcp_options_id().filter(|id| *id != "default"));
+        vpc.link_all(
+            BlocksDeletionOf,
+            item.dhcp_options_id().filter(|id| *id != "default"),
+        );
         vpc.protect_if(item.is_default() == Some(true), "it is the default VPC");
         Ok(vpc)
     })

@@ -48,7 +48,7 @@ fn describe(aws: &Session, item: &VpnGateway) -> Result<Resource> {
         }
     }
     if is_one_of(item.state(), &["deleting"]) {
-        gateway.state = State::Vanishing;
+        gateway.state = State::DeletingUnproven;
     }
     Ok(gateway)
 }

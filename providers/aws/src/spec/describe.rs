@@ -73,7 +73,7 @@ impl Describe for Resource {
 
     fn set_vpc(&mut self, vpc: Option<&str>) {
         self.network = vpc.filter(|vpc| !vpc.is_empty()).map(Into::into);
-        self.link_all(Relation::Holds, vpc);
+        self.link_all(Relation::BlocksDeletionOf, vpc);
     }
 
     fn set_parent_vpc(&mut self, vpc: Option<&str>) {

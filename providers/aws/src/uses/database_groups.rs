@@ -51,6 +51,6 @@ async fn of_cache_parameters(context: &Context<'_>) -> Result<Vec<Reference>> {
 }
 
 fn held_by(holder: &Resource) -> Vec<Spelling> {
-    let held = holder.linked(Holds);
+    let held = holder.linked(BlocksDeletionOf);
     held.map(|id| Spelling::id(id.as_str())).collect()
 }

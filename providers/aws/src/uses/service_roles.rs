@@ -41,7 +41,10 @@ async fn databases(context: &Context<'_>) -> Result<Vec<Reference>> {
             let name = kind::DB_OPTION_GROUP.name_in(id.as_str());
             name.is_some_and(|it| !it.starts_with("default:"))
         };
-        if users.iter().any(|it| it.linked(Holds).any(is_custom)) {
+        if users
+            .iter()
+            .any(|it| it.linked(BlocksDeletionOf).any(is_custom))
+        {
             users.extend(read(&db_option_group::SPEC).await?);
         }
         users.extend(read(&db_proxy::SPEC).await?);

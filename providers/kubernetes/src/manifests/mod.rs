@@ -106,7 +106,7 @@ fn read_packed(
         }
     }
     let (mut listing, gaps) = builder.finish(&readers, cluster, Completeness::Dump, now);
-    listing.announced = deletion_events.into_owners();
+    listing.from_events = deletion_events.into_owners();
     SourceReading {
         search: OwnerSearch::Made,
         listings: vec![listing],

@@ -48,7 +48,7 @@ impl Cluster {
         judged: &Node,
         edit: NodeEdit<'_>,
     ) -> Result<(), Error> {
-        let name = &judged.profile.name;
+        let name = &judged.identity.name;
         let Some(object) = self.node_object(name, uid).await? else {
             return Ok(());
         };

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unmoor_core::KEEP;
-use unmoor_core::nodes::{Node, Profile, Remediation, Tainter};
+use unmoor_core::nodes::{Node, NodeIdentity, Remediation, Tainter};
 
 use crate::object::{Metadata, or_default};
 
@@ -106,7 +106,7 @@ impl NodeObject {
                 .then_some(Tainter::Other),
         };
         Node {
-            profile: self.profile(),
+            identity: self.identity(),
             version: metadata.resource_version.clone(),
             unready_since: self.unready_since(),
             deleted_at: metadata.deletion_timestamp,
@@ -124,7 +124,7 @@ impl NodeObject {
         }
     }
 
-    pub fn profile(&self) -> Profile {
+    pub fn identity(&self) -> NodeIdentity {
         let provider_id = self.spec.provider_id.as_str();
         let may_be_ec2 = matches!(provider_id.split("://").next(), Some("" | "rke2" | "k3s"));
         let private = self
@@ -132,12 +132,12 @@ impl NodeObject {
             .addresses
             .iter()
             .find(|it| it.r#type == "InternalIP");
-        Profile {
+        NodeIdentity {
             name: self.metadata.name.clone(),
             created: self.created(),
             instance: instance(provider_id).map(Into::into),
             address: private.filter(|_| may_be_ec2).map(|it| it.address.clone()),
-            server: self.is_control_plane() || self.has_role("etcd"),
+            is_control_plane: self.is_control_plane() || self.has_role("etcd"),
         }
     }
 
@@ -218,10 +218,10 @@ mod tests {
             ("gce://project/zone/name".to_owned(), None, false),
         ] {
             let status = json!({"addresses": [{"type": "InternalIP", "address": "10.0.0.1"}]});
-            let profile =
-                node(json!({"spec": {"providerID": provider_id}, "status": status})).profile;
-            assert_eq!(profile.instance, instance.map(Into::into), "{provider_id}");
-            assert_eq!(profile.address.is_some(), has_address, "{provider_id}");
+            let identity =
+                node(json!({"spec": {"providerID": provider_id}, "status": status})).identity;
+            assert_eq!(identity.instance, instance.map(Into::into), "{provider_id}");
+            assert_eq!(identity.address.is_some(), has_address, "{provider_id}");
         }
     }
 

@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 use unmoor_core::Uid;
-use unmoor_core::nodes::Profile;
+use unmoor_core::nodes::NodeIdentity;
 
 use super::object::NodeObject;
 use crate::object::Metadata;
@@ -21,7 +21,7 @@ const SETTLE: Duration = Duration::from_millis(500);
 /// When this many changes wait, the watch waits too, and the API server keeps what follows.
 const QUEUE_LENGTH: usize = 1024;
 
-type Profiles = BTreeMap<Uid, Profile>;
+type Identities = BTreeMap<Uid, NodeIdentity>;
 
 impl Followed for NodeObject {
     fn metadata(&self) -> &Metadata {
@@ -30,17 +30,17 @@ impl Followed for NodeObject {
 }
 
 impl Cluster {
-    /// Gives all Nodes at the start and whenever one comes, goes or changes its profile. A
+    /// Gives all Nodes at the start and whenever one comes, goes or changes its identity. A
     /// heartbeat is no change. After an error it tries again, so the stream never ends.
     pub fn watch_nodes(
         &self,
-    ) -> impl Stream<Item = Result<BTreeMap<Uid, Profile>, Error>> + Send + Unpin + use<> {
+    ) -> impl Stream<Item = Result<BTreeMap<Uid, NodeIdentity>, Error>> + Send + Unpin + use<> {
         let (output, inbox) = mpsc::channel(QUEUE_LENGTH);
         let follower = Follower {
             cluster: self.clone(),
             list_request: super::list_request(),
             lists: Arc::new(Semaphore::new(1)),
-            reduce: Box::new(|it: NodeObject| it.profile()),
+            reduce: Box::new(|it: NodeObject| it.identity()),
             wrap: Box::new(|change| change),
             output,
         };
@@ -48,7 +48,7 @@ impl Cluster {
         task.spawn(follower.run());
         let mirror = Mirror {
             inbox,
-            nodes: Profiles::new(),
+            nodes: Identities::new(),
             has_news: false,
             _task: task,
         };
@@ -59,14 +59,14 @@ impl Cluster {
 }
 
 struct Mirror {
-    inbox: mpsc::Receiver<Change<Profile>>,
-    nodes: Profiles,
+    inbox: mpsc::Receiver<Change<NodeIdentity>>,
+    nodes: Identities,
     has_news: bool,
     _task: JoinSet<()>,
 }
 
 impl Mirror {
-    async fn next(&mut self) -> Option<Result<Profiles, Error>> {
+    async fn next(&mut self) -> Option<Result<Identities, Error>> {
         while !self.has_news {
             let change = self.inbox.recv().await?;
             if let Some(error) = self.apply(change) {
@@ -83,14 +83,14 @@ impl Mirror {
         Some(Ok(self.nodes.clone()))
     }
 
-    fn apply(&mut self, change: Change<Profile>) -> Option<Error> {
+    fn apply(&mut self, change: Change<NodeIdentity>) -> Option<Error> {
         self.has_news |= match change {
             Change::Listed(all) => {
                 self.nodes = all.into_iter().map(|(uid, it)| (uid.into(), it)).collect();
                 true
             }
-            Change::Applied(uid, profile) => {
-                self.nodes.insert(uid.into(), profile.clone()) != Some(profile)
+            Change::Applied(uid, identity) => {
+                self.nodes.insert(uid.into(), identity.clone()) != Some(identity)
             }
             Change::Deleted(uid, _) => self.nodes.remove(uid.as_str()).is_some(),
             Change::Lost(error) => return error,

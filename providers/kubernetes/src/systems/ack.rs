@@ -9,7 +9,8 @@ use super::built_in::Controller;
 use super::claims::{UnknownClaim, claim, refer};
 use super::crossplane::{follow_parent_scope, stack_by_labels};
 use super::flags::is_true;
-use super::mapping::{self, Mapping, Name};
+use super::mapping::{self, Mapping};
+use super::object_claims::ResourceName;
 use super::owner_draft::qualified;
 use super::{ApiKind, Context, Fact, KindReader, OwnerDraft, ParsedObject, System, kro};
 use crate::object::Object;
@@ -77,7 +78,7 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
         return Ok(ParsedObject::new(Some(draft), None));
     };
     let name = spec.text("name")?;
-    mapping.apply(owner, Name::InSpec(name), &spec, &status)?;
+    mapping.add_claims(owner, ResourceName::InSpec(name), &spec, &status)?;
     claim_adopted(owner, mapping, object)?;
     // ACK has no such word for a bucket.
     owner.allows_emptying = mapping.resource() == Some(aws::REPOSITORY)

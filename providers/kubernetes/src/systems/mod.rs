@@ -23,6 +23,7 @@ mod keep;
 mod kind_reader;
 mod kro;
 mod mapping;
+mod object_claims;
 mod owner_draft;
 mod parsed_object;
 mod references;

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use unmoor::ledger::Ledgers;
 use unmoor::nodes::NodeSource;
-use unmoor_core::nodes::{HARMLESS_FINALIZER, Node, Profile, Remediation, Tainter};
+use unmoor_core::nodes::{HARMLESS_FINALIZER, Node, NodeIdentity, Remediation, Tainter};
 use unmoor_core::{ClusterUid, Uid};
 use unmoor_kubernetes::{Error, NodeEdit, NodeEvent};
 use unmoor_simulator::{Call, InstanceSpec, Simulator};
@@ -69,12 +69,12 @@ impl Cluster {
             if is_pooled {
                 aws.tag(&id, "aws:autoscaling:groupName", "agents");
             }
-            let profile = Profile {
+            let identity = NodeIdentity {
                 name: name.clone(),
                 created: aws.now(),
                 instance: has_provider_ids.then(|| id.as_str().into()),
                 address: (!has_provider_ids).then(|| address.clone()),
-                server: is_server,
+                is_control_plane: is_server,
             };
             Machine {
                 id,
@@ -86,7 +86,7 @@ impl Cluster {
                 hung_since: None,
                 abandoned_since: None,
                 node: Some(Node {
-                    profile,
+                    identity,
                     control_plane: is_server,
                     etcd_member: is_server,
                     ..Node::default()
@@ -212,7 +212,7 @@ impl Nodes {
 #[async_trait]
 impl NodeSource for Nodes {
     async fn list(&self) -> Result<(ClusterUid, BTreeMap<Uid, Node>), Error> {
-        let by_uid = |it: &Node| (it.profile.name.as_str().into(), it.clone());
+        let by_uid = |it: &Node| (it.identity.name.as_str().into(), it.clone());
         Ok(("edge".into(), self.lock().nodes().map(by_uid).collect()))
     }
 
@@ -220,7 +220,7 @@ impl NodeSource for Nodes {
         Ok(self
             .lock()
             .nodes()
-            .find(|it| it.profile.name == name)
+            .find(|it| it.identity.name == name)
             .cloned())
     }
 

@@ -52,7 +52,7 @@ pub async fn add_last_use(
 pub fn note_status(resource: &mut Resource, status: Option<&str>) {
     resource.add_detail(STATUS, status.map(str::to_lowercase));
     if has_status(resource, &["deleting", "deleted"]) {
-        resource.state = State::Vanishing;
+        resource.state = State::DeletingUnproven;
     }
 }
 

@@ -52,6 +52,6 @@ fn fits(user: &Resource, part: &Resource) -> bool {
 }
 
 fn held<'a>(holder: &'a Resource, row: &AwsKind) -> BTreeSet<&'a str> {
-    let ids = holder.linked(Holds).map(ResourceId::as_str);
+    let ids = holder.linked(BlocksDeletionOf).map(ResourceId::as_str);
     ids.filter(|id| row.is_id(id)).collect()
 }

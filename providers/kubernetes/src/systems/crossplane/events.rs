@@ -26,7 +26,7 @@ impl DeletionEvents {
 
     /// Takes note of an Event. Any other sort is ignored, since Events only ever add proof.
     pub fn add(&mut self, event: &Value) {
-        let Some(owner) = announced(event) else {
+        let Some(owner) = owner_in(event) else {
             return;
         };
         let version = event["involvedObject"]["resourceVersion"].as_str();
@@ -51,7 +51,7 @@ impl DeletionEvents {
     }
 }
 
-fn announced(event: &Value) -> Option<Owner> {
+fn owner_in(event: &Value) -> Option<Owner> {
     let text = |pointer: &str| event.pointer(pointer)?.as_str();
     let involved = Reference::deserialize(&event["involvedObject"]).ok()?;
     let object = involved.object(None);

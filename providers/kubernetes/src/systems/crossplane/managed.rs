@@ -8,7 +8,8 @@ use crate::section::Malformed;
 use crate::systems::aws::{self, AwsKind, Family};
 use crate::systems::claims::{UnknownClaim, claim, refer, refer_to_all};
 use crate::systems::context::{AwsCluster, AwsLocation, NamespacedName};
-use crate::systems::mapping::{self, Mapping, Name};
+use crate::systems::mapping::{self, Mapping};
+use crate::systems::object_claims::{self, ResourceName};
 use crate::systems::{ApiKind, Fact, KindReader, OwnerDraft, ParsedObject, Purpose};
 
 pub(super) const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
@@ -63,14 +64,14 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
     let text = |key| observed.text(key).unwrap_or_default();
     owner.account = text("ownerId").and_then(AccountId::parse);
     if let Some(arn) = text("arn").and_then(Arn::parse) {
-        mapping::locate(owner, &arn);
+        object_claims::locate(owner, &arn);
     }
     if let Some(mapping) = mapping {
         // A provider that misses the external name falls back on the object's, or finds nothing.
         if name.is_none() && owner.deleted_at.is_some() && mapping.is_in_status(&observed)? {
             name = Some(&object.metadata.name);
         }
-        mapping.apply(owner, Name::External(name), &wanted, &observed)?;
+        mapping.add_claims(owner, ResourceName::External(name), &wanted, &observed)?;
         refer_to_all(owner, &object.spec().section("initProvider")?);
         claim_unresolved_name(owner, mapping, name);
     }

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn only_its_own_controller_announces_a_deletion() {
-    let announced = |reporter: &str, reason: &str| {
+    let from_event = |reporter: &str, reason: &str| {
         let fields = json!({
             "metadata": {"annotations": {"external-name": "vpc-1"}},
             "involvedObject": {"apiVersion": "ec2.aws.upbound.io/v1beta1", "kind": "VPC", "name": "web-x7k2p-m9q4z", "uid": "u1"},
@@ -13,25 +13,25 @@ fn only_its_own_controller_announces_a_deletion() {
         read(&[object("v1", "Event", "default/e", fields)])
             .listings
             .remove(0)
-            .announced
+            .from_events
     };
     let own = [
         "managed/vpc.ec2.aws.upbound.io",
         "managed/ec2.aws.upbound.io/v1beta1, kind=vpc",
     ];
     for reporter in own {
-        let owner = announced(reporter, "DeletedExternalResource").remove(0);
+        let owner = from_event(reporter, "DeletedExternalResource").remove(0);
         assert_eq!(claims(&owner), ["Spec vpc-1"]);
         assert_eq!(owner.deleted_at, DELETED.parse().ok());
         assert_eq!(owner.stack.key, "crossplane//web-x7k2p");
     }
-    assert_eq!(announced("kubectl", "DeletedExternalResource"), []);
-    assert_eq!(announced(own[0], "CannotDeleteExternalResource"), []);
+    assert_eq!(from_event("kubectl", "DeletedExternalResource"), []);
+    assert_eq!(from_event(own[0], "CannotDeleteExternalResource"), []);
 }
 
 #[test]
 fn the_community_provider_reports_a_nodegroup_under_its_bare_kind() {
-    let announced = |group: &str| {
+    let from_event = |group: &str| {
         let fields = json!({
             "metadata": {"annotations": {"external-name": "web"}},
             "involvedObject": {
@@ -42,8 +42,8 @@ fn the_community_provider_reports_a_nodegroup_under_its_bare_kind() {
             "firstTimestamp": DELETED,
         });
         let found = read(&[object("v1", "Event", "default/e", fields)]);
-        found.listings[0].announced.len()
+        found.listings[0].from_events.len()
     };
-    assert_eq!(announced("eks.aws.crossplane.io"), 1);
-    assert_eq!(announced("eks.aws.upbound.io"), 0);
+    assert_eq!(from_event("eks.aws.crossplane.io"), 1);
+    assert_eq!(from_event("eks.aws.upbound.io"), 0);
 }

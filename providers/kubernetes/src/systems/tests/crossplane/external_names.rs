@@ -68,7 +68,7 @@ fn the_ledger_does_not_put_the_former_id_back() {
                 .listings
                 .remove(0);
             listing.completeness = Completeness::Whole;
-            ledger.witness(&listing);
+            ledger.record_owners(&listing);
         }
         let mut records = ledger.stacks.values().flat_map(|it| it.owners.values());
         let claims = claims(&records.next().unwrap().owner);

@@ -28,13 +28,13 @@ pub(crate) fn judge(table: &VerdictTable, findings: &Findings, stacks: &mut Stac
     let mut queue: VecDeque<_> = leftovers.collect();
     while let Some(held) = queue.pop_front() {
         for holder in graph
-            .sources(held, Relation::Holds)
+            .sources(held, Relation::BlocksDeletionOf)
             .filter(|it| idle.remove(it))
         {
             let mut facts = owner_facts::of(inputs, holder, stacks);
             facts.suspect(Doubt::IdleHolder(inputs.resource(held).id.clone()));
             if let Some(finding) = findings.get(graph.whole(held)).or(holders.get(&held)) {
-                facts.share_disputes(finding);
+                facts.share_signs_wanted(finding);
                 facts.stack.clone_from(&finding.stack);
             }
             let (_, finding) = table.decide(holder, facts, stacks);

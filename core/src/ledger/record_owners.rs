@@ -17,7 +17,7 @@ const CASCADE_WINDOW: SignedDuration = SignedDuration::from_mins(10);
 impl Ledger {
     /// Records a listing of owners. Nothing changes if nothing is new, but for its time and its
     /// versions.
-    pub fn witness(&mut self, listing: &OwnerListing) {
+    pub fn record_owners(&mut self, listing: &OwnerListing) {
         if !listing.is_recorded() {
             return;
         }
@@ -25,8 +25,8 @@ impl Ledger {
         let mut update = ListingUpdate::new(self, cluster, at);
         listing.owners.iter().for_each(|owner| update.see(owner));
         update.mark_missing(listing);
-        let announced = listing.announced.iter();
-        for owner in announced.filter(|it| listing.shows_all_like(&it.object)) {
+        let from_event = listing.from_events.iter();
+        for owner in from_event.filter(|it| listing.shows_all_like(&it.object)) {
             update.see_event(owner, listing);
         }
         update.close();
@@ -134,7 +134,7 @@ impl<'a> ListingUpdate<'a> {
         let unseen = || OwnerRecord::new(last.clone().into(), first_seen);
         let mut record = self.take(&last.uid).unwrap_or_else(unseen);
         record.set_last_state(last, seen_at);
-        record.rescued |= was_braked;
+        record.braked_while_deleting |= was_braked;
         let gone_at = record.gone_at.take().unwrap_or(self.at);
         self.removed.push((last.uid.clone(), gone_at));
         self.put(record).name.clone_from(&last.stack.name);
@@ -177,23 +177,23 @@ impl<'a> ListingUpdate<'a> {
     }
 
     /// Takes an Event as proof only for an owner that is gone, and whose last state is not known.
-    fn see_event(&mut self, announced: &Owner, listing: &OwnerListing) {
-        let mut record = self.take(&announced.uid).unwrap_or_else(|| OwnerRecord {
+    fn see_event(&mut self, from_event: &Owner, listing: &OwnerListing) {
+        let mut record = self.take(&from_event.uid).unwrap_or_else(|| OwnerRecord {
             gone_at: Some(self.at),
             ..OwnerRecord::new(
-                announced.clone().into(),
-                announced.deleted_at.unwrap_or(self.at),
+                from_event.clone().into(),
+                from_event.deleted_at.unwrap_or(self.at),
             )
         });
-        if record.gone_at.is_some() && !record.last_state.known && !record.announced {
+        if record.gone_at.is_some() && !record.last_state.known && !record.known_from_event {
             let owner = Arc::make_mut(&mut record.owner);
-            owner.deleted_at = owner.deleted_at.or(announced.deleted_at);
-            owner.finalizer.clone_from(&announced.finalizer);
-            (record.announced, record.dropped) = (true, false);
+            owner.deleted_at = owner.deleted_at.or(from_event.deleted_at);
+            owner.finalizer.clone_from(&from_event.finalizer);
+            (record.known_from_event, record.lost_finalizer) = (true, false);
             if let Some(&now) = listing.versions.get(&owner.object.qualified_kind()) {
                 // The later a version, the likelier that the API server still has what followed.
-                let (state, then) = (&mut record.last_state, &listing.announced_versions);
-                state.after = state.after.max(then.get(&announced.uid).copied());
+                let (state, then) = (&mut record.last_state, &listing.event_versions);
+                state.after = state.after.max(then.get(&from_event.uid).copied());
                 state.before = Some(now);
             }
         }
@@ -252,8 +252,9 @@ impl StackRecord {
         drop(tree);
         for (uid, root, braked) in traces {
             if let Some(record) = self.owners.get_mut(&uid) {
-                record.rescued |= braked && (root.is_some() || record.owner.deleted_at.is_some());
-                record.doomed_by = root;
+                record.braked_while_deleting |=
+                    braked && (root.is_some() || record.owner.deleted_at.is_some());
+                record.deleting_root = root;
             }
         }
     }
@@ -265,7 +266,7 @@ fn deleting_root<'a>(tree: &OwnerTree<'a>, start: &'a OwnerRecord, now: Timestam
         let recent = root
             .gone_at
             .is_none_or(|gone| now.duration_since(gone) < CASCADE_WINDOW);
-        let is_taken_up = root.owner.finalizer.is_some() && !root.dropped;
+        let is_taken_up = root.owner.finalizer.is_some() && !root.lost_finalizer;
         recent && root.owner.deleted_at.is_some() && is_taken_up
     };
     let ancestors = tree.ancestry(start).skip(1);

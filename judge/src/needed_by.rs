@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use unmoor_core::{Graph, ResourceIndex};
 
 /// The resources for which there is a reason, each with it.
-pub(super) fn with_reason<T>(
+pub(crate) fn with_reason<T>(
     graph: &Graph,
     reason: impl Fn(ResourceIndex) -> Option<T>,
 ) -> BTreeMap<ResourceIndex, T> {
@@ -15,7 +15,7 @@ pub(super) fn with_reason<T>(
 }
 
 /// Some resources, each with a reason, and all that they need.
-pub(super) struct NeededBy<T> {
+pub(crate) struct NeededBy<T> {
     roots: BTreeMap<ResourceIndex, T>,
     /// Empty if there are no roots, as is usual.
     nearest_root: Vec<Option<ResourceIndex>>,

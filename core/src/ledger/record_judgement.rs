@@ -32,7 +32,12 @@ pub fn trim_for_recording(inventory: &mut Inventory, judgement: &mut Judgement) 
 impl Ledger {
     /// Records what the next pass cannot see again: first sightings, voided proofs, the facts of
     /// clusters and the matches of owners. It must be stored before any change is made.
-    pub fn remember(&mut self, inventory: &Inventory, judgement: &Judgement, now: Timestamp) {
+    pub fn record_judgement(
+        &mut self,
+        inventory: &Inventory,
+        judgement: &Judgement,
+        now: Timestamp,
+    ) {
         self.note_absences(inventory, now);
         self.note_disks(inventory, judgement);
         self.remember_present(inventory, judgement, now);
@@ -230,7 +235,7 @@ fn updated(
     match resource.state {
         State::Deleting | State::DeleteFailed(_) => _ = record.deleting_since.get_or_insert(now),
         State::Present => record.deleting_since = None,
-        State::Vanishing => {}
+        State::DeletingUnproven => {}
     }
     record.voided.extend(finding.voided_proofs.iter().cloned());
     record.cluster = cluster_record(resource, record.cluster.take());
