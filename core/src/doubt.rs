@@ -39,6 +39,8 @@ pub enum Doubt {
     LacksControllerTags(String),
     /// Its owner was deleted, but it now bears this mark of another owner or manager.
     TakenOver(Mark),
+    /// Its owner was deleted, but someone has taken that owner's mark off it.
+    MarkRemoved,
     /// It is idle and unmarked, and holds this leftover.
     IdleHolder(ResourceId),
     /// The cluster of this name is live, and lacks the object for which it was made.
@@ -64,6 +66,7 @@ impl Doubt {
                 | Self::Voided
                 | Self::StillWanted(_)
                 | Self::TakenOver(_)
+                | Self::MarkRemoved
                 | Self::MakerLost
                 | Self::UnownedCredential(_)
         )
@@ -90,7 +93,7 @@ impl Doubt {
             Self::Duplicate(_) => "duplicate",
             Self::Stray(_) => "stray",
             Self::LacksControllerTags(_) => "no-signature",
-            Self::TakenOver(_) => "taken-over",
+            Self::TakenOver(_) | Self::MarkRemoved => "taken-over",
             Self::IdleHolder(_) => "idle-holder",
             Self::Leak(..) => "leak",
             Self::StillRuns(_) => "still-runs",
@@ -166,6 +169,9 @@ impl fmt::Display for Doubt {
                 f,
                 "its tags name cluster {cluster}, but do not show that a controller there made it"
             ),
+            Self::MarkRemoved => {
+                f.write_str("its owner was deleted, but someone has removed that owner's tags")
+            }
             Self::TakenOver(mark) => {
                 write!(
                     f,

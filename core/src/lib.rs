@@ -66,7 +66,7 @@ pub use ledger::Ledger;
 pub use marks::{CLUSTER_TAG, KEEP, Mark, name_before_suffix};
 pub use note::Note;
 pub use observation::{Inventory, Observation, OwnInfrastructure, OwnerSearch, SourceReading};
-pub use owner::{ObjectName, OwnedCluster, Owner, OwnerRole, Parent, StackName};
+pub use owner::{MAX_SKEW, ObjectName, OwnedCluster, Owner, OwnerRole, Parent, StackName};
 pub use owner_brake::OwnerBrake;
 pub use owner_listing::{Authority, Completeness, OwnerListing};
 pub use part_keys::PartKeys;

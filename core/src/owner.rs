@@ -4,13 +4,16 @@
 
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     AccountId, ClusterFacts, ClusterUid, Mark, OwnerBrake, OwnerClaim, PartKeys, Region,
     ResourceId, StackId, Uid,
 };
+
+/// How far the API server's clock may be from another. AWS refuses signatures past this.
+pub const MAX_SKEW: SignedDuration = SignedDuration::from_mins(5);
 
 /// One object, reduced to what the judge needs. It holds nothing that changes on a mere resync.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +78,9 @@ pub struct Owner {
     /// Whether its controller found its resource there, and did not make it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_adopted: bool,
+    /// Whether its status shows its mark among its resource's tags.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_marked: bool,
 }
 
 impl Owner {
@@ -102,6 +108,7 @@ impl Owner {
             spares_dependents: false,
             allows_emptying: false,
             has_adopted: false,
+            has_marked: false,
         }
     }
 

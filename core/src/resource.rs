@@ -38,6 +38,8 @@ pub struct Resource {
     pub member_of: Option<ResourceId>,
     /// What its tags, name and description say about who made it.
     pub marks: Vec<Mark>,
+    /// Whether its tags have been read. Some listings lack them.
+    pub has_read_tags: bool,
     /// The further tags that [`Resource::read_tags`] takes for the keep tag.
     pub keep_tags: KeepTags,
     /// Its relations to other resources.
@@ -52,6 +54,8 @@ pub struct Resource {
     pub content: Content,
     /// Whether AWS can undo its deletion, so that it comes back under its id.
     pub is_restorable: bool,
+    /// When someone last undid its deletion. That is read only once it may go.
+    pub restored_at: Option<Timestamp>,
     /// Whether it is a machine in a warm pool. Those are stopped by design, and hold no data.
     pub is_in_warm_pool: bool,
     /// Who may have made it.
@@ -102,6 +106,7 @@ impl Resource {
             network: None,
             member_of: None,
             marks: Vec::new(),
+            has_read_tags: false,
             keep_tags: KeepTags::default(),
             links: Vec::new(),
             part_keys: Vec::new(),
@@ -109,6 +114,7 @@ impl Resource {
             state: State::Present,
             content: Content::Configuration,
             is_restorable: false,
+            restored_at: None,
             is_in_warm_pool: false,
             origin: Origin::Provisioned,
             requester: None,
@@ -127,6 +133,7 @@ impl Resource {
 
     /// Takes the marks and the label from its tags.
     pub fn read_tags(&mut self, tags: &BTreeMap<&str, &str>) {
+        self.has_read_tags = true;
         self.marks.extend(Mark::in_tags(tags));
         if let Some(tag) = self.keep_tags.first_in(tags) {
             self.marks
@@ -135,6 +142,13 @@ impl Resource {
         if let Some(name) = tags.get("Name") {
             self.label = Some((*name).to_owned());
         }
+    }
+
+    /// Whether it is known to bear no owner's mark. AWS may drop the tags of what it is deleting.
+    pub fn lacks_owner_mark(&self) -> bool {
+        self.has_read_tags
+            && self.state == State::Present
+            && !self.marks.iter().any(Mark::names_an_owner)
     }
 
     /// Adds a relation. One to a resource that was not observed is harmless.
@@ -229,6 +243,7 @@ impl Resource {
             }
             fresh.network = fresh.network.or(self.network.take());
         }
+        fresh.restored_at = self.restored_at;
         fresh.used_by = fresh.used_by.or(self.used_by.take());
         *self = fresh;
     }

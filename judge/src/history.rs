@@ -68,12 +68,14 @@ impl<'a> History<'a> {
         records.find(|(_, record)| record.describes(resource))
     }
 
-    /// Whether unmoor has deleted it since this proof, so that someone has brought it back.
-    fn is_restored(&self, resource: &Resource, proof: &Proof) -> bool {
-        let deleted_at = self.deleted_at.get(resource.id.as_str());
+    /// Whether someone has brought it back since this proof. The journal shows that at once for
+    /// what unmoor deleted, and CloudTrail some minutes later for anything.
+    pub fn is_restored(&self, resource: &Resource, proof: &Proof) -> bool {
+        let deleted_at = self.deleted_at.get(resource.id.as_str()).copied();
+        let last = deleted_at.max(resource.restored_at);
         resource.is_restorable
             && resource.state == State::Present
-            && deleted_at.is_some_and(|at| proof.at <= *at)
+            && last.is_some_and(|at| proof.at <= at)
     }
 
     /// Whether a rescue has voided this proof for the resource.

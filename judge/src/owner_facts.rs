@@ -41,10 +41,10 @@ pub(crate) fn gather(
             Some(known) => add_live_owner(known, MatchKind::Marked, &mut facts),
             None => add_marks(inputs, resource, matches, &mut facts, stacks),
         }
-    } else if let Some(mark) = foreign_mark(inputs, resource, matches) {
+    } else if let Some(doubt) = takeover(inputs, resource, matches) {
         facts.voided_proofs = std::mem::take(&mut facts.proofs);
         facts.may_be_emptied = false;
-        facts.suspect(Doubt::TakenOver(mark.clone()));
+        facts.suspect(doubt);
         facts.stack = facts.stack.map(|former| stacks.taken_over(&former));
     }
     if let Some(key) = unowned_credential(inputs, resource, matches)
@@ -205,6 +205,22 @@ fn unowned_credential<'r>(
             .flat_map(|it| it.keys()),
     );
     credentials.keys().find(|key| !owned.contains(key))
+}
+
+/// The sign in its tags that someone else has taken it over.
+fn takeover(inputs: &Inputs, resource: &Resource, matches: &[OwnerMatch]) -> Option<Doubt> {
+    if let Some(mark) = foreign_mark(inputs, resource, matches) {
+        return Some(Doubt::TakenOver(mark.clone()));
+    }
+    let was_marked = || {
+        let mut proving = matches.iter().filter(|it| it.proves);
+        let is_on_record = inputs
+            .history
+            .record(resource)
+            .is_some_and(|it| it.was_marked);
+        proving.any(|it| is_on_record || inputs.owner(it).owner().has_marked)
+    };
+    (resource.lacks_owner_mark() && was_marked()).then_some(Doubt::MarkRemoved)
 }
 
 /// The mark of another manager, or of an owner that is not among those of the resource.

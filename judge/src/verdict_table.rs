@@ -65,7 +65,14 @@ impl<'a> VerdictTable<'a> {
         mut facts: Facts,
         protection: Protection,
     ) -> Finding {
-        facts.retain_proofs(|proof| !self.inputs.history.is_voided(resource, proof));
+        let history = &self.inputs.history;
+        // The ledger must keep a restore for longer than CloudTrail does.
+        let undone = facts
+            .proofs
+            .iter()
+            .filter(|it| history.is_restored(resource, it));
+        facts.voided_proofs.extend(undone.cloned());
+        facts.retain_proofs(|proof| !history.is_voided(resource, proof));
         let approval = approval_proof::approval(self.inputs, resource, &facts);
         let Row(verdict, cause, mut evidence) =
             self.first_row_that_fits(resource, &facts, approval.as_ref(), protection);

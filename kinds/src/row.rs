@@ -42,8 +42,8 @@ pub struct AwsKind {
     /// What is lost with every one. That decides whether it is backed up first, and in which IAM
     /// policy its changes are.
     pub content: Content,
-    /// Whether AWS can undo its deletion: for 30 days, or from the Recycle Bin.
-    pub is_restorable: bool,
+    /// The call that undoes its deletion, if there is one.
+    pub restored_by: Option<&'static str>,
     /// The word under which `--delete-data` covers it, if it can hold data.
     pub data: &'static str,
     /// How long AWS may take to remove it and its parts once it has begun.
@@ -145,7 +145,7 @@ impl AwsKind {
             by_other_form: |_| None,
             arn_types: &[],
             content: Content::Configuration,
-            is_restorable: false,
+            restored_by: None,
             data: "",
             minutes_to_delete: 15,
             outlived_by_interfaces: false,

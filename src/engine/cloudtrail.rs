@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
+use unmoor_aws::HISTORY_LENGTH;
 use unmoor_core::{Cause, Finding, Kind, Ledger, Mark, Resource, Scope, Verdict};
 
 use super::{Assessment, Engine};
 
-/// How far back LookupEvents goes.
-const HORIZON: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// Events arrive about 5 minutes late, so each read overlaps the last by well more than that.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(30);
 /// Each account and region has a rate limit of its own.
@@ -27,7 +26,9 @@ impl Engine {
             .filter(|(_, finding)| needs_trail(finding))
         {
             let read_at = last_read(&assessment.merged, resource, finding);
-            let since = read_at.map_or(now - HORIZON, |at| at.clamp(now - HORIZON, now) - OVERLAP);
+            let since = read_at.map_or(now - HISTORY_LENGTH, |at| {
+                at.clamp(now - HISTORY_LENGTH, now) - OVERLAP
+            });
             for (scope, kind) in assessment.lookups_for(resource) {
                 let (kinds, earliest) = lookups.entry(scope).or_insert((BTreeSet::new(), since));
                 kinds.insert(kind);

@@ -7,7 +7,7 @@ use unmoor_core::{
     may_be_equal, name_before_suffix,
 };
 use unmoor_kinds::{SNAPSHOT, is_store_snapshot};
-use unmoor_kubernetes::uncovered_mark;
+use unmoor_kubernetes::{kind_of_ack_owner, uncovered_mark};
 
 use super::{Assessment, Engine, Unconfirmed};
 
@@ -42,6 +42,8 @@ impl Engine {
                 ));
             }
         }
+        let owners = owners_in(ledger, cluster);
+        messages.extend(owners.filter_map(|it| interrupted_create(assessment, it)));
         messages.into_iter().map(|it| gap(cluster, it)).collect()
     }
 
@@ -108,6 +110,27 @@ fn gap(cluster: &ClusterUid, message: String) -> Gap {
         account: None,
         impact: GapImpact::Nothing,
     }
+}
+
+/// Says what an ACK owner may have made without learning its id. ACK's tags name only a namespace,
+/// so they cannot make that the job's.
+fn interrupted_create(assessment: &Assessment, owner: &Owner) -> Option<String> {
+    let is_naming = owner.claims.iter().any(|it| it.basis.is_ownership());
+    if is_naming || owner.finalizer.is_none() {
+        return None;
+    }
+    let kind = kind_of_ack_owner(&owner.object)?;
+    let (_, found) =
+        ResourceIndex::zip(&assessment.observation.aws.resources).find(|&(at, it)| {
+            let finding = &assessment.judgement.findings[at];
+            it.kind == kind
+                && finding.verdict == Verdict::Suspect
+                && owner.marks.iter().any(|mark| it.marks.contains(mark))
+        })?;
+    Some(format!(
+        "its {} never named a resource, and {} has its tags and no known owner; see whether the job made that",
+        owner.object, found.id
+    ))
 }
 
 /// A gap for each owner of a kind that is not covered, which nobody deleted and no tag shows.

@@ -25,11 +25,15 @@ impl Engine {
         };
         let with_kept = networks_with_kept_balancer(aws, judgement);
         let mut searches: BTreeMap<AccountId, UserSearch> = BTreeMap::new();
+        let mut owned_with_unread_tags = Vec::new();
         for (index, resource) in ResourceIndex::zip(&aws.resources).filter(|it| may_go(it.0)) {
             let account = &resource.scope.account;
             let search = searches.entry(account.clone());
             let search = search.or_insert_with(|| UserSearch::after_listing(aws, account));
             search.add(resource);
+            if !resource.has_read_tags && judgement.findings[index].maker.is_none() {
+                owned_with_unread_tags.push(index);
+            }
             let is_beside_kept = resource.network.iter().any(|it| with_kept.contains(it));
             if resource.activity == Activity::Machine
                 && (is_beside_kept || judgement.rests_on_aws_alone(index))
@@ -69,7 +73,9 @@ impl Engine {
             .collect();
         let inspections = stream::iter(inspections).buffered(ACCOUNTS_AT_ONCE);
         let inspections: Vec<_> = inspections.collect().await;
-        let must_judge = inspections.iter().any(|it| it.bears_on_verdicts);
+        let may_have_lost_mark = |&at: &ResourceIndex| aws.resources[at].lacks_owner_mark();
+        let must_judge = inspections.iter().any(|it| it.bears_on_verdicts)
+            || owned_with_unread_tags.iter().any(may_have_lost_mark);
         aws.gaps
             .extend(inspections.into_iter().flat_map(|it| it.gaps));
         if must_judge {

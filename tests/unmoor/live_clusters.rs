@@ -388,7 +388,7 @@ fn everything_of_is_refused_while_the_cluster_answers_and_exits_3_while_anything
         let mut owner = managed(VPCS, "job-f4gwx-bqnvc", &[FINALIZER]);
         owner["metadata"]["annotations"] = json!({
             "crossplane.io/external-name": ours,
-            "crossplane.io/external-create-succeeded": "2026-01-01T00:00:00Z",
+            "crossplane.io/external-create-succeeded": jiff::Timestamp::now(),
         });
         owner["spec"]["forProvider"]["region"] = json!(unmoor_simulator::DEFAULT_REGION);
         server.create(&owner).await;

@@ -38,7 +38,7 @@ pub(super) fn fault(
         .or_else(|| match node {
             Some(node) if is_begun => fault_in_fence(context, step, node, earlier),
             Some(node) => fault_in_fence(context, step, node, earlier)
-                .or_else(|| risk_in_fence(context, node)),
+                .or_else(|| risk_in_fence(context, node, machine)),
             None if is_begun => fault_in_zombie(context, machine, record),
             None => fault_in_zombie(context, machine, record)
                 .or_else(|| risk_in_zombie(context, record, earlier)),
@@ -94,12 +94,16 @@ pub(super) fn fault_in_fence(
     ])
 }
 
-fn risk_in_fence(context: Context, node: &Node) -> Option<&'static str> {
+fn risk_in_fence(context: Context, node: &Node, machine: &Machine) -> Option<&'static str> {
     let unready = staying(context).filter(|it| !it.is_ready()).count();
     first([
         (
             !context.is_past_grace(node.unready_since),
             "it is Ready, or within its grace period",
+        ),
+        (
+            machine.started.is_some() && !context.is_past_grace(machine.started),
+            "its machine may still be booting",
         ),
         (lacks_quorum(context, 0), "the quorum is at risk"),
         (

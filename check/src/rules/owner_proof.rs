@@ -185,6 +185,12 @@ fn fault_for_own(
             resource.manager().is_some() || marks.any(|it| !inputs.owner_marks.contains(it)),
             "bears another manager's mark",
         ),
+        (
+            resource.lacks_owner_mark()
+                && (cited.states().all(|it| it.has_marked)
+                    || inputs.record(resource).is_some_and(|it| it.was_marked)),
+            "has lost its owner's mark",
+        ),
     ])
 }
 

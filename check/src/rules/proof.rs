@@ -79,6 +79,10 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
             ),
             (is_void, "has a proof that was voided"),
             (
+                proof.kind != ProofKind::Age && resource.restored_at >= Some(proof.at),
+                "was restored since its proof",
+            ),
+            (
                 proof.shows_request() && age < rules.grace,
                 "is not past grace",
             ),

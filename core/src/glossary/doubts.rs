@@ -82,8 +82,9 @@ pub const DOUBTS: Topic = Topic {
         ),
         (
             "taken-over",
-            "Its owner was deleted, but it now bears the mark of another owner or manager. That \
-             voids the proof. `--expire-suspects` does not let it go.",
+            "Its owner was deleted, but it now bears the mark of another owner or manager, or has \
+             lost its owner's, as after an import into Terraform. That voids the proof. \
+             `--expire-suspects` does not let it go.",
         ),
         (
             "idle-holder",

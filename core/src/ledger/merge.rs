@@ -148,6 +148,7 @@ impl ResourceRecord {
         if may_be_equal(&self.identity, &other.identity) {
             self.merge_users(&other);
             self.unowned_since = self.unowned_since.max(other.unowned_since);
+            self.was_marked |= other.was_marked;
             self.deleting_since = earlier(self.deleting_since, other.deleting_since);
             self.lifted.extend(other.lifted);
             self.seen_in = self.seen_in.take().or(other.seen_in);

@@ -216,6 +216,9 @@ pub struct ResourceRecord {
     /// Since when it has had no live owner.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unowned_since: Option<Timestamp>,
+    /// Whether it has borne an owner's mark in that time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_marked: bool,
     /// When AWS was first seen deleting it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleting_since: Option<Timestamp>,

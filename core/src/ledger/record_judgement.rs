@@ -9,7 +9,7 @@ use super::expire::GONE_RETENTION;
 use super::users::is_collected;
 use super::{ClusterRecord, Ledger, ResourceRecord, StackRecord};
 use crate::{
-    Activity, Finding, Inventory, Judgement, ProofKind, Resource, ResourceId, ResourceIndex,
+    Activity, Finding, Inventory, Judgement, Mark, ProofKind, Resource, ResourceId, ResourceIndex,
     StackId, State, Verdict,
 };
 
@@ -19,7 +19,8 @@ pub fn trim_for_recording(inventory: &mut Inventory, judgement: &mut Judgement) 
         (resource.meters, resource.label, finding.evidence) = Default::default();
         (resource.name, resource.details) = Default::default();
         if resource.cluster.is_none() {
-            resource.marks = Vec::new();
+            resource.marks.retain(Mark::names_an_owner);
+            resource.marks.shrink_to_fit();
         }
         // The links from what is going to its roles are recorded, and from machines to disks.
         let is_recorded = is_collected(resource, finding) || resource.activity == Activity::Machine;
@@ -219,6 +220,7 @@ fn updated(
         scope: resource.scope.clone(),
         identity: None,
         unowned_since: None,
+        was_marked: false,
         deleting_since: None,
         voided: BTreeSet::new(),
         missed_at: None,
@@ -232,6 +234,8 @@ fn updated(
     record.missed_at = None;
     record.seen_in.clone_from(&resource.seen_in);
     record.unowned_since = unowned.then(|| record.unowned_since.unwrap_or(now));
+    let is_marked = resource.marks.iter().any(Mark::names_an_owner);
+    record.was_marked = unowned && (record.was_marked || is_marked);
     match resource.state {
         State::Deleting | State::DeleteFailed(_) => _ = record.deleting_since.get_or_insert(now),
         State::Present => record.deleting_since = None,

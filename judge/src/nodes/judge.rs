@@ -88,6 +88,9 @@ impl Inputs<'_> {
                 format!("it has not been Ready since {}", DisplayTime(since)),
             );
             if finding.power() == Some(Power::Running) {
+                // A machine that was just started needs time to boot.
+                let started = finding.lookup.machine().and_then(|it| it.started);
+                let since = started.map_or(since, |at| at.max(since));
                 self.after_grace(&mut finding, since, Condition::Unresponsive);
             }
         } else {

@@ -6,8 +6,7 @@ use super::brought_networks::Networks;
 use super::index::{KnownOwners, OwnerIndex};
 use super::known::KnownOwner;
 use super::namesakes::{is_namesake, made_after};
-use super::succession::MAX_SKEW;
-use unmoor_core::{Basis, Kind, Mark, Owner, OwnerClaim, Resource, Target, may_be_equal};
+use unmoor_core::{Basis, Kind, MAX_SKEW, Mark, Owner, OwnerClaim, Resource, Target, may_be_equal};
 
 /// One owner that has to do with a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

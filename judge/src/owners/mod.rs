@@ -19,5 +19,5 @@ pub(crate) use matching::{
     Claims, MatchKind, OwnerMatch, had_finalizer, is_located, may_work_in_scope_of,
 };
 pub(crate) use namesakes::is_namesake;
-pub(crate) use succession::{MAX_SKEW, succeeds};
+pub(crate) use succession::succeeds;
 pub(crate) use unrecorded::unrecorded;

@@ -4,12 +4,9 @@
 //! deleted for good. The first one's policy must then no longer keep the resource. But if the two
 //! came in the other order, or overlapped, it must. So the order has to be certain.
 
-use jiff::SignedDuration;
+use unmoor_core::MAX_SKEW;
 
 use super::known::{KnownOwner, Presence};
-
-/// How far the API server's clock may be from another. AWS refuses signatures past this.
-pub(crate) const MAX_SKEW: SignedDuration = SignedDuration::from_mins(5);
 
 /// Whether `earlier` was gone before `later` ended.
 pub(crate) fn succeeds(later: &KnownOwner, earlier: &KnownOwner) -> bool {

@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 use jiff::Timestamp;
 use unmoor_core::{
-    AccountId, Activity, Brake, ClusterFacts, Content, Doubt, Finding, Mark, OwnerBrake, Region,
-    Relation, Resource, ResourceId, ResourceIndex, Uid, Verdict, may_be_equal,
+    AccountId, Activity, Brake, ClusterFacts, Content, Doubt, Finding, MAX_SKEW, Mark, OwnerBrake,
+    Region, Relation, Resource, ResourceId, ResourceIndex, Uid, Verdict, may_be_equal,
 };
 
 use super::Findings;
@@ -14,7 +14,7 @@ use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::owner_facts;
 use crate::owners::{
-    MAX_SKEW, MatchKind, OwnerMatch, had_finalizer, is_located, is_namesake, may_work_in_scope_of,
+    MatchKind, OwnerMatch, had_finalizer, is_located, is_namesake, may_work_in_scope_of,
 };
 use crate::protections::Protection;
 use crate::stacks::Stacks;

@@ -81,3 +81,20 @@ fn what_is_restored_after_its_deletion_needs_a_new_one() {
     world.approve("shop");
     assert_eq!(world.verdict("secret"), Orphaned);
 }
+
+#[test]
+fn a_restore_that_cloudtrail_shows_voids_an_earlier_proof_for_good() {
+    let mut world = World::new();
+    world.manage("shop", plain("secret").with(|it| it.is_restorable = true));
+    world.abandon("shop");
+    for (restored, verdict) in [
+        (Some(100_000), Orphaned),
+        (Some(1), Suspect),
+        (None, Suspect),
+    ] {
+        world.resource("secret").restored_at = restored.map(|minutes| world.ago(minutes));
+        assert_eq!(world.verdict("secret"), verdict, "{restored:?}");
+    }
+    world.approve("shop");
+    assert_eq!(world.verdict("secret"), Orphaned);
+}

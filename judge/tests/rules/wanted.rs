@@ -110,6 +110,27 @@ fn the_mark_of_another_owner_or_manager_voids_the_proof() {
 }
 
 #[test]
+fn the_loss_of_its_owners_mark_voids_the_proof() {
+    let cases = [
+        (false, false, (Orphaned, "deletion-witnessed")),
+        (true, false, (Suspect, "taken-over")),
+        (false, true, (Suspect, "taken-over")),
+    ];
+    for (is_in_status, was_scanned, ruling) in cases {
+        let mut world = World::network();
+        world.owner("vpc").has_marked = is_in_status;
+        world.abandon("shop");
+        if was_scanned {
+            world.scan();
+        }
+        world.resource("vpc").marks.clear();
+        assert_eq!(world.verdict("vpc"), Orphaned, "its tags are not read yet");
+        world.resource("vpc").has_read_tags = true;
+        assert_eq!(world.ruling("vpc"), ruling);
+    }
+}
+
+#[test]
 fn a_leaked_interface_that_another_tool_manages_stays() {
     let mut world = World::new();
     let manager = Mark::Manager("CloudFormation".into());

@@ -12,7 +12,7 @@ use crate::use_metrics::{INSTANCE_USE, VOLUME_USE};
 
 /// EBS volumes.
 pub const VOLUME: &AwsKind = &AwsKind {
-    is_restorable: true,
+    restored_by: Some("RestoreVolumeFromRecycleBin"),
     content: Content::SnapshotFirst,
     data: "volumes",
     signatures: &[
@@ -56,7 +56,7 @@ pub const VOLUME: &AwsKind = &AwsKind {
 
 /// EBS snapshots.
 pub const SNAPSHOT: &AwsKind = &AwsKind {
-    is_restorable: true,
+    restored_by: Some("RestoreSnapshotFromRecycleBin"),
     content: Content::Data,
     data: "snapshots",
     gone: &[Is("InvalidSnapshot.NotFound")],

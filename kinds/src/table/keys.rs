@@ -13,7 +13,7 @@ const KEY_FIELDS: &[&str] = &["kmsKeyId", "kmsMasterKeyId", "targetKeyId"];
 
 /// KMS keys. One that is scheduled for deletion is not listed.
 pub const KEY: &AwsKind = &AwsKind {
-    is_restorable: true,
+    restored_by: Some("CancelKeyDeletion"),
     listed: Listed::OnDemand("kms"),
     naming: Naming::LastSegment,
     content: Content::Data,
@@ -87,7 +87,7 @@ fn alias_by_full_name(text: &str) -> Option<Target> {
 
 /// Secrets in Secrets Manager. One that is scheduled for deletion is not listed.
 pub const SECRET: &AwsKind = &AwsKind {
-    is_restorable: true,
+    restored_by: Some("RestoreSecret"),
     listed: Listed::OnDemand("secrets"),
     naming: Naming::BeforeSuffix("secret:"),
     content: Content::Data,

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use aws_sdk_cloudtrail::types::{Event, LookupAttribute, LookupAttributeKey};
 use aws_smithy_types::DateTime;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::api::calls::{Call, Service};
 use crate::api::session::Session;
 use crate::error::{Error, Result};
 
 pub(crate) const LOOK_UP: Call = Service::CloudTrail.read("LookupEvents").rate_limit(2, 2.0);
+
+/// How far back CloudTrail's event history goes.
+pub const HISTORY_LENGTH: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 /// CloudTrail's largest page.
 const PAGE: i32 = 50;

@@ -1,10 +1,12 @@
 //! Brakes on a whole run, and approvals.
 
 use jiff::SignedDuration;
+use serde_json::json;
 use unmoor::demo::CrossplaneStack;
 use unmoor::engine::{Request, SavedPlan};
 use unmoor::pass::Selector;
 use unmoor_core::{KEEP, Verdict};
+use unmoor_simulator::DEFAULT_REGION;
 use unmoor_simulator::blueprints::VANISHED_INSTANCE;
 
 use super::{World, verdict};
@@ -154,4 +156,23 @@ async fn the_command_for_an_orphan_does_not_vouch_for_the_suspects_beside_it() {
         (stack.verdict, stack.next),
         (Verdict::Orphaned, Some(offered))
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lost_mark_that_only_inspection_shows_makes_a_suspect() {
+    let mut world = World::without_restraint().await;
+    let logs = world.build.log_group("/shop");
+    let seen = json!({"arn": logs, "id": "/shop", "tags": {"crossplane-name": "logs"}});
+    let wanted = json!({"region": DEFAULT_REGION});
+    world.add_managed(
+        ("cloudwatchlogs", "Group"),
+        "logs",
+        json!("/shop"),
+        wanted,
+        seen,
+    );
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(verdict(&report, &logs), Verdict::Suspect);
+    assert!(world.aws.exists(&logs));
 }

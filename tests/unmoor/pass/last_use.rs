@@ -190,3 +190,30 @@ async fn a_grant_to_something_that_stays_blocks_what_shows_no_use() {
         world.assert_blocked(&report, id, "an IAM policy's grant");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_secret_that_was_restored_after_its_controller_deleted_it_stays() {
+    let mut world = World::without_restraint().await;
+    let names = ["by-name", "by-arn", "denied", "other"];
+    let ids = names.map(|it| world.own_arn("secretsmanager/Secret", world.build.secret(it)));
+    world.strand();
+    let restores = [
+        (names[0], None),
+        (ids[1].as_str(), None),
+        (names[2], Some("AccessDenied")),
+    ];
+    for (spelling, error) in restores {
+        world.build.trail_event(TrailEvent {
+            time: world.aws.now(),
+            name: "RestoreSecret".into(),
+            request: json!({"secretId": spelling}),
+            error_code: error.map(Into::into),
+            ..TrailEvent::default()
+        });
+    }
+    world.collect().await;
+    assert_eq!(
+        ids.map(|it| world.aws.exists(&it)),
+        [true, true, false, false]
+    );
+}

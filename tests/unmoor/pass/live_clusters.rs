@@ -215,3 +215,28 @@ async fn a_vpc_that_a_job_only_adopted_is_not_its_own() {
     assert_eq!(verdict(&report, &network.private[0]), Verdict::Orphaned);
     assert_eq!(verdict(&report, &network.vpc), Verdict::Suspect);
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_an_ack_owner_may_have_made_before_it_learnt_the_id_is_a_gap() {
+    for (namespace, gaps) in [("team", 1), ("other", 0)] {
+        let mut world = World::new().await;
+        world.cluster.apply([&serde_json::json!({
+            "apiVersion": "ec2.services.k8s.aws/v1alpha1",
+            "kind": "VPC",
+            "metadata": {
+                "name": "second",
+                "namespace": "team",
+                "uid": "second",
+                "finalizers": ["finalizers.ec2.services.k8s.aws/VPC"],
+            },
+        })]);
+        let tags = [
+            ("services.k8s.aws/namespace", namespace),
+            ("services.k8s.aws/controller-version", "ec2-1.4.0"),
+        ];
+        let vpc = world.build.tagged(tags).vpc();
+        let report = scan_after_end(&mut world).await;
+        let naming = report.gaps.iter().filter(|it| it.message.contains(&vpc));
+        assert_eq!(naming.count(), gaps, "{:?}", report.gaps);
+    }
+}

@@ -105,3 +105,15 @@ fn everything_of_takes_only_what_the_named_cluster_had_for_certain() {
         assert_refused(&mut world, "vpc", (proof, None), rule);
     }
 }
+
+#[test]
+fn neither_a_restore_nor_the_loss_of_its_mark_may_follow_its_proof() {
+    assert_vpc_spared("was restored", |world| {
+        let (now, vpc) = (world.now, world.resource("vpc"));
+        (vpc.is_restorable, vpc.restored_at) = (true, Some(now));
+    });
+    assert_vpc_spared("lost its owner's mark", |world| {
+        let vpc = world.resource("vpc");
+        (vpc.marks, vpc.has_read_tags) = (Vec::new(), true);
+    });
+}

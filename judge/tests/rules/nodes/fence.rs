@@ -210,3 +210,13 @@ fn a_cluster_whose_control_plane_has_no_nodes_has_no_quorum_to_lose() {
     world.silence(AGENT);
     assert_eq!(world.plan(), "stop n5, taint n5");
 }
+
+#[test]
+fn a_machine_that_was_just_started_has_the_grace_period_to_boot() {
+    let mut world = silent();
+    world.node(SERVER).unready_since = Some(ago(600));
+    for (minutes, plan) in [(29, ""), (31, FENCE)] {
+        world.machine(SERVER).started = Some(ago(minutes));
+        assert_eq!(world.plan(), plan);
+    }
+}

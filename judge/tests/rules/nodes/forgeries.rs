@@ -86,7 +86,8 @@ const MACHINE_RULES: [Spoiler; 8] = [
 fn a_fence_must_be_asked_for_and_leave_the_cluster_standing() {
     let fence = [stop(SERVER), step(SERVER, Change::Taint)];
     assert_rules(silent, &fence, &MACHINE_RULES);
-    let spoilers: [Spoiler; 11] = [
+    let spoilers: [Spoiler; 12] = [
+        ("booting", |it| it.machine(SERVER).started = Some(ago(1))),
         ("a Ready Node", |it| {
             it.node(5).identity.instance = Some(id(SERVER))
         }),

@@ -177,7 +177,7 @@ impl Session {
         let id = id.ok_or_else(|| self.incomplete(kind.name))?;
         Ok(Resource {
             content: kind.content,
-            is_restorable: kind.is_restorable,
+            is_restorable: kind.restored_by.is_some(),
             details: match self.records {
                 RecordedSettings::Nothing => Vec::new(),
                 _ => vec![(RECORDED, String::new())],

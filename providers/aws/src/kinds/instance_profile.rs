@@ -11,7 +11,6 @@ const LIST: Call = Service::Iam.read("ListInstanceProfiles");
 const GET: Call = Service::Iam.read("GetInstanceProfile");
 const REMOVE_ROLE: Call = Service::Iam.change("RemoveRoleFromInstanceProfile");
 const DELETE: Call = Service::Iam.change("DeleteInstanceProfile");
-const TAGS_UNREAD: &str = "tags-unread";
 
 pub const SPEC: Spec = Spec {
     calls: &[LIST, GET, REMOVE_ROLE, DELETE],
@@ -39,7 +38,7 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
 async fn complete(aws: &Session, item: &InstanceProfile) -> Result<Option<Resource>> {
     if matches!(split_uuid(item.instance_profile_name()), Some(("eks", _))) {
         let mut profile = describe(aws, item)?;
-        profile.flag(TAGS_UNREAD);
+        profile.has_read_tags = false;
         return Ok(Some(profile));
     }
     read_one(aws, item.arn()).await.if_found(KIND.gone)
@@ -73,9 +72,10 @@ fn describe(aws: &Session, item: &InstanceProfile) -> Result<Resource> {
 }
 
 async fn inspect(aws: &Session, profile: &mut Resource) -> Result<()> {
-    if profile.has_detail(TAGS_UNREAD) {
+    if !profile.has_read_tags {
         let whole = read_one(aws, profile.id.as_str()).await?;
         profile.marks.extend(whole.marks);
+        profile.has_read_tags = true;
     }
     Ok(())
 }

@@ -8,11 +8,9 @@ use unmoor_core::{Resource, ResourceId};
 use super::Reader;
 use super::cloudtrail;
 use crate::error::Error;
-use crate::event_history::{Lookup, look_up};
+use crate::event_history::{HISTORY_LENGTH, Lookup, look_up};
 use crate::spec::reply::time;
 
-/// How far back CloudTrail's event history goes.
-const HISTORY_LENGTH: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// A resource's own time of creation is this close to that of the call.
 const MARGIN: SignedDuration = SignedDuration::from_mins(2);
 /// A person is waiting, and a page takes a second.

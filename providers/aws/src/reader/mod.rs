@@ -7,6 +7,7 @@ mod last_use;
 pub(crate) mod link;
 mod list;
 pub(crate) mod refresh;
+mod restores;
 mod unconfirmed;
 pub(crate) mod user_search;
 

@@ -21,14 +21,16 @@ use crate::spec::{IDS_IN_A_CALL, Which};
 pub struct Inspection {
     /// The reads that failed, each over the resources that it was for.
     pub gaps: Vec<Gap>,
-    /// Whether a verdict could depend on a gap or on something that was learnt.
+    /// Whether a verdict could depend on a gap or on something that was learnt. That a resource
+    /// has no mark does not count, since only its owner shows whether it had one.
     pub bears_on_verdicts: bool,
 }
 
 impl Reader {
-    /// Adds to these resources what takes a call for each: protection, healthy targets, and the
-    /// tags that no listing has. A failure is a gap over that resource.
+    /// Adds to these resources what no listing has: protection, healthy targets, restores and some
+    /// tags. A failure is a gap over the resources that the read was for.
     pub async fn inspect(&self, mut resources: Vec<&mut Resource>) -> Inspection {
+        let mut inspection = self.note_restores(&mut resources).await;
         resources.retain(|it| kinds::find(&it.kind).is_some_and(|spec| spec.inspect.is_some()));
         let mut work = Vec::new();
         for resource in resources {
@@ -40,10 +42,13 @@ impl Reader {
                     let impact = GapImpact::Resources(vec![resource.id.clone()]);
                     error.gap(resource.id.as_str(), self.account(), impact)
                 });
-                (gap, resource.as_judged() != listed)
+                let inspected = Resource {
+                    has_read_tags: listed.has_read_tags,
+                    ..resource.as_judged()
+                };
+                (gap, inspected != listed)
             });
         }
-        let mut inspection = Inspection::default();
         for (gap, is_news) in each(work).await {
             inspection.bears_on_verdicts |= is_news || gap.is_some();
             if let Some(gap) = gap {

@@ -55,7 +55,7 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
     let (spec, status) = (object.spec(), object.status());
     let mut draft = OwnerDraft::new(object, mapping::role(mapping), &finalizer);
     let owner = &mut draft.owner;
-    owner.has_adopted = object.annotation("services.k8s.aws/adopted") == Some("true");
+    owner.has_adopted |= object.annotation("services.k8s.aws/adopted") == Some("true");
     if let Some(stack) = stack_by_labels(object) {
         owner.stack = stack;
     } else if let Some((instance, stack)) = kro::maker(object) {

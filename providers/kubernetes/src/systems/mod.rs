@@ -127,6 +127,12 @@ pub fn uncovered_mark(object: &ObjectName) -> Option<Mark> {
     families.any(is_uncovered).then(|| crossplane::mark(object))
 }
 
+/// The kind of resource that an object owns, if it is one of ACK's.
+pub fn kind_of_ack_owner(object: &ObjectName) -> Option<Kind> {
+    let mapping = mapping::find(aws::Family::Ack, &object.group, &object.kind)?;
+    Some(mapping.resource()?.kind())
+}
+
 /// Whether a group is Kubernetes' own or an owner system's, and so has no kind in lower case.
 pub(crate) fn is_fixed_group(group: &str) -> bool {
     const DOMAINS: [&str; 4] = ["crossplane.io", "k8s.aws", "k8s.io", "x-k8s.io"];

@@ -41,6 +41,7 @@ impl OwnerDraft {
         owner.deleted_at = metadata.deletion_timestamp;
         owner.finalizer = held(finalizer).cloned();
         owner.spares_dependents = held("orphan").is_some();
+        owner.has_adopted = object.label("velero.io/restore-name").is_some();
         let mut references = metadata.owner_references.iter();
         let controller = references.find(|it| it.controller == Some(true));
         owner.parent = controller.map(|it| parent(it, object));

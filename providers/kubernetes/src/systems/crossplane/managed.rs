@@ -1,6 +1,7 @@
 //! What the managed resources of both AWS providers have in common.
 
-use unmoor_core::{AccountId, Arn, Basis, Mark, ObjectName, Owner, OwnerRole, Target};
+use jiff::Timestamp;
+use unmoor_core::{AccountId, Arn, Basis, MAX_SKEW, Mark, ObjectName, Owner, OwnerRole, Target};
 
 use super::{follow_parent_scope, policy, stack_by_labels};
 use crate::object::{Object, object_name};
@@ -42,6 +43,12 @@ pub(in crate::systems) fn mark(object: &ObjectName) -> Mark {
         kind: format!("{}.{}", object.kind, object.group).to_lowercase(),
         name: object.name.clone(),
     }
+}
+
+/// Whether an annotation's time is from before the object, which is then a copy of another.
+fn predates(time: &str, owner: &Owner) -> bool {
+    let times = owner.created.zip(time.parse::<Timestamp>().ok());
+    times.is_some_and(|(created, at)| created.duration_since(at) > MAX_SKEW)
 }
 
 /// Reads a managed resource of the service that its group starts with.
@@ -96,7 +103,13 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
         }
         let tried = object.annotation("crossplane.io/external-create-pending");
         let made = object.annotation("crossplane.io/external-create-succeeded");
-        owner.has_adopted = name.is_some() && tried.or(made).is_none();
+        let is_maker = [tried, made]
+            .into_iter()
+            .flatten()
+            .any(|at| !predates(at, owner));
+        owner.has_adopted |= name.is_some() && !is_maker;
+        let marked_for = observed.text("tags.crossplane-name").unwrap_or_default();
+        owner.has_marked = marked_for == Some(&object.metadata.name);
         let basis = match (tried, name) {
             (Some(_), None) => Basis::Status,
             _ => Basis::Spec,

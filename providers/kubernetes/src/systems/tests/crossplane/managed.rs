@@ -308,3 +308,26 @@ fn an_owner_has_adopted_what_it_never_set_out_to_create() {
         assert!(!owner(&[annotated(named(), &key, DELETED)]).has_adopted);
     }
 }
+
+#[test]
+fn a_copy_of_an_owner_has_adopted_what_the_original_made() {
+    let made = |at| {
+        let named = annotated(vpc(), "crossplane.io/external-name", "vpc-1");
+        let mut object = annotated(named, "crossplane.io/external-create-succeeded", at);
+        object["metadata"]["creationTimestamp"] = DELETED.into();
+        object
+    };
+    assert!(!owner(&[made(DELETED)]).has_adopted);
+    assert!(owner(&[made("2020-01-01T00:00:00Z")]).has_adopted);
+    let mut restored = made(DELETED);
+    restored["metadata"]["labels"]["velero.io/restore-name"] = "drill".into();
+    assert!(owner(&[restored]).has_adopted);
+}
+
+#[test]
+fn a_status_shows_whether_the_resource_had_its_owners_mark() {
+    let mut object = vpc();
+    assert!(!owner(&[object.clone()]).has_marked);
+    object["status"]["atProvider"]["tags"]["crossplane-name"] = object["metadata"]["name"].clone();
+    assert!(owner(&[object]).has_marked);
+}
