@@ -51,6 +51,8 @@ pub enum Doubt {
     MakerLost,
     /// It has this credential, which its deleted owners would not have removed.
     UnownedCredential(String),
+    /// It sends events to this target, which its deleted owners would not have removed.
+    UnownedTarget(String),
 }
 
 impl Doubt {
@@ -69,6 +71,7 @@ impl Doubt {
                 | Self::MarkRemoved
                 | Self::MakerLost
                 | Self::UnownedCredential(_)
+                | Self::UnownedTarget(_)
         )
     }
 
@@ -99,6 +102,7 @@ impl Doubt {
             Self::StillRuns(_) => "still-runs",
             Self::MakerLost => "maker-lost",
             Self::UnownedCredential(_) => "unowned-credential",
+            Self::UnownedTarget(_) => "unowned-target",
         }
     }
 }
@@ -188,6 +192,10 @@ impl fmt::Display for Doubt {
             Self::UnownedCredential(key) => write!(
                 f,
                 "its owner was deleted, but would not have removed its credential {key}"
+            ),
+            Self::UnownedTarget(key) => write!(
+                f,
+                "its owner was deleted, but would not have removed its target {key}"
             ),
             Self::StillRuns(cluster) => write!(
                 f,

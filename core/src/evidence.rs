@@ -28,6 +28,8 @@ pub enum Evidence {
     DiskOf(ResourceId),
     /// It is a snapshot that the cluster of this name took, and outlives that.
     SnapshotOf(String),
+    /// It has the logs that Container Insights took in the cluster of this name.
+    LogsOf(String),
     /// A brake holds it.
     Brake(Brake),
     /// It looks left behind, but nothing proves it.
@@ -45,8 +47,8 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    /// The codes of [`Self::DiskOf`] and [`Self::SnapshotOf`], which a job leaves though they are in no stack.
-    pub const LEFT_BY_JOB: [&str; 2] = ["disk-of", "snapshot-of"];
+    /// The codes of what a job leaves though it is in no stack.
+    pub const LEFT_BY_JOB: [&str; 3] = ["disk-of", "snapshot-of", "logs-of"];
 
     /// The form that reports and the journal keep.
     pub fn note(&self) -> Note {
@@ -65,6 +67,7 @@ impl Evidence {
             Self::MadeFor(_) => "made-for",
             Self::DiskOf(_) => Self::LEFT_BY_JOB[0],
             Self::SnapshotOf(_) => Self::LEFT_BY_JOB[1],
+            Self::LogsOf(_) => Self::LEFT_BY_JOB[2],
             Self::Brake(brake) => brake.code(),
             Self::Doubt(doubt) => doubt.code(),
             Self::Unread(unread) => unread.code(),
@@ -97,6 +100,10 @@ impl fmt::Display for Evidence {
             Self::SnapshotOf(cluster) => write!(
                 f,
                 "it is a snapshot that cluster {cluster} took, and so a backup; if it may go, delete it yourself"
+            ),
+            Self::LogsOf(cluster) => write!(
+                f,
+                "it has Container Insights' logs of cluster {cluster}; if they may go, delete it yourself"
             ),
             Self::Brake(brake) => brake.fmt(f),
             Self::Doubt(doubt) => doubt.fmt(f),

@@ -21,6 +21,8 @@ pub struct PartKeys {
 impl PartKeys {
     /// The sort of part with which someone signs in. Controllers do not remove it with its parent.
     pub const CREDENTIAL: &str = "iam:credential";
+    /// The sort of part to which a rule sends events. AWS deletes no rule that still has one.
+    pub const TARGET: &str = "events:target";
 
     /// These keys, each in one spelling.
     pub fn new<'a>(kind: Kind, keys: impl IntoIterator<Item = &'a str>) -> Self {
@@ -31,6 +33,11 @@ impl PartKeys {
     /// Its keys.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.keys.iter().map(AsRef::as_ref)
+    }
+
+    /// Whether such a part must be removed before its parent's controller can delete the parent.
+    pub fn holds_parent(&self) -> bool {
+        [Self::CREDENTIAL, Self::TARGET].contains(&self.kind.as_str())
     }
 
     /// Whether a resource that has these lists is certain to lack this part.

@@ -24,7 +24,23 @@ struct Indirect {
     by_name: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_bare_name: BTreeMap<String, Vec<ObjectName>>,
     by_prefix: BTreeMap<(Kind, String), Vec<ObjectName>>,
+    by_suffix: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_owner: BTreeMap<ObjectName, Vec<ObjectName>>,
+}
+
+impl Indirect {
+    /// The objects that give only the start or the end of this resource's name.
+    fn by_part_of_name(&self, resource: &Resource) -> Vec<&Vec<ObjectName>> {
+        let Some(name) = resource.name.as_deref().map(str::to_lowercase) else {
+            return Vec::new();
+        };
+        let starts = self.by_prefix.iter();
+        let starts =
+            starts.filter(|((kind, it), _)| *kind == resource.kind && name.starts_with(it));
+        let ends = self.by_suffix.get(&resource.kind).into_iter().flatten();
+        let ends = ends.filter(|(it, _)| name.ends_with(*it));
+        (starts.map(|it| it.1).chain(ends.map(|it| it.1))).collect()
+    }
 }
 
 /// How an object names a resource.
@@ -38,6 +54,8 @@ pub enum Mention {
     Name(Kind, String),
     /// By how its name begins, along with all others that begin so.
     Prefix(Kind, String),
+    /// By how its name ends, along with all others that end so.
+    Suffix(Kind, String),
     /// By its name alone, as a variable gives it. That fits any kind that pods use.
     BareName(String),
     /// By the object that owns it.
@@ -63,6 +81,10 @@ impl References {
             Mention::Prefix(kind, start) => {
                 let key = (kind, start.to_lowercase());
                 indirect.by_prefix.entry(key).or_default()
+            }
+            Mention::Suffix(kind, end) => {
+                let of_kind = indirect.by_suffix.entry(kind).or_default();
+                of_kind.entry(end.to_lowercase()).or_default()
             }
             Mention::BareName(name) => indirect
                 .by_bare_name
@@ -114,12 +136,8 @@ impl References {
             .filter(|_| resource.is_usable_by_pods());
         let by_bare_name = name.and_then(|it| self.indirect.by_bare_name.get(&it.to_lowercase()));
         let named = by_id.into_iter().chain(by_host).chain(by_name);
-        let by_prefix = self.indirect.by_prefix.iter().filter(|((kind, start), _)| {
-            let mut names = resource.name.iter();
-            *kind == resource.kind && names.any(|it| it.to_lowercase().starts_with(start))
-        });
-        let by_prefix = Vec::from_iter(by_prefix.map(|(_, objects)| objects));
-        named.chain(by_bare_name).chain(by_prefix).flatten()
+        let by_part = self.indirect.by_part_of_name(resource);
+        named.chain(by_bare_name).chain(by_part).flatten()
     }
 
     /// The objects that name the resource of this owner.

@@ -47,13 +47,13 @@ pub(crate) fn gather(
         facts.suspect(doubt);
         facts.stack = facts.stack.map(|former| stacks.taken_over(&former));
     }
-    if let Some(key) = unowned_credential(inputs, resource, matches)
+    if let Some(doubt) = unowned_part(inputs, resource, matches)
         && !facts.proofs.is_empty()
         && !facts.may_be_emptied
         && live.is_empty()
     {
         facts.proofs.clear();
-        facts.suspect(Doubt::UnownedCredential(key.to_owned()));
+        facts.suspect(doubt);
     }
     facts.concerns_owner = facts.is_attributed();
     aws_proof::add(inputs, resource, &mut facts);
@@ -189,14 +189,9 @@ fn was_claimed_since(inputs: &Inputs, proof: &Proof, ended: &[OwnerMatch]) -> bo
     naming.any(|it| inputs.owner(it).owner().created > Some(proof.at))
 }
 
-/// A credential that no owner's deletion would remove, so that the controller could not finish.
-fn unowned_credential<'r>(
-    inputs: &Inputs,
-    resource: &'r Resource,
-    matches: &[OwnerMatch],
-) -> Option<&'r str> {
-    let mut lists = resource.part_keys.iter();
-    let credentials = lists.find(|it| it.kind.as_str() == PartKeys::CREDENTIAL)?;
+/// A part that no owner's deletion would remove, so that the controller could not finish.
+fn unowned_part(inputs: &Inputs, resource: &Resource, matches: &[OwnerMatch]) -> Option<Doubt> {
+    let parts = resource.part_keys.iter().find(|it| it.holds_parent())?;
     let owners = matches.iter().map(|it| inputs.owner(it));
     let removing = owners.filter(|it| matches!(it.deletion, Some(Ok(_))) && it.brakes.is_empty());
     let owned = Vec::from_iter(
@@ -204,7 +199,11 @@ fn unowned_credential<'r>(
             .flat_map(|it| &it.owner().part)
             .flat_map(|it| it.keys()),
     );
-    credentials.keys().find(|key| !owned.contains(key))
+    let key = parts.keys().find(|key| !owned.contains(key))?.to_owned();
+    Some(match parts.kind.as_str() {
+        PartKeys::TARGET => Doubt::UnownedTarget(key),
+        _ => Doubt::UnownedCredential(key),
+    })
 }
 
 /// The sign in its tags that someone else has taken it over.

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use unmoor_core::{Mention, Target};
 
-use crate::names_in_text::buckets_in;
+use crate::names_in_text::{buckets_in, names_in};
 use crate::{ACCESS_POINT, AwsKind, BUCKET, FILE_SYSTEM, KEY, KEY_ALIAS, OIDC_PROVIDER, recognise};
 
 /// What a text names in a form that only AWS's resources have: by an id, an ARN, a URL or an endpoint.
@@ -28,7 +28,10 @@ pub fn mentions_in_setting(text: &str) -> impl Iterator<Item = Mention> {
         wildcard.into_iter().chain([host.to_owned()])
     });
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    (mentions_in(text).chain(hosts.map(Mention::Host))).chain(words.flat_map(mounted))
+    let values = names_in(text).into_iter().filter(move |it| *it != text);
+    (mentions_in(text).chain(hosts.map(Mention::Host)))
+        .chain(words.flat_map(mounted))
+        .chain(values.filter_map(key_in))
 }
 
 /// What mounting a file system or an access point with this id needs.
@@ -100,6 +103,7 @@ mod tests {
                 "us-west-2a.fs-0a1b.efs.us-west-2.amazonaws.com",
                 FILE_SYSTEM.mention("fs-0a1b"),
             ),
+            ("kms_key_id = \"alias/unseal\"", KEY_ALIAS.mention("unseal")),
             ("fs-0a1b::fsap-2c3d", ACCESS_POINT.mention("fsap-2c3d")),
         ] {
             assert!(mentions_in_setting(text).any(|it| it == expected), "{text}");

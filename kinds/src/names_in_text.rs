@@ -8,9 +8,10 @@ pub fn names_in(text: &str) -> Vec<&str> {
     let words = Vec::from_iter(words(text));
     let mut names = Vec::from_iter(buckets_in(text));
     for (at, word) in words.iter().enumerate() {
-        let is_key = |it: &str| it.starts_with('-') || it.ends_with(':');
+        let is_key = |it: &str| it.starts_with('-') || it.ends_with([':', '=']);
         let is_value = words.len() == 1 || (at > 0 && is_key(words[at - 1]));
         let assigned = word.rsplit_once('=').map(|(_, value)| value);
+        let assigned = assigned.filter(|it| !it.is_empty());
         names.extend(assigned.or(is_value.then_some(word)));
     }
     names
@@ -44,6 +45,8 @@ mod tests {
         for text in [
             "raw",
             "--table=raw",
+            "export TABLE=\"raw\"",
+            "storage {\n  table = \"raw\"\n}",
             "- objectName: \"raw\"\n  objectType: secretsmanager",
             r#"{"table":"raw"}"#,
             "report --table raw && echo done",

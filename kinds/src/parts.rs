@@ -105,12 +105,30 @@ pub const PASSWORD: &str = "password";
 /// The kind of its owner.
 pub const PASSWORD_OWNER: &str = "UserLoginProfile";
 
+/// A rule's targets, by their ARNs.
+pub const TARGET: &PartKind = &PartKind {
+    name: PartKeys::TARGET,
+    service: "cloudwatchevents",
+    owners: &["Target"],
+    fields: &["arn"],
+};
+
+/// The same where the rule's own owner lists them, as ACK's does.
+const LISTED_TARGET: &PartKind = &PartKind {
+    service: "eventbridge",
+    owners: &["Rule"],
+    fields: &["targets.arn"],
+    ..*TARGET
+};
+
 /// Every such sort.
 pub static ALL: &[&PartKind] = &[
     ADDRESS_RANGE,
     CREDENTIAL,
     GROUP_RULE,
+    LISTED_TARGET,
     ROLE_ATTACHMENT,
     ROUTE,
     ROUTE_ASSOCIATION,
+    TARGET,
 ];

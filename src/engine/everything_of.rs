@@ -6,8 +6,8 @@ use unmoor_core::{
     ClusterUid, Evidence, Gap, GapImpact, Ledger, Mark, Owner, Resource, ResourceIndex, Verdict,
     may_be_equal, name_before_suffix,
 };
-use unmoor_kinds::{SNAPSHOT, is_store_snapshot};
-use unmoor_kubernetes::{kind_of_ack_owner, uncovered_mark};
+use unmoor_kinds::{LOG_GROUP, SNAPSHOT, is_store_snapshot};
+use unmoor_kubernetes::{kind_of_ack_owner, runs_terraform, uncovered_mark};
 
 use super::{Assessment, Engine, Unconfirmed};
 
@@ -47,7 +47,7 @@ impl Engine {
         messages.into_iter().map(|it| gap(cluster, it)).collect()
     }
 
-    /// The unmanaged disks and snapshots that the cluster's machines and clusters leave, each with why.
+    /// The unmanaged disks, snapshots and logs that the cluster's machines and clusters leave, each with why.
     pub(crate) fn everything_of_unmanaged(
         &self,
         assessment: &Assessment,
@@ -63,7 +63,9 @@ impl Engine {
             let disk = disks.get(&resource.id);
             let mut takers = clusters.iter().filter(|_| resource.kind == SNAPSHOT);
             let taker = takers.find(|name| resource.is_shared_with(name));
+            let logged = container_insights_cluster(resource).filter(|it| clusters.contains(it));
             (disk.map(|it| Evidence::DiskOf(it.machine.clone())))
+                .or(logged.map(|name| Evidence::LogsOf(name.to_owned())))
                 .or(taker.map(|name| Evidence::SnapshotOf((*name).to_owned())))
         };
         ResourceIndex::zip(&assessment.observation.aws.resources)
@@ -101,6 +103,18 @@ impl Engine {
         gaps.extend(unchecked(&assessment.merged, cluster, &unconfirmed));
         (unconfirmed, gaps)
     }
+}
+
+/// The cluster for which Container Insights made this log group.
+fn container_insights_cluster(resource: &Resource) -> Option<&str> {
+    let name = resource
+        .name
+        .as_ref()
+        .filter(|_| resource.kind == LOG_GROUP)?;
+    let (cluster, _) = name
+        .strip_prefix("/aws/containerinsights/")?
+        .split_once('/')?;
+    Some(cluster)
 }
 
 fn gap(cluster: &ClusterUid, message: String) -> Gap {
@@ -141,7 +155,7 @@ fn unchecked(ledger: &Ledger, cluster: &ClusterUid, found: &[Unconfirmed]) -> Ve
     let records = own.flat_map(|it| it.owners.values());
     let live = records.filter(|it| it.gone_at.is_none() && it.owner.deleted_at.is_none());
     live.flat_map(|it| &it.owner.points_at)
-        .filter(|it| uncovered_mark(it).is_some_and(|mark| !shown.contains(&mark)))
+        .filter(|it| runs_terraform(it) || uncovered_mark(it).is_some_and(|mark| !shown.contains(&mark)))
         .map(|object| {
             let message = format!(
                 "nobody deleted its {object} ({}), and unmoor cannot see what that made; look for it in AWS",

@@ -155,7 +155,7 @@ impl Report {
             "No leftovers were found where this run looked.".to_owned()
         } else if kept > 0 {
             format!(
-                "No leftovers were found but {} kept on purpose.",
+                "No leftovers were found but {} retained as data or by another brake.",
                 count(kept, "resource")
             )
         } else if self.coverage.skips_unconfirmed {

@@ -77,11 +77,11 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
                 proof.is_approval_or_age() && requests.asks_for_maker_of(inputs, resource),
                 "is still asked for by a live root",
             ),
-            (is_void, "has a proof that was voided"),
             (
                 proof.kind != ProofKind::Age && resource.restored_at >= Some(proof.at),
                 "was restored since its proof",
             ),
+            (is_void, "has a proof that was voided"),
             (
                 proof.shows_request() && age < rules.grace,
                 "is not past grace",

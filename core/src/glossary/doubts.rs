@@ -115,6 +115,11 @@ pub const DOUBTS: Topic = Topic {
              manages, and its own owner has no `forceDestroy`. The controller would refuse this \
              deletion too. `--expire-suspects` does not let it go.",
         ),
+        (
+            "unowned-target",
+            "It is an EventBridge rule with a target that no deleted owner manages, so someone \
+             else may rely on it. `--expire-suspects` does not let it go.",
+        ),
     ],
 };
 

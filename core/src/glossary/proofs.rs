@@ -104,6 +104,11 @@ pub const TIES: Topic = Topic {
              It counts as remaining.",
         ),
         (
+            "logs-of",
+            "It is a log group that Container Insights made for a cluster of the management cluster \
+             that `--everything-of` names. It stays, but counts as remaining.",
+        ),
+        (
             "snapshot-of",
             "It is a snapshot whose tags name a cluster of the management cluster that \
              `--everything-of` names. unmoor deletes no backup, but it counts as remaining.",

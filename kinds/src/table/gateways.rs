@@ -86,6 +86,10 @@ pub const ENDPOINT: &AwsKind = &AwsKind {
     ],
     prices: &[("interface-endpoint", 7.30)],
     billed_by: "subnet",
+    notes: &[
+        "It stays while the policy of a bucket in its region denies all callers but those that come \
+         through it, and while such a policy cannot be read.",
+    ],
     ..AwsKind::new(
         "ec2:vpc-endpoint",
         Id::Ec2("vpce-"),

@@ -153,6 +153,7 @@ pub const RULE: &AwsKind = &AwsKind {
     notes: &[
         "Only its owner's tags tell it from a later rule of the same name. The journal does not \
          have its targets' input.",
+        "It is only a suspect while it has a target that no deleted owner manages.",
     ],
     ..AwsKind::new(
         "events:rule",

@@ -29,8 +29,8 @@ pub(super) const NAMED_BY_CODE: &str = "\
 /// Queues, topics and functions.
 pub(super) const MESSAGE_TARGET: &str = "\
     It stays while it is the target of a rule, a schedule, a lifecycle hook, a bucket's notification, a confirmed \
-    subscription, an event source mapping, a redrive policy, or a function's dead letters or \
-    destinations. Any other sender that acts through a role, such as Step Functions, Firehose or \
+    subscription, an event source mapping, a redrive policy, a function's destinations, or the dead \
+    letters of a function, a rule or a schedule. Any other sender that acts through a role, such as Step Functions, Firehose or \
     a pipe, is seen only if it has sent something since the proof or the policy names it.";
 
 /// Subscriptions and event source mappings.

@@ -117,6 +117,15 @@ pub(crate) fn allowed_to(encoded: &str, action: &str) -> Option<Vec<String>> {
     Some(found)
 }
 
+/// The VPC endpoints that a policy exempts from a denial.
+pub(crate) fn required_endpoints(encoded: &str) -> Option<Vec<String>> {
+    let policy = parse(encoded)?;
+    let statements = one_or_many(&policy["Statement"]).iter();
+    let denials = statements.filter(|it| it["Effect"] == "Deny");
+    let exempt = denials.flat_map(|it| tested_values(&it["Condition"], true, &["aws:SourceVpce"]));
+    Some(exempt.flat_map(texts).collect())
+}
+
 fn allowing(policy: &Value) -> impl Iterator<Item = &Value> {
     let statements = one_or_many(&policy["Statement"]).iter();
     statements.filter(|it| it["Effect"] == "Allow")
@@ -149,9 +158,18 @@ fn narrowed_to<'a>(
     condition: &'a Value,
     wanted: &'static [&'static str],
 ) -> impl Iterator<Item = &'a Value> {
+    tested_values(condition, false, wanted)
+}
+
+/// The values of these keys in a condition's plain tests, or else in its negated ones.
+fn tested_values<'a>(
+    condition: &'a Value,
+    is_negated: bool,
+    wanted: &'static [&'static str],
+) -> impl Iterator<Item = &'a Value> {
     let tests = condition.as_object().into_iter().flatten();
     tests
-        .filter(|(operator, _)| !operator.contains("Not"))
+        .filter(move |(operator, _)| operator.contains("Not") == is_negated)
         .filter_map(|(_, keys)| keys.as_object())
         .flatten()
         .filter(move |(key, _)| wanted.iter().any(|it| key.eq_ignore_ascii_case(it)))

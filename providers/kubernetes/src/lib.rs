@@ -36,6 +36,8 @@ pub use ledger::{ClusterKeeps, ClusterLedger, Snapshot};
 pub use manifests::{Dump, read_manifests, read_objects};
 pub use nodes::{NodeEdit, NodeEvent};
 pub use read::{Depth, OwnerReader};
-pub use systems::{OwnerKind, OwnerSystem, could_own, kind_of_ack_owner, systems, uncovered_mark};
+pub use systems::{
+    OwnerKind, OwnerSystem, could_own, kind_of_ack_owner, runs_terraform, systems, uncovered_mark,
+};
 pub use watch::WatchEvent;
 pub use workloads::WorkloadReading;

@@ -59,6 +59,14 @@ impl Builder {
         })
     }
 
+    /// A schedule that sends what it cannot deliver to this queue.
+    pub fn schedule_with_dead_letters(&self, name: &str, target: &str, queue: &str) -> String {
+        self.add(&KIND, |draft| {
+            let settings = json!({"Arn": target, "DeadLetterConfig": {"Arn": queue}});
+            aimed(draft, name, settings).link_all(Link::Named, [target, queue])
+        })
+    }
+
     /// A schedule that makes a call to any API, such as `sqs:sendMessage`.
     pub fn api_schedule(&self, name: &str, action: &str, request: &Value) -> String {
         let arn = format!("arn:aws:scheduler:::aws-sdk:{action}");

@@ -119,7 +119,7 @@ async fn what_a_lone_owner_of_a_kind_that_is_not_covered_made_remains() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_untagged_disks_of_its_machines_and_the_snapshots_of_its_clusters_remain() {
+async fn the_untagged_disks_of_its_machines_and_the_snapshots_and_logs_of_its_clusters_remain() {
     let mut world = World::new().await;
     world.cluster.remove(world.live.objects());
     let (build, eu) = (&world.build, &world.eu.platform);
@@ -128,6 +128,8 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_of_its_clusters_re
         let tag = format!("kubernetes.io/cluster/{cluster}");
         build.tagged([(&*tag, "owned")]).snapshot(&theirs)
     });
+    let [logs, _theirs] = ["shop-eu", "shop-eu-2"]
+        .map(|cluster| build.log_group(&format!("/aws/containerinsights/{cluster}/host")));
     let node = build.karpenter_node(eu).instance;
     build.attach_volume(&earlier, &node);
     build.attach_volume(&later, &eu.machines[0]);
@@ -147,7 +149,7 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_of_its_clusters_re
     let remaining = |report: Report| {
         BTreeSet::from_iter(report.remaining_in_stacks().map(|it| it.id.to_string()))
     };
-    let left = BTreeSet::from([earlier, later, snapshot]);
+    let left = BTreeSet::from([earlier, later, snapshot, logs]);
     assert_eq!(remaining(world.collect_as(request).await), left);
     assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), left);
     left.iter().for_each(|id| world.aws.vanish(id));
@@ -186,16 +188,21 @@ async fn a_providers_final_snapshot_remains_of_a_job_and_is_no_leftover_otherwis
 
 #[tokio::test(start_paused = true)]
 async fn a_composed_owner_whose_resource_nothing_can_show_is_a_gap() {
-    let mut world = World::new().await;
-    let group = serde_json::json!({"apiVersion": "iam.aws.upbound.io/v1beta1", "kind": "Group", "name": "admins"});
-    let composed = world.eu.composite["spec"]["resourceRefs"].as_array_mut();
-    composed.unwrap().push(group);
-    world.cluster.apply([&world.eu.composite]);
-    let gaps = scan_after_end(&mut world).await.gaps;
-    assert!(
-        gaps.len() == 1 && gaps[0].message.contains("Group admins"),
-        "{gaps:?}"
-    );
+    for (api, kind) in [
+        ("iam.aws.upbound.io/v1beta1", "Group"),
+        ("tf.upbound.io/v1beta1", "Workspace"),
+    ] {
+        let mut world = World::new().await;
+        let object = serde_json::json!({"apiVersion": api, "kind": kind, "name": "admins"});
+        let composed = world.eu.composite["spec"]["resourceRefs"].as_array_mut();
+        composed.unwrap().push(object);
+        world.cluster.apply([&world.eu.composite]);
+        let gaps = scan_after_end(&mut world).await.gaps;
+        assert!(
+            gaps.len() == 1 && gaps[0].message.contains(&format!("{kind} admins")),
+            "{gaps:?}"
+        );
+    }
 }
 
 #[tokio::test(start_paused = true)]

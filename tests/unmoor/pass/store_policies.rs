@@ -229,3 +229,23 @@ async fn a_bucket_that_is_public_without_a_policy_stays() {
     world.assert_blocked(&report, &site, "website hosting is on");
     assert!(!world.aws.exists(&logs));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_bucket_that_denies_all_but_an_endpoint_keeps_that() {
+    let mut world = World::new().await;
+    let (build, vpc) = (world.build.clone(), world.eu.platform.network.vpc.clone());
+    let endpoint = build.gateway_endpoint(&vpc, "s3", &[]);
+    world.add_owner(
+        "ec2/VPCEndpoint",
+        &endpoint,
+        json!({}),
+        json!({"id": endpoint}),
+    );
+    let bucket = build.bucket("archive");
+    let condition = json!({"StringNotEquals": {"aws:sourceVpce": endpoint}});
+    let statement = json!({"Effect": "Deny", "Principal": "*", "Condition": condition});
+    world
+        .aws
+        .set_bucket_policy(&bucket, json!({"Statement": statement}));
+    assert_blocked(world, &[(&endpoint, &bucket)]).await;
+}

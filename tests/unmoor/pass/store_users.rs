@@ -364,11 +364,14 @@ async fn a_bucket_with_an_access_point_is_not_emptied() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_schedule_keeps_its_target() {
+async fn a_schedule_keeps_its_target_and_its_dead_letter_queue() {
     let mut world = World::new().await;
     let queue = world.own_plain(world.build.queue("invoices"));
     let schedule = world.build.schedule("monthly", &queue);
-    assert_blocked(world, &[(&queue, &schedule)]).await;
+    let (build, failed) = (world.build.clone(), world.build.queue("failed"));
+    let other = build.schedule_with_dead_letters("yearly", &build.queue("taxes"), &failed);
+    let failed = world.own_plain(failed);
+    assert_blocked(world, &[(&queue, &schedule), (&failed, &other)]).await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -115,6 +115,8 @@ async fn a_pipeline_goes_from_its_source_to_its_sink_and_every_owner_is_released
         build.event_rule("orders", "paid", &[&function], None),
         json!({"eventBusName": "orders"}),
     );
+    let target = json!({"eventBusName": "orders", "rule": "paid", "arn": function});
+    world.add_owner("cloudwatchevents/Target", "worker", target, json!({}));
 
     let live = world.pass.scan(&[]).await.unwrap();
     assert!(live.resources.iter().all(|it| it.verdict == Verdict::Owned));
@@ -385,4 +387,20 @@ async fn a_leftover_of_an_earlier_report_is_listed_though_nothing_else_points_to
     let inventory = crate::aws::read(&crate::aws::reader(&world.aws).await).await;
     world.pass.engine.earlier_leftovers = vec![crate::aws::find(&inventory, &queue).locator()];
     assert!(listed(&world).await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rule_with_a_target_that_no_owner_manages_is_a_suspect() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let (ours, theirs) = (build.queue("ours"), build.queue("theirs"));
+    let rules = [("shared", &theirs), ("own", &ours)].map(|(name, other)| {
+        let target = json!({"rule": name, "arn": ours});
+        world.add_owner("cloudwatchevents/Target", name, target, json!({}));
+        world.own_plain(build.event_rule("default", name, &[&ours, other], None))
+    });
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(verdict(&report, &rules[0]), Verdict::Suspect);
+    assert_eq!(rules.map(|it| world.aws.exists(&it)), [true, false]);
 }

@@ -89,7 +89,9 @@ pub async fn targets(aws: &Session, id: &ResourceId) -> Result<Vec<Target>> {
 
 /// Links it to its targets, with their roles and dead-letter queues.
 pub async fn add_targets(aws: &Session, rule: &mut Resource) -> Result<()> {
-    for target in targets(aws, &rule.id).await? {
+    let targets = targets(aws, &rule.id).await?;
+    rule.part_keys = vec![kind::parts::TARGET.keys(targets.iter().map(Target::arn))];
+    for target in targets {
         let dead_letters = target.dead_letter_config().and_then(|it| it.arn());
         needs::link(
             rule,

@@ -1,4 +1,4 @@
-//! The buckets whose policies let in a role. A new role of the same name would not be let in.
+//! The buckets whose policies let in a role, or only a VPC endpoint. A new one would not be let in.
 
 use super::buckets;
 use super::finder::Finder;
@@ -9,7 +9,9 @@ use crate::policy_document;
 
 /// It takes a call for each bucket. The users of any other role show in the service that it trusts.
 pub(super) const FINDER: Finder = Finder {
-    protects_once: |it| it.has_detail(role::ASSUMABLE),
+    protects_once: |it| {
+        it.has_detail(role::ASSUMABLE) || (it.kind == kind::ENDPOINT && !it.origin.has_own_maker())
+    },
     ..Finder::new(|context| Box::pin(find(&context.aws)))
 };
 
@@ -22,8 +24,9 @@ async fn of_bucket(aws: &Session, name: String) -> Result<Vec<Reference>> {
     let policy = bucket::policy_of(aws, &name).await;
     let policy = policy.if_found(kind::BUCKET.gone)?.unwrap_or_default();
     let what = format!("the policy of bucket {name}");
-    let named = policy_document::principals(&policy.to_string());
-    let named = named.ok_or_else(|| aws.incomplete(&what))?;
-    let named = named.into_iter().map(Spelling::Id);
+    let text = policy.to_string();
+    let named = policy_document::principals(&text).zip(policy_document::required_endpoints(&text));
+    let (roles, endpoints) = named.ok_or_else(|| aws.incomplete(&what))?;
+    let named = roles.into_iter().chain(endpoints).map(Spelling::Id);
     Ok(references(bucket::arn(aws, &name), what, named))
 }

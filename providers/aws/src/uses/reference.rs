@@ -61,7 +61,10 @@ impl Spelling {
             Mention::Id(id) => Some(Self::id(id.as_str())),
             Mention::Host(host) => Some(Self::host(&host)),
             Mention::Name(kind, name) => Some(Self::Name(kind, name.to_lowercase())),
-            Mention::BareName(_) | Mention::Owner(_) | Mention::Prefix(..) => None,
+            Mention::BareName(_)
+            | Mention::Owner(_)
+            | Mention::Prefix(..)
+            | Mention::Suffix(..) => None,
         }
     }
 

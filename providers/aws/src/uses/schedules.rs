@@ -3,7 +3,7 @@
 use aws_sdk_scheduler::types::{ScheduleSummary, Target};
 
 use super::environment;
-use super::finder::Finder;
+use super::finder::{Context, Finder};
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 
@@ -18,7 +18,7 @@ pub(super) const FINDER: Finder = Finder {
     protects: &[kind::FUNCTION, kind::QUEUE, kind::TOPIC],
     protects_once: environment::can_name,
     calls: &[LIST, GET],
-    ..Finder::new(|context| Box::pin(find(&context.aws)))
+    ..Finder::new(|context| Box::pin(find(context)))
 };
 
 /// Those of every group.
@@ -50,18 +50,24 @@ pub(super) fn named_in_input(input: &str) -> impl Iterator<Item = Spelling> {
     input.split(['"', '\\']).flat_map(environment::named_nearby)
 }
 
-async fn find(aws: &Session) -> Result<Vec<Reference>> {
-    let all = list(aws).await?;
-    gather(all.into_iter().map(|it| of_schedule(aws, it))).await
+async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
+    let all = list(&context.aws).await?;
+    gather(all.into_iter().map(|it| of_schedule(context, it))).await
 }
 
-async fn of_schedule(aws: &Session, listed: ScheduleSummary) -> Result<Vec<Reference>> {
+async fn of_schedule(context: &Context<'_>, listed: ScheduleSummary) -> Result<Vec<Reference>> {
+    let aws = &*context.aws;
     let (id, name) = id_and_name(aws, &listed)?;
     let arn = listed.target().ok_or_else(|| aws.incomplete(id))?.arn();
     let mut named = Vec::from_iter(Spelling::from_arn_or_url(arn));
-    if arn.contains(UNIVERSAL) {
-        let input = target_of(aws, &listed).await?.and_then(|it| it.input);
-        named.extend(input.iter().flat_map(|it| named_in_input(it)));
+    let is_call = arn.contains(UNIVERSAL);
+    if (is_call || !context.wanted(kind::QUEUE).is_empty())
+        && let Some(target) = target_of(aws, &listed).await?
+    {
+        let dead_letters = target.dead_letter_config().and_then(|it| it.arn());
+        named.extend(dead_letters.map(Spelling::id));
+        let request = target.input().filter(|_| is_call);
+        named.extend(request.into_iter().flat_map(named_in_input));
     }
     Ok(references(id, format!("schedule {name}"), named))
 }

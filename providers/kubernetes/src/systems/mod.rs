@@ -127,6 +127,12 @@ pub fn uncovered_mark(object: &ObjectName) -> Option<Mark> {
     families.any(is_uncovered).then(|| crossplane::mark(object))
 }
 
+/// Whether it is a Workspace of Crossplane's Terraform or OpenTofu provider, which can make anything.
+pub fn runs_terraform(object: &ObjectName) -> bool {
+    object.kind == "Workspace"
+        && matches!(object.group.split_once('.'), Some(("tf" | "opentofu", _)))
+}
+
 /// The kind of resource that an object owns, if it is one of ACK's.
 pub fn kind_of_ack_owner(object: &ObjectName) -> Option<Kind> {
     let mapping = mapping::find(aws::Family::Ack, &object.group, &object.kind)?;

@@ -121,12 +121,12 @@ impl Mapping {
                         parent.and_then(|it| kind.named(it, cluster)),
                     );
                 }
-                let keys = credential_keys(owner, text);
-                owner.part = keys
-                    .or_else(|| part_keys(owner, wanted, observed))
-                    .map(Box::new);
             }
         }
+        let keys = credential_keys(owner, text).or_else(|| part_keys(owner, wanted, observed));
+        // `--everything-of` takes a live owner for deleted, and must know what it would remove.
+        let is_needed = |keys: &PartKeys| owner.deleted_at.is_some() || keys.holds_parent();
+        owner.part = keys.filter(is_needed).map(Box::new);
         if let Self::Adopted(_) = self {
             let setting = format!("its kind, {}", owner.object.kind);
             owner.brakes.push(OwnerBrake::Policy(setting));
@@ -136,7 +136,7 @@ impl Mapping {
     }
 }
 
-/// Those of a live owner count too, since `--everything-of` takes it for deleted.
+/// A credential's id is its owner's external name.
 fn credential_keys(owner: &Owner, name: Option<&str>) -> Option<PartKeys> {
     let (sort, kind) = (aws::parts::CREDENTIAL, owner.object.kind.as_str());
     // An id may come with the names of its user and its service.
@@ -149,9 +149,8 @@ fn credential_keys(owner: &Owner, name: Option<&str>) -> Option<PartKeys> {
         .then(|| sort.keys(keys.split(':')))
 }
 
-/// The keys of a deleted owner's part, if that is of a sort which has any.
+/// The keys of an owner's part, if that is of a sort which has any.
 fn part_keys(owner: &Owner, wanted: &Section, observed: &Section) -> Option<PartKeys> {
-    owner.deleted_at?;
     let (service, _) = owner.object.group.split_once('.')?;
     let mut sorts = aws::parts::ALL.iter();
     let sort =

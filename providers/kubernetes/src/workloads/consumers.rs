@@ -5,7 +5,7 @@ use unmoor_kinds::{
     ADDRESS, AwsKind, BUCKET, CACHE_CLUSTER, CACHE_REPLICATION_GROUP, CERTIFICATE,
     CLASSIC_LOAD_BALANCER, DB_CLUSTER, DB_INSTANCE, DB_PROXY, FILE_SYSTEM, FUNCTION,
     INSTANCE_PROFILE, KEY, KEY_ALIAS, LOAD_BALANCER, MOUNT_TARGET, QUEUE, REPOSITORY, ROLE, SECRET,
-    SECURITY_GROUP, SERVERLESS_CACHE, SNAPSHOT, SUBNET, TABLE, TARGET_GROUP, TOPIC, USER,
+    SECURITY_GROUP, SERVERLESS_CACHE, SNAPSHOT, SUBNET, TABLE, TARGET_GROUP, TOPIC, USER, ZONE,
 };
 
 use crate::list_request::ListRequest;
@@ -80,6 +80,11 @@ pub(super) const CUSTOM: &[Consumer] = &[
     Consumer::new("eks.amazonaws.com", "NodeClass", "nodeclasses", OF_NODES),
     Consumer::new("eks.amazonaws.com", "TargetGroupBinding", "targetgroupbindings", &[TARGET_GROUP]),
     Consumer::new("external-secrets.io", "ExternalSecret", "externalsecrets", &[SECRET]),
+    Consumer::new("external-secrets.io", "ClusterSecretStore", "clustersecretstores", &[ROLE]),
+    Consumer::new("external-secrets.io", "SecretStore", "secretstores", &[ROLE]),
+    Consumer::new("cert-manager.io", "ClusterIssuer", "clusterissuers", &[ROLE, ZONE]),
+    Consumer::new("cert-manager.io", "Issuer", "issuers", &[ROLE, ZONE]),
+    Consumer::new("velero.io", "BackupStorageLocation", "backupstoragelocations", &[BUCKET, KEY, KEY_ALIAS]),
     Consumer::new("secrets-store.csi.x-k8s.io", "SecretProviderClass", "secretproviderclasses", &[SECRET]),
     Consumer::new("snapshot.storage.k8s.io", "VolumeSnapshotContent", "volumesnapshotcontents", &[SNAPSHOT]),
     Consumer::new("argoproj.io", "CronWorkflow", "cronworkflows", OF_PODS),

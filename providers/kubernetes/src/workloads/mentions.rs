@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use unmoor_core::Mention;
 use unmoor_kinds::{
-    AwsKind, INSTANCE_PROFILE, ROLE, SECRET, SECURITY_GROUP, SUBNET, TARGET_GROUP, ids_in,
-    mentions_in, mentions_in_setting, names_in,
+    AwsKind, BUCKET, INSTANCE_PROFILE, ROLE, SECRET, SECURITY_GROUP, SUBNET, TARGET_GROUP, ZONE,
+    ids_in, mentions_in, mentions_in_setting, names_in,
 };
 
 use crate::object::Object;
@@ -82,7 +82,13 @@ fn in_fields(section: &Value) -> Vec<Mention> {
                 let values = all.filter_map(|it| it["value"].as_str());
                 found.extend(values.flat_map(in_setting));
             }
-            "extract" | "remoteRef" => found.extend(named(SECRET, &value["key"])),
+            // Its store may put a prefix before the key.
+            "extract" | "remoteRef" => {
+                let key = value["key"].as_str().filter(|it| !it.is_empty());
+                found.extend(key.map(|it| Mention::Suffix(SECRET.kind(), it.to_owned())));
+            }
+            "bucket" => found.extend(named(BUCKET, value)),
+            "hostedZoneID" => found.extend(named(ZONE, value)),
             "find" => found.push(Mention::Prefix(SECRET.kind(), searched_prefix(value))),
             "nameOrID" => found.extend(unmoor_kinds::ALL.iter().filter_map(|it| named(it, value))),
             "targetGroupName" => found.extend(named(TARGET_GROUP, value)),
@@ -120,9 +126,11 @@ fn searched_prefix(find: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use unmoor_core::{AccountId, References, Resource, Scope};
     use unmoor_kinds::FILE_SYSTEM;
 
     use super::*;
+    use crate::object::object_name;
 
     fn named(annotations: Value, spec: Value) -> BTreeSet<Mention> {
         let object = json!({"metadata": {"name": "it", "annotations": annotations}, "spec": spec});
@@ -151,6 +159,22 @@ mod tests {
     }
 
     #[test]
+    fn the_key_of_an_external_secret_fits_under_any_prefix() {
+        let mut references = References::default();
+        let spec = json!({"data": [{"remoteRef": {"key": "shop/token"}}]});
+        for mention in named(json!({}), spec) {
+            references.add_mention(&object_name("", "ExternalSecret", None, "it"), mention);
+        }
+        let counts = ["shop/token", "prod/shop/token", "shop/token-2"].map(|name| {
+            let (account, region) = (AccountId::parse("123456789012").unwrap(), None);
+            let mut secret = Resource::new(SECRET.kind(), "arn", Scope { account, region });
+            secret.name = Some(name.to_owned());
+            references.to(&secret).count()
+        });
+        assert_eq!(counts, [1, 1, 0]);
+    }
+
+    #[test]
     fn the_load_balancer_controller_takes_names_in_annotations() {
         let annotations = json!({
             "alb.ingress.kubernetes.io/security-groups": "sg-1, office",
@@ -166,6 +190,11 @@ mod tests {
         let objects = "- objectName: prod/db\n  objectType: secretsmanager";
         let class = named(json!({}), json!({"parameters": {"objects": objects}}));
         assert!(class.contains(&Mention::BareName("prod/db".into())));
+        let backups = named(json!({}), json!({"objectStorage": {"bucket": "backups"}}));
+        assert_eq!(backups, [BUCKET.mention("backups")].into());
+        let solver = json!({"dns01": {"route53": {"hostedZoneID": "Z0A1B"}}});
+        let issuer = named(json!({}), json!({"acme": {"solvers": [solver]}}));
+        assert_eq!(issuer, [ZONE.mention("Z0A1B")].into());
         let adoption = named(json!({}), json!({"aws": {"nameOrID": "orders"}}));
         assert!(adoption.contains(&unmoor_kinds::DB_INSTANCE.mention("orders")));
         for (field, id, count) in [

@@ -83,3 +83,15 @@ fn the_community_s_bucket_gives_its_region_as_a_constraint() {
     assert_eq!(place(&owner), (None, Some("eu-west-1")));
     assert!(claims(&owner).contains(&"Status arn:aws:s3:::b".to_owned()));
 }
+
+#[test]
+fn an_ack_rule_manages_the_targets_that_it_lists() {
+    let queue = format!("arn:aws:sqs:us-west-2:{ACCOUNT}:jobs");
+    let rule = owner(&[json!({
+        "apiVersion": "eventbridge.services.k8s.aws/v1alpha1",
+        "kind": "Rule",
+        "metadata": {"name": "paid", "namespace": "shop", "uid": "paid"},
+        "spec": {"name": "paid", "targets": [{"id": "jobs", "arn": queue}]},
+    })]);
+    assert_eq!(Vec::from_iter(rule.part.unwrap().keys()), [queue]);
+}
