@@ -50,7 +50,7 @@ pub const KEY: &AwsKind = &AwsKind {
          environment of a function or an ECS task. A vault of AWS Backup holds a grant. A copy in \
          another region has a key of its own there, and does not need this one.",
         "unmoor cannot see what an application encrypted with it, and does not look into single \
-         S3 objects. Only a grant, or a use since the proof, shows those.",
+         S3 objects or SSM parameters. Only a grant, or a use since the proof, shows those.",
         "A key whose own policy denies a read is `unknown`. Other keys are not affected.",
     ],
     ..AwsKind::new(
