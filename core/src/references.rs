@@ -23,7 +23,7 @@ struct Indirect {
     by_host: BTreeMap<String, Vec<ObjectName>>,
     by_name: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_bare_name: BTreeMap<String, Vec<ObjectName>>,
-    by_prefix: BTreeMap<(Kind, String), Vec<ObjectName>>,
+    by_prefix: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_suffix: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_owner: BTreeMap<ObjectName, Vec<ObjectName>>,
 }
@@ -31,15 +31,16 @@ struct Indirect {
 impl Indirect {
     /// The objects that give only the start or the end of this resource's name.
     fn by_part_of_name(&self, resource: &Resource) -> Vec<&Vec<ObjectName>> {
-        let Some(name) = resource.name.as_deref().map(str::to_lowercase) else {
+        let starts = self.by_prefix.get(&resource.kind);
+        let ends = self.by_suffix.get(&resource.kind);
+        let name = resource.name.as_deref();
+        let Some(name) = name.filter(|_| starts.or(ends).is_some()) else {
             return Vec::new();
         };
-        let starts = self.by_prefix.iter();
-        let starts =
-            starts.filter(|((kind, it), _)| *kind == resource.kind && name.starts_with(it));
-        let ends = self.by_suffix.get(&resource.kind).into_iter().flatten();
-        let ends = ends.filter(|(it, _)| name.ends_with(*it));
-        (starts.map(|it| it.1).chain(ends.map(|it| it.1))).collect()
+        let name = name.to_lowercase();
+        let starts = (starts.into_iter().flatten()).filter(|(it, _)| name.starts_with(*it));
+        let ends = (ends.into_iter().flatten()).filter(|(it, _)| name.ends_with(*it));
+        starts.chain(ends).map(|(_, objects)| objects).collect()
     }
 }
 
@@ -79,8 +80,8 @@ impl References {
                 of_kind.entry(name.to_lowercase()).or_default()
             }
             Mention::Prefix(kind, start) => {
-                let key = (kind, start.to_lowercase());
-                indirect.by_prefix.entry(key).or_default()
+                let of_kind = indirect.by_prefix.entry(kind).or_default();
+                of_kind.entry(start.to_lowercase()).or_default()
             }
             Mention::Suffix(kind, end) => {
                 let of_kind = indirect.by_suffix.entry(kind).or_default();
