@@ -40,8 +40,8 @@ pub const KEY: &AwsKind = &AwsKind {
         "It is scheduled for deletion in 30 days, and counts as gone from then on. **It stops \
          working at once.**",
         "It stays while it encrypts anything that stays: a cluster, bucket, queue, topic, \
-         repository, function, log group, trail or secret, or the disks that a pool launches. It \
-         also stays for any volume, database, cache, table, file system, snapshot or backup, even \
+         repository, function, log group, trail, secret or SSM parameter, or the disks that a \
+         pool launches. It also stays for any volume, database, cache, table, file system, snapshot or backup, even \
          one that is being collected, since that leaves a backup. Only a disk that goes with its \
          machine does not count.",
         "It stays if it is the default for EBS; has a grant, a replica or an alias that stays; \
@@ -50,7 +50,7 @@ pub const KEY: &AwsKind = &AwsKind {
          environment of a function or an ECS task. A vault of AWS Backup holds a grant. A copy in \
          another region has a key of its own there, and does not need this one.",
         "unmoor cannot see what an application encrypted with it, and does not look into single \
-         S3 objects or SSM parameters. Only a grant, or a use since the proof, shows those.",
+         S3 objects or earlier versions of a parameter. Only a grant, or a use since the proof, shows those.",
         "A key whose own policy denies a read is `unknown`. Other keys are not affected.",
     ],
     ..AwsKind::new(

@@ -44,6 +44,7 @@ pub(crate) mod network_acl;
 pub(crate) mod network_interface;
 pub(crate) mod nodegroup;
 pub(crate) mod oidc_provider;
+pub(crate) mod parameter;
 pub(crate) mod peering;
 pub(crate) mod pod_identity;
 pub(crate) mod policy;
@@ -156,6 +157,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &network_interface::KIND,
     &nodegroup::KIND,
     &oidc_provider::KIND,
+    &parameter::KIND,
     &peering::KIND,
     &pod_identity::KIND,
     &policy::KIND,

@@ -29,6 +29,7 @@ pub(crate) enum Service {
     SecretsManager,
     Sns,
     Sqs,
+    Ssm,
     Sts,
     Tagging,
 }
@@ -72,6 +73,7 @@ impl Service {
             "secretsmanager" => Self::SecretsManager,
             "sns" => Self::Sns,
             "sqs" => Self::Sqs,
+            "ssm" => Self::Ssm,
             "sts" => Self::Sts,
             "tagging" => Self::Tagging,
             _ => return None,
@@ -116,6 +118,7 @@ impl Service {
             Self::SecretsManager => "secretsmanager",
             Self::Sns => "sns",
             Self::Sqs => "sqs",
+            Self::Ssm => "ssm",
             Self::Sts => "sts",
             Self::Tagging => "tag",
         }
@@ -143,7 +146,8 @@ impl Service {
             | Self::Events
             | Self::Kms
             | Self::SecretsManager
-            | Self::Sqs => Protocol::Json,
+            | Self::Sqs
+            | Self::Ssm => Protocol::Json,
             Self::CloudWatch => Protocol::Cbor,
             Self::Eks | Self::Efs | Self::Lambda | Self::Scheduler => Protocol::RestJson,
             // It has the paths of REST, and the errors of the query protocol.

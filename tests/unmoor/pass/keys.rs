@@ -119,6 +119,7 @@ async fn whatever_stays_keeps_the_key_that_encrypts_it() {
         build.snapshot(&build.volume(5)),
         build.log_group("/audit"),
         build.secret("token"),
+        build.parameter("/shop/password"),
         build.retained_backup("auto-backup", "orders"),
         build.retained_backup("cluster-auto-backup", "carts"),
         build.file_system(),

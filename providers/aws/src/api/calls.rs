@@ -51,6 +51,7 @@ pub(crate) enum Service {
     SecretsManager,
     Sns,
     Sqs,
+    Ssm,
     Sts,
     Tagging,
 }
@@ -84,6 +85,7 @@ impl Service {
             Self::SecretsManager => "secretsmanager",
             Self::Sns => "sns",
             Self::Sqs => "sqs",
+            Self::Ssm => "ssm",
             Self::Sts => "sts",
             Self::Tagging => "tag",
         }

@@ -95,6 +95,7 @@ clients! {
     secrets: aws_sdk_secretsmanager as SecretsManager;
     sns: aws_sdk_sns as Sns;
     sqs: aws_sdk_sqs as Sqs;
+    ssm: aws_sdk_ssm as Ssm;
     sts: aws_sdk_sts as Sts;
     tagging: aws_sdk_resourcegroupstagging as Tagging;
 }

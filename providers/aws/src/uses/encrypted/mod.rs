@@ -30,6 +30,7 @@ pub(super) const BY_KEY: Finder = Finder {
 /// What may go on holding an alias.
 pub(super) const BY_ALIAS: Finder = Finder {
     protects: &[kind::KEY, kind::KEY_ALIAS],
+    calls: &[stores::PARAMETERS],
     ..Finder::new(|context| Box::pin(by_alias(context)))
 };
 
@@ -53,6 +54,7 @@ async fn by_alias(context: &Context<'_>) -> Result<Vec<Reference>> {
         stores::queues(aws).boxed(),
         stores::topics(aws).boxed(),
         stores::secrets(aws).boxed(),
+        stores::parameters(aws).boxed(),
     ];
     gather(reads).await
 }

@@ -6,6 +6,9 @@ use super::Found;
 use crate::kinds::prelude::*;
 use crate::kinds::{bucket, function, log_group, queue, repository, secret, topic};
 
+pub(super) const PARAMETERS: Call = Service::Ssm.read("DescribeParameters");
+const PARAMETER_PAGE: i32 = 50;
+
 pub(super) async fn code_and_logs(aws: &Session) -> Result<Found> {
     let mut found = Found::default();
     for it in list!(aws, repository::DESCRIBE, aws.ecr().describe_repositories() => repositories)? {
@@ -29,6 +32,16 @@ pub(super) async fn secrets(aws: &Session) -> Result<Found> {
     let mut found = Found::default();
     for it in secret::fetch(aws).await? {
         found.add("secret", it.arn(), it.kms_key_id());
+    }
+    Ok(found)
+}
+
+/// The listing has no values. Only a SecureString has a key.
+pub(super) async fn parameters(aws: &Session) -> Result<Found> {
+    let mut found = Found::default();
+    let request = aws.ssm().describe_parameters().max_results(PARAMETER_PAGE);
+    for it in list!(aws, PARAMETERS, request => parameters)? {
+        found.add("SSM parameter", it.arn().or(it.name()), it.key_id());
     }
     Ok(found)
 }
