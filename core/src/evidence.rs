@@ -28,8 +28,10 @@ pub enum Evidence {
     DiskOf(ResourceId),
     /// It is a snapshot that the cluster of this name took, and outlives that.
     SnapshotOf(String),
-    /// It has the logs that Container Insights took in the cluster of this name.
+    /// It has the logs that AWS took of this cluster, function or database.
     LogsOf(String),
+    /// This owner once named it, and then another.
+    GivenUpBy(String),
     /// A brake holds it.
     Brake(Brake),
     /// It looks left behind, but nothing proves it.
@@ -48,7 +50,7 @@ pub enum Evidence {
 
 impl Evidence {
     /// The codes of what a job leaves though it is in no stack.
-    pub const LEFT_BY_JOB: [&str; 3] = ["disk-of", "snapshot-of", "logs-of"];
+    pub const LEFT_BY_JOB: [&str; 4] = ["disk-of", "snapshot-of", "logs-of", "given-up"];
 
     /// The form that reports and the journal keep.
     pub fn note(&self) -> Note {
@@ -68,6 +70,7 @@ impl Evidence {
             Self::DiskOf(_) => Self::LEFT_BY_JOB[0],
             Self::SnapshotOf(_) => Self::LEFT_BY_JOB[1],
             Self::LogsOf(_) => Self::LEFT_BY_JOB[2],
+            Self::GivenUpBy(_) => Self::LEFT_BY_JOB[3],
             Self::Brake(brake) => brake.code(),
             Self::Doubt(doubt) => doubt.code(),
             Self::Unread(unread) => unread.code(),
@@ -101,9 +104,13 @@ impl fmt::Display for Evidence {
                 f,
                 "it is a snapshot that cluster {cluster} took, and so a backup; if it may go, delete it yourself"
             ),
-            Self::LogsOf(cluster) => write!(
+            Self::LogsOf(source) => write!(
                 f,
-                "it has Container Insights' logs of cluster {cluster}; if they may go, delete it yourself"
+                "it has the logs of {source}; if they may go, delete it yourself"
+            ),
+            Self::GivenUpBy(owner) => write!(
+                f,
+                "{owner} once named it, and left it for another; if it may go, delete it yourself"
             ),
             Self::Brake(brake) => brake.fmt(f),
             Self::Doubt(doubt) => doubt.fmt(f),

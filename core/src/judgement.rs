@@ -32,17 +32,24 @@ pub struct Judgement {
     /// The ids that a person keeps, in any of the ledgers that were read.
     pub keeps: BTreeSet<String>,
     /// The sources that answered.
-    pub answered: BTreeSet<ClusterUid>,
+    pub sources_read: BTreeSet<ClusterUid>,
     /// The leaks of unknown age that are not suspect yet. The ledger should note their first sighting.
     pub young_leaks: BTreeSet<ResourceIndex>,
 }
 
 impl Judgement {
+    /// The finding of the resource that this one is a part of, or else its own.
+    pub fn finding_of_whole(&self, index: ResourceIndex) -> &Finding {
+        &self.findings[self.findings[index].whole.unwrap_or(index)]
+    }
+
     /// Whether the only proof for a resource, or its whole, is that AWS shows a deletion. That may
     /// have been a slip, so a machine that still serves then stays.
     pub fn rests_on_aws_alone(&self, index: ResourceIndex) -> bool {
-        let whole = &self.findings[self.findings[index].whole.unwrap_or(index)];
-        let kind = whole.proof().map(|proof| &proof.kind);
+        let kind = self
+            .finding_of_whole(index)
+            .proof()
+            .map(|proof| &proof.kind);
         matches!(
             kind,
             Some(ProofKind::AwsDeleting(_) | ProofKind::Trail { .. })

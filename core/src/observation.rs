@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::{Gap, Kind, OwnerListing, Resource, ResourceId, Scope, TrailEvent, Workloads};
+use crate::{
+    Gap, Kind, OwnerListing, Region, Resource, ResourceId, Scope, Target, TrailEvent, Workloads,
+};
 
 /// The resources in AWS, and the owners that may claim them.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,8 @@ pub struct Inventory {
     pub resources: Vec<Resource>,
     /// The kinds that were listed to the end in each scope. Only there is a missing one absent.
     pub listed: BTreeMap<Scope, BTreeSet<Kind>>,
+    /// The region of what a listing showed beyond its own region, as S3's does, by id and by name.
+    pub elsewhere: BTreeMap<Kind, BTreeMap<Arc<str>, Region>>,
     /// The reads that failed.
     pub gaps: Vec<Gap>,
 }
@@ -41,7 +45,21 @@ impl Inventory {
         for (scope, kinds) in other.listed {
             self.listed.entry(scope).or_default().extend(kinds);
         }
+        for (kind, regions) in other.elsewhere {
+            self.elsewhere.entry(kind).or_default().extend(regions);
+        }
         self.gaps.extend(other.gaps);
+    }
+
+    /// The region in which a target was seen, if that is not the one in which its owner looks.
+    pub fn other_region_of(&self, target: &Target, expected: &Option<Region>) -> Option<&Region> {
+        let (kind, text) = match target {
+            Target::Id { kind, id, .. } => (kind, id.as_str()),
+            Target::Name { kind, name } => (kind, name.as_str()),
+            Target::OneMarked { .. } | Target::AllMarked(_) => return None,
+        };
+        let seen = self.elsewhere.get(kind)?.get(text);
+        seen.filter(|it| expected.as_ref().is_some_and(|own| own != *it))
     }
 
     /// Whether this kind was listed to the end in this scope.

@@ -72,6 +72,12 @@ pub struct Owner {
     /// Whether it is being deleted without its dependents (`--cascade=orphan`).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spares_dependents: bool,
+    /// Whether it is being deleted in the foreground, and so goes only after its dependents.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_dependents: bool,
+    /// Whether its controller began to create its resource, and has recorded no outcome.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_create_pending: bool,
     /// Whether it says that its bucket or repository may be emptied, as `forceDestroy` does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allows_emptying: bool,
@@ -106,6 +112,8 @@ impl Owner {
             points_at: Vec::new(),
             asks_for_dependents: false,
             spares_dependents: false,
+            awaits_dependents: false,
+            is_create_pending: false,
             allows_emptying: false,
             has_adopted: false,
             has_marked: false,

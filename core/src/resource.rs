@@ -69,7 +69,7 @@ pub struct Resource {
     /// Why unmoor may not delete it, such as `termination protection is on`.
     pub protection: Option<String>,
     /// For what is global or has a last use, the region that it serves or was last used in.
-    pub used_in: Option<Region>,
+    pub region_of_use: Option<Region>,
     /// When it was last used, where AWS says.
     pub last_used: Option<Timestamp>,
     /// Set if that use may be by a client that was only winding down, as a connection may. It is
@@ -121,7 +121,7 @@ impl Resource {
             seen_in: None,
             cluster: None,
             protection: None,
-            used_in: None,
+            region_of_use: None,
             last_used: None,
             quiet_period: None,
             unread_service: None,
@@ -144,11 +144,20 @@ impl Resource {
         }
     }
 
-    /// Whether it is known to bear no owner's mark. AWS may drop the tags of what it is deleting.
+    /// Its marks of owners and of other managers.
+    pub fn ownership_marks(&self) -> Vec<Mark> {
+        let counts = |it: &&Mark| it.names_an_owner() || matches!(it, Mark::Manager(_));
+        self.marks.iter().filter(counts).cloned().collect()
+    }
+
+    /// Whether a mark that it lacks is known to be absent. AWS may drop the tags of what it is deleting.
+    pub fn has_known_tags(&self) -> bool {
+        self.has_read_tags && self.state == State::Present
+    }
+
+    /// Whether it is known to bear no owner's mark.
     pub fn lacks_owner_mark(&self) -> bool {
-        self.has_read_tags
-            && self.state == State::Present
-            && !self.marks.iter().any(Mark::names_an_owner)
+        self.has_known_tags() && !self.marks.iter().any(Mark::names_an_owner)
     }
 
     /// Adds a relation. One to a resource that was not observed is harmless.

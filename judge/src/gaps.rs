@@ -79,7 +79,7 @@ impl<'a> Gaps<'a> {
     }
 
     fn unread_region(&self, resource: &Resource) -> Option<Unread> {
-        let region = resource.used_in.clone()?;
+        let region = resource.region_of_use.clone()?;
         let scope = Scope {
             account: resource.scope.account.clone(),
             region: Some(region.clone()),

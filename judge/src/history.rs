@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use jiff::Timestamp;
 
-use unmoor_core::ledger::{Ledger, ResourceRecord, Signoff};
+use unmoor_core::ledger::{Approval, Ledger, ResourceRecord};
 use unmoor_core::may_be_equal;
 use unmoor_core::{Action, Outcome, Proof, ProofKind, Resource, StackId, State, Uid};
 
@@ -12,7 +12,7 @@ pub(crate) struct History<'a> {
     records: HashMap<&'a str, Vec<(&'a StackId, &'a ResourceRecord)>>,
     /// When unmoor last deleted each resource.
     deleted_at: HashMap<&'a str, Timestamp>,
-    approvals: HashMap<&'a str, Vec<(&'a Option<String>, &'a Signoff)>>,
+    approvals: HashMap<&'a str, Vec<(&'a Option<String>, &'a Approval)>>,
 }
 
 impl<'a> History<'a> {
@@ -45,7 +45,7 @@ impl<'a> History<'a> {
             {
                 for (id, identity) in &approval.resources {
                     let approvals = history.approvals.entry(id.as_str()).or_default();
-                    approvals.push((identity, &approval.signoff));
+                    approvals.push((identity, approval));
                 }
             }
         }
@@ -102,14 +102,14 @@ impl<'a> History<'a> {
     }
 
     /// The latest approval that stands for it.
-    pub fn approval(&self, resource: &Resource) -> Option<&'a Signoff> {
+    pub fn approval(&self, resource: &Resource) -> Option<&'a Approval> {
         let approvals = self.approvals.get(resource.id.as_str())?.iter();
-        let fitting = approvals.filter(|(identity, signoff)| {
+        let fitting = approvals.filter(|(identity, approval)| {
             may_be_equal(identity, &resource.identity)
-                && resource.created.is_none_or(|at| at <= signoff.at)
+                && resource.created.is_none_or(|at| at <= approval.signoff.at)
         });
         fitting
-            .map(|(_, signoff)| *signoff)
-            .max_by_key(|signoff| signoff.at)
+            .map(|(_, approval)| *approval)
+            .max_by_key(|approval| approval.signoff.at)
     }
 }

@@ -7,7 +7,7 @@ use crate::brakes::{self, KeptStacks};
 use crate::inputs::Inputs;
 use crate::leaks::Leaks;
 use crate::owners::{self, KnownOwners};
-use crate::protections::Protections;
+use crate::safeguards::Safeguards;
 use crate::stacks::Stacks;
 use crate::stages::{
     Findings, by_owner, clusters, debris, made_for, named_only, parts, running, unmarked,
@@ -44,7 +44,7 @@ pub fn judge(
 /// facts, and the one [`VerdictTable`] turns those into verdicts.
 fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
     // Brakes and gaps reach all that a resource needs, so they are spread before any verdict.
-    let table = VerdictTable::new(inputs, leaks, Protections::new(inputs, leaks, kept));
+    let table = VerdictTable::new(inputs, leaks, Safeguards::new(inputs, leaks, kept));
     let mut stacks = Stacks::new(inputs);
     let mut findings = Findings::none(inputs);
 
@@ -54,7 +54,7 @@ fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
     let clusters = clusters::find(&table, &findings, &mut stacks);
     // Debris takes the verdict of its cluster.
     findings.extend(debris::judge(&table, &findings, &clusters, &mut stacks));
-    running::note(inputs, &clusters, &mut findings, &mut stacks);
+    running::flag_clusters(inputs, &clusters, &mut findings, &mut stacks);
     // A bare name is the weakest tie to an owner, so it counts only for what is no debris.
     findings.extend(named_only::judge(&table, &findings, &mut stacks));
     // What nothing marks is a suspect if it holds a leftover, and all of those are known now.
@@ -75,7 +75,7 @@ fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
         trail: trail::cited_events(&inputs.trail, &findings),
         findings,
         usage,
-        answered: (inputs.observation.sources.listings.iter())
+        sources_read: (inputs.observation.sources.listings.iter())
             .map(|it| it.cluster.clone())
             .collect(),
         young_leaks: leaks.young.clone(),

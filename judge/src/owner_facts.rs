@@ -74,7 +74,7 @@ fn deciding(inputs: &Inputs, matches: &[OwnerMatch]) -> Vec<OwnerMatch> {
                     && (known.stack != nearest.stack
                         || known.owner().object == nearest.owner().object)
             }
-            (MatchKind::Loose, _) => known.is_live() && proving().next().is_none(),
+            (MatchKind::MarkedOutsideNetwork, _) => known.is_live() && proving().next().is_none(),
             (MatchKind::Duplicate | MatchKind::Referred | MatchKind::Part, _) => false,
         }
     };

@@ -106,7 +106,7 @@ pub fn select(judgement: &Judgement, names: &[Selector]) -> Result<BTreeSet<Stac
 }
 
 /// The stacks whose suspects these names vouch for. A running cluster outside EKS takes its id.
-pub fn vouched(judgement: &Judgement, names: &[Selector]) -> BTreeSet<StackId> {
+pub fn approved_by_name(judgement: &Judgement, names: &[Selector]) -> BTreeSet<StackId> {
     let vouching = Vec::from_iter(
         names
             .iter()
@@ -123,7 +123,7 @@ pub fn vouched(judgement: &Judgement, names: &[Selector]) -> BTreeSet<StackId> {
 
 fn meant_by<'a>(name: &Selector, judgement: &'a Judgement) -> Result<Vec<&'a StackId>, Refusal> {
     if let Selector::EverythingOf(cluster) = name
-        && judgement.answered.contains(cluster)
+        && judgement.sources_read.contains(cluster)
     {
         return Err(Refusal::ClusterAnswers(cluster.clone()));
     }

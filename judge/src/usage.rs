@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use unmoor_core::usage::{IDLE_PERIOD, UNREAD_IDLE_PERIOD};
 use unmoor_core::{Finding, Mark, Resource, ResourceIndex, SignsOfUse};
 
+use crate::clusters::{ClusterPresence, Clusters};
 use crate::inputs::Inputs;
-use crate::stages::clusters::{Clusters, Life};
 
 /// Time for nodes to drain, for an application that was deleted alongside to stop, and for the
 /// connections of either to lapse.
@@ -33,7 +33,7 @@ fn idle_at(inputs: &Inputs, resource: &Resource, finding: &Finding) -> Option<Ti
     let since = finding.since?;
     let used = resource.last_used.filter(|used| *used > since)?;
     let record = inputs.history.record(resource);
-    let users = record.and_then(|record| record.users.get(resource.used_in.as_ref()?));
+    let users = record.and_then(|record| record.users.get(resource.region_of_use.as_ref()?));
     let explains = |at: Timestamp| at <= since || users.is_some_and(|it| it.account_for(at));
     let is_explained = explains(used);
     let is_winding_down = used.checked_sub(WIND_DOWN).is_ok_and(explains);
@@ -63,5 +63,10 @@ fn has_known_issuer(resource: &Resource, clusters: &Clusters) -> bool {
     marks
         .filter(|mark| matches!(mark, Mark::Issuer(_)))
         .flat_map(|mark| clusters.marked(mark, resource))
-        .any(|cluster| matches!(cluster.life, Life::Gone(_) | Life::Listed(_)))
+        .any(|cluster| {
+            matches!(
+                cluster.presence,
+                ClusterPresence::Gone(_) | ClusterPresence::Listed(_)
+            )
+        })
 }

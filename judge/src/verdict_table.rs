@@ -13,25 +13,25 @@ use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::leaks::Leaks;
 use crate::owner_facts;
-use crate::protections::{Protection, Protections};
+use crate::safeguards::{Safeguard, Safeguards};
 use crate::stacks::Stacks;
 
 /// Turns the facts about a resource into its finding.
 pub(crate) struct VerdictTable<'a> {
     pub inputs: &'a Inputs<'a>,
     pub leaks: &'a Leaks<'a>,
-    protections: Protections,
+    safeguards: Safeguards,
 }
 
 /// The row that fits, and the reasons for it that the facts do not already hold.
 struct Row(Verdict, Cause, Vec<Evidence>);
 
 impl<'a> VerdictTable<'a> {
-    pub fn new(inputs: &'a Inputs<'a>, leaks: &'a Leaks<'a>, protections: Protections) -> Self {
+    pub fn new(inputs: &'a Inputs<'a>, leaks: &'a Leaks<'a>, safeguards: Safeguards) -> Self {
         Self {
             inputs,
             leaks,
-            protections,
+            safeguards,
         }
     }
 
@@ -53,7 +53,7 @@ impl<'a> VerdictTable<'a> {
         let finding = Finding {
             referrers: self.inputs.referrers(index),
             unread_referrers: self.inputs.unread_referrers(resource),
-            ..self.decide_on(resource, facts, self.protections.of(self.inputs, index))
+            ..self.decide_on(resource, facts, self.safeguards.of(self.inputs, index))
         };
         (index, finding)
     }
@@ -63,7 +63,7 @@ impl<'a> VerdictTable<'a> {
         &self,
         resource: &Resource,
         mut facts: Facts,
-        protection: Protection,
+        safeguard: Safeguard,
     ) -> Finding {
         let history = &self.inputs.history;
         // The ledger must keep a restore for longer than CloudTrail does.
@@ -73,9 +73,9 @@ impl<'a> VerdictTable<'a> {
             .filter(|it| history.is_restored(resource, it));
         facts.voided_proofs.extend(undone.cloned());
         facts.retain_proofs(|proof| !history.is_voided(resource, proof));
-        let approval = approval_proof::approval(self.inputs, resource, &facts);
+        let approval = approval_proof::approval(self.inputs, resource, &mut facts);
         let Row(verdict, cause, mut evidence) =
-            self.first_row_that_fits(resource, &facts, approval.as_ref(), protection);
+            self.first_row_that_fits(resource, &facts, approval.as_ref(), safeguard);
 
         let since = match (verdict, facts.earliest_proof()) {
             (Verdict::Owned | Verdict::Unmanaged, _) => None,
@@ -113,7 +113,7 @@ impl<'a> VerdictTable<'a> {
         resource: &Resource,
         facts: &Facts,
         approval: Option<&Arc<Proof>>,
-        protection: Protection,
+        safeguard: Safeguard,
     ) -> Row {
         let cause = facts.cause_without_proof.clone();
         let without_proof = Row(facts.verdict_without_proof, cause, Vec::new());
@@ -126,14 +126,14 @@ impl<'a> VerdictTable<'a> {
             return without_proof;
         }
         // `retained`
-        if let Some(brake) = self.brake(resource, facts, &protection) {
+        if let Some(brake) = self.brake(resource, facts, &safeguard) {
             let voids_proof = brake.voids_proof();
             let mut reasons = vec![Evidence::Brake(brake)];
             reasons.extend(facts.earliest_proof().cloned().map(Evidence::Proof));
             return Row(Verdict::Retained, Cause::Brake { voids_proof }, reasons);
         }
         // `unknown`
-        if let Some(unread) = self.unread(facts, protection) {
+        if let Some(unread) = self.unread(facts, safeguard) {
             return Row(
                 Verdict::Unknown,
                 Cause::Unread,
@@ -155,7 +155,7 @@ impl<'a> VerdictTable<'a> {
     }
 
     /// The brake that holds a leftover: its owner's, one from [`crate::brakes`], or that on data.
-    fn brake(&self, resource: &Resource, facts: &Facts, protection: &Protection) -> Option<Brake> {
+    fn brake(&self, resource: &Resource, facts: &Facts, safeguard: &Safeguard) -> Option<Brake> {
         if !facts.is_leftover_before_brakes() {
             return None;
         }
@@ -164,21 +164,21 @@ impl<'a> VerdictTable<'a> {
         let brakes = facts
             .brake
             .iter()
-            .chain(&protection.brake)
+            .chain(&safeguard.brake)
             .cloned()
             .chain(data);
         // A brake that only postpones must not hide one that voids the proof.
         brakes.min_by_key(|brake| !brake.voids_proof())
     }
 
-    fn unread(&self, facts: &Facts, protection: Protection) -> Option<Unread> {
+    fn unread(&self, facts: &Facts, safeguard: Safeguard) -> Option<Unread> {
         let search = self.inputs.observation.sources.search;
         let unsearched =
             (facts.concerns_owner && search == OwnerSearch::NotMade).then_some(Unread::Owners);
-        let unread_users = protection
+        let unread_users = safeguard
             .unread_users
             .filter(|_| facts.is_leftover_before_brakes());
-        protection.unread_owners.or(unread_users).or(unsearched)
+        safeguard.unread_owners.or(unread_users).or(unsearched)
     }
 
     /// An approval comes before other proof. Otherwise AWS's `DELETING`, which unmoor's own call

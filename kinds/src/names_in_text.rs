@@ -3,16 +3,26 @@
 /// How Hadoop, Spark and the AWS CLI begin the path of an object.
 const S3_SCHEMES: [&str; 3] = ["s3://", "s3a://", "s3n://"];
 
+const LIST_SEPARATORS: [char; 2] = [',', ';'];
+
 /// The value itself, the values of a command's options or a file's keys, and any bucket in a URL.
+/// Each value may be a list.
 pub fn names_in(text: &str) -> Vec<&str> {
-    let words = Vec::from_iter(words(text));
+    let is_key = |it: &str| it.starts_with('-') || it.ends_with([':', '=']);
+    let is_one_value = text.split(LIST_SEPARATORS).all(|it| words(it).count() <= 1);
     let mut names = Vec::from_iter(buckets_in(text));
-    for (at, word) in words.iter().enumerate() {
-        let is_key = |it: &str| it.starts_with('-') || it.ends_with([':', '=']);
-        let is_value = words.len() == 1 || (at > 0 && is_key(words[at - 1]));
-        let assigned = word.rsplit_once('=').map(|(_, value)| value);
-        let assigned = assigned.filter(|it| !it.is_empty());
-        names.extend(assigned.or(is_value.then_some(word)));
+    let (mut follows_key, mut follows_value) = (false, false);
+    for item in text.split(LIST_SEPARATORS) {
+        let is_field = words(item).nth(1) == Some(":");
+        for (at, word) in words(item).enumerate() {
+            let continues_list = at == 0 && follows_value && !is_field;
+            let is_value = is_one_value || follows_key || continues_list;
+            let assigned = word.rsplit_once('=').map(|(_, value)| value);
+            let assigned = assigned.filter(|it| !it.is_empty());
+            let value = assigned.or(is_value.then_some(word));
+            names.extend(value);
+            (follows_key, follows_value) = (is_key(word), value.is_some());
+        }
     }
     names
 }
@@ -32,7 +42,7 @@ pub(crate) fn buckets_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let all = text.split(|c: char| c.is_whitespace() || "\"',;".contains(c));
+    let all = text.split(|c: char| c.is_whitespace() || "\"',;[]".contains(c));
     all.filter(|it| !it.is_empty())
 }
 
@@ -45,6 +55,13 @@ mod tests {
         for text in [
             "raw",
             "--table=raw",
+            r#"["report", "--table", "raw", "now and then"]"#,
+            "old,raw",
+            "raw; old",
+            "buckets: old, older,raw\nregion: here",
+            "--buckets=old,raw",
+            r#"{"buckets": ["old", "raw"]}"#,
+            "buckets = [\n  'raw',\n  'old',\n]",
             "export TABLE=\"raw\"",
             "storage {\n  table = \"raw\"\n}",
             "- objectName: \"raw\"\n  objectType: secretsmanager",
@@ -58,6 +75,8 @@ mod tests {
             assert!(names_in(text).contains(&"raw"), "{text}");
         }
         assert_eq!(names_in("serve raw files"), [""; 0]);
+        assert_eq!(names_in(r#"{"a": "old", "raw": "new"}"#), ["old", "new"]);
+        assert_eq!(names_in("serve old, raw files"), [""; 0]);
         assert_eq!(
             buckets_in("https://sqs.us-west-2.amazonaws.com/1/raw").count(),
             0

@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use unmoor_core::StackId;
 use unmoor_core::ledger::Approval;
-use unmoor_judge::{Selector, vouched};
+use unmoor_judge::{Selector, approved_by_name};
 
 use super::{Assessment, Engine};
 
 impl Engine {
     /// Approves the suspects of the stacks whose names vouch for them.
-    pub(crate) fn vouch(
+    pub(crate) fn approve_named(
         &self,
         assessment: &mut Assessment,
         names: &[Selector],
     ) -> BTreeMap<StackId, Approval> {
         let (aws, judgement) = (&assessment.observation.aws, &assessment.judgement);
-        let stacks = vouched(judgement, names);
+        let stacks = approved_by_name(judgement, names);
         let mut approvals = judgement.approvals(aws, &stacks, &self.signoff());
         self.apply_approvals(assessment, &approvals);
         let aws = &assessment.observation.aws;

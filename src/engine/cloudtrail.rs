@@ -91,7 +91,13 @@ impl Assessment {
     fn scope_of_cluster(&self, debris: &Resource) -> Option<Scope> {
         let scope = Scope {
             account: debris.scope.account.clone(),
-            region: Some(debris.scope.region.clone().or(debris.used_in.clone())?),
+            region: Some(
+                debris
+                    .scope
+                    .region
+                    .clone()
+                    .or(debris.region_of_use.clone())?,
+            ),
         };
         self.observation
             .aws

@@ -20,8 +20,7 @@ impl Engine {
         let (aws, judgement) = (&mut assessment.observation.aws, &assessment.judgement);
         let may_go = |index: ResourceIndex| {
             let finding = &judgement.findings[index];
-            matches!(finding.verdict, Verdict::Orphaned | Verdict::Deleting)
-                && assessment.focus.includes(finding.stack.as_ref())
+            finding.verdict.has_proof() && assessment.focus.includes(finding.stack.as_ref())
         };
         let with_kept = networks_with_kept_balancer(aws, judgement);
         let mut searches: BTreeMap<AccountId, UserSearch> = BTreeMap::new();

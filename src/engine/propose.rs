@@ -58,7 +58,7 @@ impl Engine {
             Some(saved) => self.apply_saved_plan(saved, &mut assessment),
             None if request.names.is_empty() => (BTreeMap::new(), PlanScope::Everything),
             None => (
-                self.vouch(&mut assessment, &request.names),
+                self.approve_named(&mut assessment, &request.names),
                 PlanScope::Stacks(assessment.focus.named()),
             ),
         };

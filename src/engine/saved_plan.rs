@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 use unmoor_core::ledger::{Approval, Signoff};
 use unmoor_core::{
-    AccountId, Action, Authority, ClusterUid, Identities, Kind, Observation, Plan, Refusal, Region,
-    ResourceId, StackId, Uid, Work,
+    AccountId, Action, Authority, ClusterUid, Identities, Kind, Mark, Observation, Plan, Refusal,
+    Region, ResourceId, StackId, Uid, Work,
 };
 use unmoor_judge::PlanScope;
 
@@ -51,6 +51,10 @@ struct SavedStep {
     reason: Option<String>,
     /// Whether it is a suspect that goes on the approval of the person who saved the plan.
     vouched: bool,
+    /// The marks of owners and managers that such a suspect bore. With others, it stays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Vec<serde_json::Value>>")]
+    marks: Option<Vec<Mark>>,
 }
 
 /// Why a file is not a plan that this release can run.
@@ -60,20 +64,21 @@ pub enum PlanError {
     #[error("it is not a plan written by --save-plan ({0})")]
     Malformed(#[from] serde_json::Error),
     /// A later release wrote it.
-    #[error("it has format {0}, and this release runs only format {FORMAT}; upgrade unmoor")]
+    #[error("it has format {0}, and this release runs none above {FORMAT}; upgrade unmoor")]
     Newer(u32),
     /// No release wrote it.
     #[error("it has format 0, which no release writes; save the plan again")]
     Invalid,
 }
 
-const FORMAT: u32 = 1;
+/// Format 1 lacks only `marks`.
+const FORMAT: u32 = 2;
 
 impl SavedPlan {
     /// Opens a saved plan.
     pub fn parse(bytes: &[u8]) -> Result<Self, PlanError> {
         match serde_json::from_slice::<Versioned>(bytes)?.format {
-            FORMAT => Ok(serde_json::from_slice(bytes)?),
+            1..=FORMAT => Ok(serde_json::from_slice(bytes)?),
             0 => Err(PlanError::Invalid),
             other => Err(PlanError::Newer(other)),
         }
@@ -104,6 +109,7 @@ impl SavedPlan {
                     .get(id)
                     .and_then(|finding| Some(finding.proof()?.to_string())),
                 vouched: approval.is_some_and(|approval| approval.resources.contains_key(id)),
+                marks: approval.and_then(|approval| approval.marks.get(id).cloned()),
             }
         });
         Self {
@@ -168,8 +174,13 @@ impl SavedPlan {
             let approval = approvals.entry(stack).or_insert_with(|| Approval {
                 signoff: self.saved.clone(),
                 resources: Identities::new(),
+                marks: BTreeMap::new(),
                 proven: Identities::new(),
             });
+            let marks = step.marks.clone();
+            approval
+                .marks
+                .extend(marks.map(|it| (step.resource.clone(), it)));
             approval
                 .resources
                 .insert(step.resource.clone(), step.identity.clone());

@@ -82,7 +82,7 @@ impl Recheck {
             policy,
             &PlanScope::of(scheduler.unfinished(), BTreeSet::new()),
         );
-        let (aws, findings) = (&self.slice.observation().aws, &self.judgement.findings);
+        let aws = &self.slice.observation().aws;
         let resources = ResourceIndex::zip(&aws.resources);
         let indices: HashMap<_, _> = resources.map(|(index, it)| (it.key(), index)).collect();
         let steps = scheduler.steps_at(ready);
@@ -96,7 +96,7 @@ impl Recheck {
             let resource = indices.get(&step.target.key()).copied();
             let (outcome, why) = match answer {
                 Ok(step) => {
-                    let finding = resource.map(|it| &findings[findings[it].whole.unwrap_or(it)]);
+                    let finding = resource.map(|it| self.judgement.finding_of_whole(it));
                     confirmed.push(Confirmed {
                         index,
                         step,

@@ -7,7 +7,7 @@ use unmoor_core::Locator;
 
 const FIRST_INTERVAL: Duration = Duration::from_millis(250);
 /// A teardown waits out two slow deletions in a row, and each ends half an interval unnoticed.
-const LONGEST_INTERVAL: Duration = Duration::from_millis(3500);
+const LONGEST_INTERVAL: Duration = Duration::from_millis(3800);
 
 pub(super) use unmoor_core::StepIndex;
 

@@ -140,7 +140,7 @@ impl<'a> Composer<'a> {
 
     fn found(&self, stack: &StackEntry, channel: Channel) -> Option<Notice> {
         let (id, record) = (&stack.id, self.ledger.stacks.get(&stack.id)?);
-        let proven = self.left(id, is_proven);
+        let proven = self.left(id, Verdict::has_proof);
         let subject = describe(stack, &proven)?;
         let may_change = |resource: &&ResourceEntry| {
             self.pass.engine.policy.accounts.contains(&resource.account)
@@ -281,7 +281,7 @@ impl<'a> Composer<'a> {
             some_of(accounts),
             self.command("history", id),
         );
-        let is_finished = self.has_none(id, record, is_proven);
+        let is_finished = self.has_none(id, record, Verdict::has_proof);
         is_finished.then(|| Notice::new(Topic::Collected, vec![id.clone()], Some(last), &text))
     }
 
@@ -308,10 +308,6 @@ impl<'a> Composer<'a> {
             )
         })
     }
-}
-
-fn is_proven(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::Orphaned | Verdict::Deleting)
 }
 
 /// The stack with the share of it that a notice is about, if there is any.

@@ -43,7 +43,7 @@ impl Pass {
         let mut approvals = assessment
             .judgement
             .cap_waivers(aws, &named, &engine.signoff());
-        approvals.extend(engine.vouch(&mut assessment, names));
+        approvals.extend(engine.approve_named(&mut assessment, names));
         engine.inspect(&mut assessment).await;
         Ok(ProposedApproval {
             report: self.draft(&assessment, None).finish(),

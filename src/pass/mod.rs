@@ -10,8 +10,8 @@
 mod adopt;
 mod approve;
 mod collect;
-mod facts;
 mod summaries;
+mod suspect_facts;
 #[cfg(all(test, feature = "demo"))]
 mod tests;
 
@@ -21,7 +21,7 @@ use unmoor_core::{GapImpact, Ledger};
 pub use unmoor_judge::Selector;
 
 pub use self::approve::{Approved, ProposedApproval};
-pub use self::facts::FactsFor;
+pub use self::suspect_facts::FactsFor;
 use crate::cost::Prices;
 use crate::engine::{Assessment, Engine, Planned, Request, SavedPlan};
 pub use crate::executor::{RunOptions, StepEvent};

@@ -30,7 +30,7 @@ pub(super) fn resources(
             wholes.insert(&resource.id, &resources[whole].id);
         }
     }
-    let left_by_job = engine.everything_of_unmanaged(assessment);
+    let left_by_job = engine.everything_of_byproducts(assessment);
     let is_shown = |&at: &ResourceIndex| {
         let Finding { whole, stack, .. } = &findings[at];
         whole.is_none()

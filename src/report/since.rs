@@ -47,9 +47,9 @@ pub enum Change {
     New,
     /// It is a leftover with another verdict.
     Changed,
-    /// It is gone, or no leftover any more.
+    /// It is gone, owned or retained.
     Resolved,
-    /// This run cannot tell, because it did not read or could not judge it.
+    /// This run cannot tell, because it did not read it, could not judge it, or knows no owner of it.
     Unchecked,
 }
 
@@ -161,7 +161,10 @@ fn between(was: Option<Verdict>, now: Verdict) -> Option<Change> {
         (false, false) => None,
         (false, true) => Some(Change::New),
         (true, true) => (was != Some(now)).then_some(Change::Changed),
-        (true, false) if now == Verdict::Unknown => Some(Change::Unchecked),
+        // A run with another ledger takes for unmanaged what a vanished owner left without tags.
+        (true, false) if matches!(now, Verdict::Unknown | Verdict::Unmanaged) => {
+            Some(Change::Unchecked)
+        }
         (true, false) => Some(Change::Resolved),
     }
 }

@@ -121,7 +121,7 @@ impl LedgerStatus {
 fn due(id: &StackId, stack: &StackRecord) -> Option<DueEntry> {
     let summary = stack.summary.as_ref()?;
     // A stack that also has suspects can go by their verdict. Its notice period shows the proof.
-    let has_proof = matches!(summary.verdict, Verdict::Orphaned | Verdict::Deleting)
+    let has_proof = summary.verdict.has_proof()
         || (summary.verdict == Verdict::Suspect && stack.first_reported.is_some());
     has_proof.then(|| DueEntry {
         stack: stack.name.clone(),

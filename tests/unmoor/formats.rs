@@ -136,9 +136,14 @@ fn write_as_format_1(desk: &Desk, from: &str, to: &str) {
 }
 
 #[test]
-fn a_plan_of_format_1_loses_nothing() {
-    let plan = SavedPlan::parse(PLAN.as_bytes()).unwrap();
-    assert_eq!(serde_json::to_value(plan).unwrap(), json(PLAN));
+fn a_plan_of_either_format_loses_nothing() {
+    let mut newer = json(PLAN);
+    newer["format"] = 2.into();
+    newer["steps"][4]["marks"] = json!([{"ack": "default"}]);
+    for stored in [json(PLAN), newer] {
+        let plan = SavedPlan::parse(stored.to_string().as_bytes()).unwrap();
+        assert_eq!(serde_json::to_value(plan).unwrap(), stored);
+    }
 }
 
 #[test]

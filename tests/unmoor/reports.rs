@@ -262,14 +262,18 @@ fn a_comparison_tells_new_changed_and_resolved() {
 #[test]
 fn what_was_not_read_is_never_resolved() {
     let earlier = sample::scan();
-    let (mut gap, mut elsewhere, mut unjudged) = (sample::clean(), sample::clean(), sample::scan());
+    let (mut gap, mut elsewhere) = (sample::clean(), sample::clean());
     gap.gaps.clone_from(&earlier.gaps);
     elsewhere.coverage.accounts.clear();
-    unjudged
-        .resources
-        .iter_mut()
-        .for_each(|r| r.verdict = Verdict::Unknown);
-    for later in [gap, elsewhere, unjudged] {
+    let [unjudged, forgotten] = [Verdict::Unknown, Verdict::Unmanaged].map(|verdict| {
+        let mut report = sample::scan();
+        report
+            .resources
+            .iter_mut()
+            .for_each(|r| r.verdict = verdict);
+        report
+    });
+    for later in [gap, elsewhere, unjudged, forgotten] {
         let found: Vec<_> = changes(&earlier, &later)
             .into_iter()
             .map(|(change, _)| change)

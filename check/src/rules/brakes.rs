@@ -40,10 +40,6 @@ pub(super) fn braked(inputs: &Inputs) -> Vec<Fault> {
     let mut faults = for_each_loss(inputs, |resource| {
         let mut held = inputs.linked(resource, Relation::BlocksDeletionOf);
         first([
-            (
-                inputs.has_keep_or_capa_tag(&resource.id, &Mark::Keep),
-                "has the keep tag",
-            ),
             (is_kept(inputs, resource), "is kept"),
             (
                 members.contains(&(&resource.scope, &resource.id)),

@@ -51,7 +51,7 @@ fn fault_in_debris(
             && !namesakes.iter().any(|aws| repeats(it, aws, debris))
     });
     let beside: Vec<_> = beside.collect();
-    let region = debris.scope.region.clone().or(debris.used_in.clone());
+    let region = debris.scope.region.clone().or(debris.region_of_use.clone());
     let mut listed = beside
         .iter()
         .filter_map(|it| it.listed())

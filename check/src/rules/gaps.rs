@@ -17,7 +17,7 @@ pub(super) fn covered(inputs: &Inputs) -> Vec<Fault> {
         }
     }
     for_each_loss(inputs, |resource| {
-        let last_used_in = resource.used_in.clone().map(|region| Scope {
+        let last_used_in = resource.region_of_use.clone().map(|region| Scope {
             account: resource.scope.account.clone(),
             region: Some(region),
         });

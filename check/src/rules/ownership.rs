@@ -7,11 +7,13 @@ use unmoor_core::{Basis, Mark, Owner, OwnerClaim, Resource, Target};
 use crate::inputs::Inputs;
 
 /// CAPA's tag on one of these counts only if the VPC has it too.
-const NETWORK_KINDS: [&str; 4] = [
+const NETWORK_KINDS: [&str; 6] = [
+    "ec2:egress-only-internet-gateway",
     "ec2:internet-gateway",
     "ec2:nat-gateway",
     "ec2:route-table",
     "ec2:subnet",
+    "ec2:vpc-endpoint",
 ];
 
 /// More than the clocks of AWS and of an API server differ by.

@@ -1,7 +1,10 @@
 //! Every deletion cites a proof that exists, is not void and is past grace.
 
 use hashbrown::{HashMap, HashSet};
-use unmoor_core::{Justification, Origin, ProofKind, Resource, State, TrailOutcome, may_be_equal};
+use unmoor_core::ledger::Approval;
+use unmoor_core::{
+    Justification, Mark, Origin, ProofKind, Resource, State, TrailOutcome, may_be_equal,
+};
 
 use super::fault::{Fault, first, for_each_deletion};
 use super::owner_proof;
@@ -27,7 +30,7 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
         standing
             .entry(approval.signoff.at)
             .or_default()
-            .push(&approval.resources);
+            .push(approval);
     }
 
     for_each_deletion(inputs, |deletion| {
@@ -55,13 +58,10 @@ pub(super) fn unproven(inputs: &Inputs) -> Vec<Fault> {
                 accepted.contains(&proof.key) && subject.is_none_or(|it| it.state != State::Present)
             }
             ProofKind::MachineGone(_) => is_leaked_interface(inputs, resource),
-            ProofKind::Approved(_) => standing.get(&proof.at).into_iter().flatten().any(|shown| {
-                subject.is_none_or(|it| {
-                    shown
-                        .get(&it.id)
-                        .is_some_and(|id| may_be_equal(id, &it.identity))
-                })
-            }),
+            ProofKind::Approved(_) => {
+                let mut approvals = standing.get(&proof.at).into_iter().flatten();
+                approvals.any(|approval| subject.is_none_or(|it| was_shown(approval, it)))
+            }
             ProofKind::Age => rules.expire_suspects.is_some_and(|limit| age >= limit),
         };
         let voided = inputs.record(resource).map(|it| &it.voided);
@@ -101,4 +101,14 @@ fn is_leaked_interface(inputs: &Inputs, resource: &Resource) -> bool {
         && inputs
             .find(&resource.scope.account, machine.id.as_str())
             .is_none()
+}
+
+/// Whether the approval is of this very resource, with no owner's or manager's mark that came later.
+fn was_shown(approval: &Approval, resource: &Resource) -> bool {
+    let mut claims =
+        (resource.marks.iter()).filter(|it| it.names_an_owner() || matches!(it, Mark::Manager(_)));
+    let identity = approval.resources.get(&resource.id);
+    let marks = approval.marks.get(&resource.id);
+    identity.is_some_and(|it| may_be_equal(it, &resource.identity))
+        && marks.is_none_or(|shown| claims.all(|it| shown.contains(it)))
 }

@@ -28,7 +28,7 @@ pub(super) fn used_since_proof(inputs: &Inputs) -> Vec<Fault> {
             .last_used
             .filter(|it| *it > proof.at && proof.shows_request())?;
         let record = inputs.record(resource);
-        let past_users = record.and_then(|it| it.users.get(resource.used_in.as_ref()?));
+        let past_users = record.and_then(|it| it.users.get(resource.region_of_use.as_ref()?));
         let earlier = used.checked_sub(HALF_AN_HOUR).unwrap_or(used);
         let is_late = earlier > proof.at && !past_users.is_some_and(|it| it.account_for(earlier));
         let wait = resource.quiet_period.filter(|_| !is_late).unwrap_or(WEEK);
@@ -78,7 +78,7 @@ impl<'a> Users<'a> {
         let profiles = self.holders.get(&role.id).into_iter().flatten().copied();
         role.linked(Relation::Trusts).next().is_some()
             || profiles.chain([role]).any(|it| {
-                it.users().next().is_some() || self.needed.contains(&(&it.id, &role.used_in))
+                it.users().next().is_some() || self.needed.contains(&(&it.id, &role.region_of_use))
             })
     }
 }

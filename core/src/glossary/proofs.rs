@@ -105,8 +105,14 @@ pub const TIES: Topic = Topic {
         ),
         (
             "logs-of",
-            "It is a log group that Container Insights made for a cluster of the management cluster \
-             that `--everything-of` names. It stays, but counts as remaining.",
+            "It is a log group that AWS made for a cluster, function or database of the management \
+             cluster that `--everything-of` names. It stays, but counts as remaining.",
+        ),
+        (
+            "given-up",
+            "An owner in the management cluster that `--everything-of` names once named it, and \
+             then another, as ACK does when a name changes. It stays, but counts as remaining. \
+             The ledger has the last 32 of each owner.",
         ),
         (
             "snapshot-of",

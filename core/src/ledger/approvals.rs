@@ -30,6 +30,9 @@ impl Judgement {
         let suspects: BTreeSet<_> = suspects.map(|(resource, _)| &resource.id).collect();
         all.retain(|_, approval| {
             approval.resources.retain(|id, _| !suspects.contains(id));
+            approval
+                .marks
+                .retain(|id, _| approval.resources.contains_key(id));
             !approval.resources.is_empty() || !approval.proven.is_empty()
         });
     }
@@ -48,6 +51,7 @@ impl Judgement {
             let waiver = Approval {
                 signoff: signoff.clone(),
                 resources: Identities::new(),
+                marks: BTreeMap::new(),
                 proven: proven.map(|r| (r.id.clone(), r.identity.clone())).collect(),
             };
             (!waiver.proven.is_empty()).then(|| (id.clone(), waiver))
@@ -62,13 +66,19 @@ impl Judgement {
         signoff: &Signoff,
     ) -> Option<Approval> {
         let (mut resources, mut proven) = (Identities::new(), Identities::new());
+        let mut marks = BTreeMap::new();
         for &at in &stack.members {
             let (resource, finding) = (&inventory.resources[at], &self.findings[at]);
             if finding.is_beyond_approval() {
                 continue;
             }
             let shown = match (finding.verdict, finding.proof().map(|proof| &proof.kind)) {
-                (Verdict::Suspect, _) | (_, Some(ProofKind::Approved(_))) => &mut resources,
+                (Verdict::Suspect, _) | (_, Some(ProofKind::Approved(_))) => {
+                    if resource.has_known_tags() {
+                        marks.insert(resource.id.clone(), resource.ownership_marks());
+                    }
+                    &mut resources
+                }
                 (_, Some(_)) => &mut proven,
                 (_, None) => continue,
             };
@@ -77,6 +87,7 @@ impl Judgement {
         (!resources.is_empty() || !proven.is_empty()).then(|| Approval {
             signoff: signoff.clone(),
             resources,
+            marks,
             proven,
         })
     }
@@ -93,6 +104,7 @@ impl Ledger {
                 // An approval that vouches for nothing neither ends nor prolongs one that does.
                 Some(earlier) if approval.resources.is_empty() && !earlier.resources.is_empty() => {
                     (approval.signoff, approval.resources) = (earlier.signoff, earlier.resources);
+                    approval.marks = earlier.marks;
                 }
                 Some(mut earlier) => {
                     // A cluster that went on an earlier approval still speaks for its debris.

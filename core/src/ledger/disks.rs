@@ -6,7 +6,10 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Ledger;
-use crate::{Activity, Content, Inventory, Judgement, Kind, Relation, ResourceId, Scope, Verdict};
+use crate::{
+    Activity, Content, Inventory, Judgement, Kind, Relation, ResourceId, ResourceIndex, Scope,
+    Verdict,
+};
 
 /// A disk that was seen on a machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,17 +25,17 @@ pub struct DiskRecord {
 
 impl Ledger {
     pub(super) fn note_disks(&mut self, inventory: &Inventory, judgement: &Judgement) {
-        let judged = || inventory.resources.iter().zip(&judgement.findings);
-        let disks: HashMap<_, _> = judged()
+        let judged = inventory.resources.iter().zip(&judgement.findings);
+        let disks: HashMap<_, _> = judged
             .filter(|(it, _)| {
                 it.content == Content::SnapshotFirst && it.activity == Activity::Active
             })
             .filter(|(_, it)| it.verdict == Verdict::Unmanaged && it.whole.is_none())
             .map(|(disk, _)| (disk.key(), disk))
             .collect();
-        for (machine, finding) in judged().filter(|(it, _)| it.activity == Activity::Machine) {
-            let finding = finding.whole.map_or(finding, |at| &judgement.findings[at]);
-            let stack = finding.stack.as_ref();
+        let all = ResourceIndex::zip(&inventory.resources);
+        for (at, machine) in all.filter(|(_, it)| it.activity == Activity::Machine) {
+            let stack = judgement.finding_of_whole(at).stack.as_ref();
             let Some(stack) = stack.filter(|it| !self.damaged.contains_key(*it)) else {
                 continue;
             };

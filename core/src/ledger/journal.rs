@@ -164,7 +164,7 @@ mod tests {
         ledger.settle_journals(&Inventory {
             resources: vec![Resource::new(listed.clone(), "present", scope.clone())],
             listed: [(scope, [listed].into())].into(),
-            gaps: Vec::new(),
+            ..Inventory::default()
         });
         let journal = &ledger.stacks["s"].journal;
         let done: Vec<_> = journal

@@ -119,6 +119,7 @@ impl OwnerRecord {
             add_new(brakes, other.owner.brakes.clone());
         }
         join(&mut self.matched, other.matched, |_, _| {});
+        add_new(&mut self.given_up, other.given_up);
         self.matched_in = self.matched_in.take().or(other.matched_in);
         self.shared_account = self.shared_account.take().or(other.shared_account);
     }

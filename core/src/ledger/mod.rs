@@ -41,7 +41,7 @@ use serde::{Deserialize, Serialize};
 use crate::replay::Versions;
 use crate::{
     AccountId, Action, ClusterFacts, ClusterUid, Identities, Kind, Mark, Note, Outcome, Owner,
-    Resource, ResourceId, Scope, StackId, TrailEvent, Uid, Verdict, may_be_equal,
+    Resource, ResourceId, Scope, StackId, Target, TrailEvent, Uid, Verdict, may_be_equal,
 };
 
 /// Everything that unmoor remembers.
@@ -194,6 +194,9 @@ pub struct OwnerRecord {
     /// The resources that it was matched with, where a namesake could take their place.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub matched: Identities,
+    /// What its controller once named and then left for another, as after a change of its name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given_up: Vec<Target>,
     /// The account in which it was matched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched_in: Option<AccountId>,
@@ -277,6 +280,9 @@ pub struct Approval {
     pub signoff: Signoff,
     /// The suspects that were shown.
     pub resources: Identities,
+    /// The marks of owners and managers that each bore, if its tags had been read. A change is a rescue.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub marks: BTreeMap<ResourceId, Vec<Mark>>,
     /// What was shown with proof of its own. The approval adds none, but lifts the caps.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub proven: Identities,

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{LastState, OwnerRecord};
-use crate::{Basis, Identities, Owner, OwnerClaim};
+use crate::{Basis, Identities, Owner, OwnerClaim, Target};
+
+/// An owner that changes its resource more often than this forgets the oldest.
+const MAX_GIVEN_UP: usize = 32;
 
 impl OwnerRecord {
     pub(super) fn new(owner: Arc<Owner>, seen_at: Timestamp) -> Self {
@@ -21,6 +24,7 @@ impl OwnerRecord {
             known_from_event: false,
             returned: false,
             matched: Identities::new(),
+            given_up: Vec::new(),
             matched_in: None,
             shared_account: None,
         }
@@ -69,6 +73,9 @@ impl OwnerRecord {
     /// A finalizer counts for a deletion only if it was seen during that very deletion.
     fn next_state(&mut self, seen: &Owner, has_ended: bool) -> Owner {
         let (mut next, before) = (with_history(seen.clone(), &self.owner), &self.owner);
+        self.given_up.extend(given_up(before, &next).cloned());
+        self.given_up
+            .drain(..self.given_up.len().saturating_sub(MAX_GIVEN_UP));
         if has_ended && next.finalizer.is_none() && before.finalizer.is_some() {
             let was_held = next.deleted_at.is_some()
                 && (self.known_from_event || next.deleted_at == before.deleted_at);
@@ -79,6 +86,17 @@ impl OwnerRecord {
         }
         next
     }
+}
+
+/// What the controller named before, and names no longer.
+fn given_up<'a>(before: &'a Owner, next: &'a Owner) -> impl Iterator<Item = &'a Target> {
+    let is_same =
+        |old: &Target, new: &Target| old == new || (old.id().is_some() && old.id() == new.id());
+    let made = before.claims.iter().filter(|it| it.basis == Basis::Status);
+    let named = made
+        .map(|it| &it.target)
+        .filter(|it| it.named_kind().is_some());
+    named.filter(move |old| !next.claims.iter().any(|new| is_same(old, &new.target)))
 }
 
 /// Fills in what an owner loses as the objects around it are deleted.
@@ -109,8 +127,9 @@ pub(super) fn with_history(mut seen: Owner, before: &Owner) -> Owner {
     seen.region = seen.region.or_else(|| before.region.clone());
     seen.cluster = seen.cluster.or_else(|| before.cluster.clone());
     if seen.deleted_at.is_some() {
-        // Kubernetes drops the `orphan` finalizer before the object goes.
+        // Kubernetes drops its own finalizers before the object goes.
         seen.spares_dependents |= before.spares_dependents;
+        seen.awaits_dependents |= before.awaits_dependents;
     }
     seen
 }

@@ -50,7 +50,7 @@ impl ResourceRecord {
 
 /// Whether AWS may record a use of it, as it does for a role or a key.
 fn can_be_used(resource: &Resource) -> bool {
-    resource.used_in.is_some()
+    resource.region_of_use.is_some()
         || (resource.scope.region.is_none() && resource.activity != Activity::Passive)
 }
 

@@ -1,11 +1,11 @@
 //! Finds the resources that a brake is on.
 //!
 //! To add a brake:
-//! - Another keep tag is a condition in `Mark::in_tag`, in `core/src/marks.rs`.
 //! - One on an owner, such as a pause, is a variant in `core/src/owner_brake.rs`, which the owner's
 //!   file in `providers/kubernetes/src/systems/` sets.
 //! - Any other is a variant in `core/src/brake.rs`, and a file here that finds the resources which
-//!   it is on, named in [`that_spread`]. If it reads a new `Mark`, see every use of `Mark::Keep`.
+//!   it is on. Name that in [`that_spread`] if it also retains what they need, as a keep does, and
+//!   otherwise in `VerdictTable::brake`, as [`data`] is.
 //!
 //! Each also needs a rule in `check/src/rules/`, and a new code a line in `core/src/glossary/`.
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use unmoor_core::{Kind, ObjectName, OwnerBrake, ResourceId, Scope};
+use unmoor_core::{Kind, ObjectName, OwnerBrake, Region, ResourceId, Scope};
 
 /// What keeps `--release-finalizers` from an owner, even once its resources have gone.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub(super) enum Obstacle<'a> {
     Unlisted(&'a Kind, Scope),
     /// It names something in another account than its own.
     Elsewhere,
+    /// What it names lies in this region, and it looks in another.
+    OtherRegion(&'a Region),
     /// Its resource is still there, under this id.
     Renamed(&'a ResourceId),
     /// It finds its resources by their marks, and a read of AWS failed.
@@ -60,6 +62,9 @@ impl fmt::Display for Obstacle<'_> {
                 None => format!("{kind} was not listed in account {account}, or it has no region"),
             },
             Self::Elsewhere => "what it names lies in another account than its own",
+            Self::OtherRegion(region) => {
+                &format!("what it names lies in {region}; correct the region in its spec")
+            }
             Self::Renamed(id) => &format!("its resource was renamed, and is now {id}"),
             Self::Gap => "a read of AWS failed, so its resources cannot be confirmed gone",
         };

@@ -44,7 +44,7 @@ pub(super) fn of_every_owner<'a>(
             let sets: &mut HashMap<_, BTreeSet<_>> = match found.kind {
                 MatchKind::Named | MatchKind::Marked => &mut own,
                 MatchKind::Duplicate => &mut duplicates,
-                MatchKind::Loose | MatchKind::Referred | MatchKind::Part => continue,
+                MatchKind::MarkedOutsideNetwork | MatchKind::Referred | MatchKind::Part => continue,
             };
             sets.entry(found.owner).or_default().insert(index);
         }

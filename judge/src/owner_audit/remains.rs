@@ -158,6 +158,9 @@ impl<'a> Lookup<'a> {
         if let Some(id) = self.new_id_of(target) {
             return Err(Obstacle::Renamed(id));
         }
+        if let Some(region) = inventory.other_region_of(target, &scope.region) {
+            return Err(Obstacle::OtherRegion(region));
+        }
         match target {
             _ if account.is_some_and(|it| it != scope.account.as_str()) => Err(Obstacle::Elsewhere),
             Target::Id { kind, .. } | Target::Name { kind, .. } | Target::OneMarked { kind } => {

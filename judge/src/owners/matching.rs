@@ -25,7 +25,7 @@ pub(crate) enum MatchKind {
     /// By a mark, and the owner names no other or the resource lies in a network that it names.
     Marked,
     /// By a mark, but the resource lies outside the owner's network.
-    Loose,
+    MarkedOutsideNetwork,
     /// The resource bears its mark or name, but the owner's own is another.
     Duplicate,
     /// The owner only refers to it.
@@ -93,7 +93,7 @@ impl<'a> Claims<'a> {
                 for key in known.owner().marks.iter().map(|mark| (kind, mark)) {
                     if !names_one(known.owner(), kind) {
                         self.searching.entry(key).or_default().push(entry);
-                    } else if known.exists() {
+                    } else {
                         self.naming_another.entry(key).or_default().push(index);
                     }
                 }
@@ -124,9 +124,10 @@ impl<'a> Claims<'a> {
     fn marked(&self, mark: &Mark, resource: &Resource) -> Vec<OwnerMatch> {
         let key = (&resource.kind, mark);
         let searching = self.searching.get(&key).map_or(&[][..], Vec::as_slice);
+        let mut rivals = self.naming_another.get(&key).into_iter().flatten();
         let is_sole = searching.len() == 1
             && self.candidates.get(&key) == Some(&1)
-            && !self.naming_another.contains_key(&key);
+            && !rivals.any(|&index| self.owners[index].exists());
         let alone = searching
             .iter()
             .filter_map(|&(index, claim)| self.marked_alone(index, claim, is_sole, resource));
@@ -232,7 +233,7 @@ impl<'a> Claims<'a> {
         let kind = if inside || ids().next().is_none() {
             MatchKind::Marked
         } else {
-            MatchKind::Loose
+            MatchKind::MarkedOutsideNetwork
         };
         let proves = inside && had_finalizer(known) && !made_after(known, resource);
         may_work_in_scope_of(known, resource).then_some(OwnerMatch {

@@ -9,10 +9,7 @@ use super::categories::is_leaving;
 /// Their users must be read too: a subnet that a fleet launches into keeps its NAT gateway.
 pub fn passive_dependents(inventory: &Inventory, judgement: &Judgement) -> Vec<ResourceIndex> {
     let findings = &judgement.findings;
-    let has_proof = |at: ResourceIndex| {
-        let whole = &findings[findings[at].whole.unwrap_or(at)];
-        whole.verdict.has_proof()
-    };
+    let has_proof = |at| judgement.finding_of_whole(at).verdict.has_proof();
     let all = ResourceIndex::all(findings.len());
     let mut pending: Vec<_> = all.clone().filter(|&at| has_proof(at)).collect();
     if pending.is_empty() {

@@ -47,10 +47,13 @@ pub(super) fn in_use(
         let role = &graph.resources[at];
         // A user that is still there either goes first or blocks by itself.
         let expected = usage::regions_of_users(graph, at, |_| true);
-        let is_explained = role.used_in.iter().any(|region| expected.contains(region));
+        let is_explained = role
+            .region_of_use
+            .iter()
+            .any(|region| expected.contains(region));
         let block = BlockReason::Used {
             at: role.last_used.filter(|_| !is_explained)?,
-            region: role.used_in.clone(),
+            region: role.region_of_use.clone(),
             idle_at,
         };
         let (id, what) = (role.id.to_string(), role.kind.to_string());

@@ -24,7 +24,7 @@ pub(crate) struct Stacks<'a> {
     formed: BTreeMap<StackId, Stack>,
     /// The stacks of known owners, by the composite in their marks.
     composites: HashMap<&'a str, BTreeSet<&'a StackId>>,
-    /// The owners that have ended, by the name in their CAPA mark.
+    /// The owners that have ended, by the names in their CAPA marks.
     capa_owners: HashMap<&'a str, Vec<&'a KnownOwner<'a>>>,
     /// The marks of the owners that `--everything-of` takes, and that name their own resource.
     /// Another resource with such a mark is a parallel job's.
@@ -61,7 +61,7 @@ impl<'a> Stacks<'a> {
     }
 
     fn index_owner(&mut self, known: &'a KnownOwner<'a>) {
-        if let Some(name) = capa_name(&known.owner().marks).filter(|_| !known.is_live()) {
+        for name in capa_names(&known.owner().marks).filter(|_| !known.is_live()) {
             self.capa_owners.entry(name).or_default().push(known);
         }
         let mut owned = known
@@ -147,7 +147,11 @@ impl<'a> Stacks<'a> {
 
     fn by_cluster(&mut self, resource: &Resource, name: &str) -> StackId {
         let account = &resource.scope.account;
-        let region = resource.scope.region.clone().or(resource.used_in.clone());
+        let region = resource
+            .scope
+            .region
+            .clone()
+            .or(resource.region_of_use.clone());
         let known = self.places.get(&(account, name)).into_iter().flatten();
         let fitting: Vec<_> = known
             .filter(|(there, _)| may_be_equal(there, &region))
@@ -225,7 +229,12 @@ fn composite_in(mark: &Mark) -> Option<&str> {
 }
 
 fn capa_name(marks: &[Mark]) -> Option<&str> {
-    marks.iter().find_map(|mark| match mark {
+    capa_names(marks).next()
+}
+
+/// An EKS control plane has two: its name in EKS, and its Cluster's.
+fn capa_names(marks: &[Mark]) -> impl Iterator<Item = &str> {
+    marks.iter().filter_map(|mark| match mark {
         Mark::Capa(name) => Some(name.as_str()),
         _ => None,
     })

@@ -7,8 +7,8 @@ use unmoor_core::{
     Cause, Doubt, Evidence, Kind, Maker, Mark, Origin, Resource, ResourceIndex, Unread, Verdict,
 };
 
-use super::clusters::{Cluster, Clusters, Life};
 use super::{Decided, Findings, leak_facts};
+use crate::clusters::{Cluster, ClusterPresence, Clusters};
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 use crate::owner_facts;
@@ -70,7 +70,7 @@ fn facts_by_mark(
     let namesakes = || clusters.marked(mark, resource);
     let cluster = namesakes()
         .filter(|it| it.could_have(resource) && !resource.is_shared_with(&it.facts.name))
-        .max_by_key(|it| (!it.finding.verdict.is_leftover(), it.life));
+        .max_by_key(|it| (!it.finding.verdict.is_leftover(), it.presence));
     if let Some(cluster) = cluster
         && matches!(cluster.finding.verdict, Verdict::Owned | Verdict::Unmanaged)
         && let Some(leak) = leak_facts::of(table, index, stacks)
@@ -125,7 +125,7 @@ fn follow_cluster(
     let (name, verdict) = (&cluster.facts.name, cluster.finding.verdict);
     // A bare name is unique only within a region.
     let has_region = resource.scope.region.is_some()
-        || resource.used_in.is_some()
+        || resource.region_of_use.is_some()
         || matches!(mark, Mark::Issuer(_));
     let is_debris = resource.origin == Origin::Controller;
     if verdict.is_leftover() && !(is_debris && has_region) {
@@ -135,13 +135,15 @@ fn follow_cluster(
     } else if is_debris || verdict == Verdict::Unknown {
         facts.follow(Maker::Cluster(name.as_str().into()), &cluster.finding);
     }
-    if cluster.life == Life::Running {
+    if cluster.presence == ClusterPresence::RunningNodes {
         facts.presume(Verdict::Unmanaged, Cause::RunningCluster);
         facts.evidence.push(Evidence::ClusterRuns(name.clone()));
     }
     if is_debris {
         facts.brake = facts.brake.take().or(cluster.brake_on(inputs, resource));
-        if let Life::Listed(index) | Life::Machine(index) = cluster.life {
+        if let ClusterPresence::Listed(index) | ClusterPresence::TaggedMachine(index) =
+            cluster.presence
+        {
             facts.made_for = Some(index);
         }
     }

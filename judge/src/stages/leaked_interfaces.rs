@@ -6,7 +6,7 @@
 use unmoor_core::{Locator, Proof, ProofKind, Relation, Resource, ResourceIndex, StackId, Unread};
 
 use super::Findings;
-use super::clusters::Clusters;
+use crate::clusters::Clusters;
 use crate::facts::Facts;
 use crate::inputs::Inputs;
 

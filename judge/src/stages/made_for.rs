@@ -4,8 +4,8 @@
 
 use unmoor_core::{Doubt, Maker, Origin};
 
-use super::clusters::Clusters;
 use super::{Decided, Findings, leaked_interfaces};
+use crate::clusters::Clusters;
 use crate::owner_facts;
 use crate::stacks::Stacks;
 use crate::verdict_table::VerdictTable;

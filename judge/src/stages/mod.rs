@@ -43,7 +43,8 @@ impl Findings {
     }
 
     pub fn into_complete(self) -> Vec<Finding> {
-        let expected = "`idle` and `made_for` take every whole that is left, and `parts` all else";
+        let expected =
+            "`unmarked` and `made_for` take every whole that is left, and `parts` all else";
         self.0.into_iter().map(|it| it.expect(expected)).collect()
     }
 }

@@ -4,11 +4,11 @@
 use unmoor_core::{Doubt, Evidence, Mark, Verdict};
 
 use super::Findings;
-use super::clusters::{Cluster, Clusters};
+use crate::clusters::{Cluster, Clusters};
 use crate::inputs::Inputs;
 use crate::stacks::Stacks;
 
-pub(crate) fn note(
+pub(crate) fn flag_clusters(
     inputs: &Inputs,
     clusters: &Clusters,
     findings: &mut Findings,

@@ -41,6 +41,49 @@ fn an_approval_binds_to_the_ids_shown() {
 }
 
 #[test]
+fn a_change_of_ownership_marks_voids_an_approval_for_good() {
+    let changes: [fn(&mut Vec<Mark>); 3] = [
+        |marks| marks.push(Mark::Manager("CloudFormation".into())),
+        |marks| *marks = vec![Mark::Ack("importer".into())],
+        |marks| marks.clear(),
+    ];
+    for change in changes {
+        for is_remembered in [true, false] {
+            let mut world = World::network();
+            world.resource("vpc").has_read_tags = true;
+            world.vanish("shop");
+            if !is_remembered {
+                world.ledger = Default::default();
+            }
+            world.approve("shop");
+            assert_eq!(world.verdict("vpc"), Orphaned);
+            let shown = world.resource("vpc").marks.clone();
+            change(&mut world.resource("vpc").marks);
+            assert_ne!(world.verdict("vpc"), Orphaned);
+            if is_remembered {
+                world.resource("vpc").marks = shown;
+                assert_eq!(world.verdict("vpc"), Suspect);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_foreign_mark_that_was_not_read_at_the_time_voids_an_approval() {
+    let mut world = World::network();
+    world.vanish("shop");
+    world.approve("shop");
+    let vpc = world.resource("vpc");
+    vpc.marks.push(Mark::Manager("CloudFormation".into()));
+    vpc.has_read_tags = true;
+    assert_eq!(world.verdict("vpc"), Suspect);
+    world.wait(1);
+    let stack = world.stack_of("vpc");
+    world.approve(stack.as_str());
+    assert_eq!(world.verdict("vpc"), Orphaned);
+}
+
+#[test]
 fn an_approval_does_not_pass_to_a_namesake() {
     let mut world = World::new();
     world.manage("shop", role("role"));
@@ -179,6 +222,19 @@ fn a_duplicate_is_approved_only_by_its_own_stacks_id() {
     let stack = world.stack_of("twin");
     world.approve(stack.as_str());
     assert_eq!(world.collect(), ["twin"]);
+}
+
+#[test]
+fn a_copy_is_a_duplicate_after_its_owner_has_gone_too() {
+    let mut world = World::network();
+    let marks = world.resource("vpc").marks.clone();
+    world.abandon("shop");
+    world.scan();
+    world.vanish("shop");
+    world.add(vpc("restored").with(|it| it.marks = marks));
+    world.approve("shop");
+    assert_eq!(world.ruling("restored"), (Suspect, "duplicate"));
+    assert!(world.collect().contains(&"vpc".into()));
 }
 
 #[test]

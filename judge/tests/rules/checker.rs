@@ -51,7 +51,7 @@ fn it_catches_the_deletion_of_what_a_live_owner_names() {
 
 #[test]
 fn it_catches_the_deletion_of_what_is_kept_even_as_a_part() {
-    assert_caught("has the keep tag", |_, world| {
+    assert_caught("is kept", |_, world| {
         world.add(plain("part").part_of("vpc").marked(Mark::Keep))
     });
     assert_caught("is kept", |_, world| {

@@ -108,7 +108,7 @@ fn global_debris_needs_a_region_to_take_a_proof() {
             .of_cluster("shop")
             .with(|it| it.scope.region = None)
     };
-    world.add(profile("placed").with(|it| it.used_in = Some(REGION.into())));
+    world.add(profile("placed").with(|it| it.region_of_use = Some(REGION.into())));
     world.add(profile("unplaced"));
     world.abandon("shop");
     assert_eq!(world.verdict("placed"), Orphaned);

@@ -140,6 +140,12 @@ fn an_owners_word_that_it_adopted_counts_only_where_there_is_no_age() {
 fn it_counts_what_bears_only_the_mark_of_its_capa_cluster() {
     let mut world = World::new();
     world.capa("job", "dev", "vpc");
+    let eks_name = Mark::Capa("default_dev-control-plane".into());
+    for owner in world.owners() {
+        std::sync::Arc::make_mut(owner)
+            .marks
+            .insert(0, eks_name.clone());
+    }
     let secret = Resource::new(Kind::new("secretsmanager:secret"), "secret", here());
     world.add(secret.marked(Mark::Capa("dev".into())));
     end(&mut world);

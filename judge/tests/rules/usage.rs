@@ -15,7 +15,7 @@ fn use_role(world: &mut World, id: &str, region: &str) {
     world.wait(1);
     let now = world.now;
     let role = world.resource(id);
-    (role.last_used, role.used_in) = (Some(now), Some(region.into()));
+    (role.last_used, role.region_of_use) = (Some(now), Some(region.into()));
 }
 
 fn waits_for(world: &mut World, later: &str, earlier: &str) -> bool {
@@ -156,7 +156,7 @@ fn a_client_that_winds_down_after_the_proof_or_its_machines_holds_only_briefly()
             world.scan();
             let used = ended + SignedDuration::from_mins(after_minutes);
             let resource = world.resource(id);
-            (resource.last_used, resource.used_in) = (Some(used), Some(REGION.into()));
+            (resource.last_used, resource.region_of_use) = (Some(used), Some(REGION.into()));
             resource.quiet_period = quiet_minutes.map(SignedDuration::from_mins);
             world.now = world.now.max(used);
             world.wait(15);

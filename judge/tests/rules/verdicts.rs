@@ -139,11 +139,11 @@ fn a_role_last_used_in_an_unobserved_region_is_unknown() {
     let mut world = World::new();
     world.manage(
         "shop",
-        role("far").with(|it| it.used_in = Some("eu-west-1".into())),
+        role("far").with(|it| it.region_of_use = Some("eu-west-1".into())),
     );
     world.manage(
         "shop",
-        role("near").with(|it| it.used_in = Some(REGION.into())),
+        role("near").with(|it| it.region_of_use = Some(REGION.into())),
     );
     world.abandon("shop");
     assert_eq!(world.ruling("arn:far"), (Unknown, "region-not-read"));

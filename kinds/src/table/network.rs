@@ -55,6 +55,10 @@ pub const SUBNET: &AwsKind = &AwsKind {
         community("ec2", &[One("Subnet")]),
         ack("ec2", &[One("Subnet")]),
     ],
+    notes: &[
+        "It stays while it is in a resource share (RAM), since another account may launch into it. \
+         So does a security group.",
+    ],
     ..AwsKind::new(
         "ec2:subnet",
         Id::Ec2("subnet-"),

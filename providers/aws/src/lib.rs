@@ -47,6 +47,7 @@ pub use permissions::guardrails::Guardrails;
 pub use permissions::iam_policy::{MANAGED_POLICY_LIMIT, iam_policy, policy_size, shorten_policy};
 pub use reader::Reader;
 pub use reader::creation::Creation;
+pub use reader::database_snapshots::DatabaseSnapshot;
 pub use reader::demand::{Demand, DemandReason};
 pub use reader::link::add_linked;
 pub use reader::refresh::Inspection;

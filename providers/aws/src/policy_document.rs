@@ -26,109 +26,145 @@ pub(crate) struct Grant {
     pub sources: Vec<String>,
 }
 
-fn parse(encoded: &str) -> Option<Value> {
-    serde_json::from_slice(&Vec::from_iter(percent_decode_str(encoded))).ok()
-}
+/// A trust policy, an identity's policy or a resource's own.
+#[derive(Default)]
+pub(crate) struct PolicyDocument(Value);
 
-/// The principals that a trust policy allows, given as IAM sends it. Unset if it is no policy.
-pub(crate) fn principals(encoded: &str) -> Option<Vec<String>> {
-    let policy = parse(encoded)?;
-    let mut found = Vec::new();
-    for statement in allowing(&policy) {
-        let principal = &statement["Principal"];
-        let lists = [&principal["AWS"], &principal["Federated"]].into_iter();
-        let named = lists.chain(narrowed_to(&statement["Condition"], &["aws:PrincipalArn"]));
-        found.extend(named.flat_map(texts));
+impl From<Value> for PolicyDocument {
+    fn from(document: Value) -> Self {
+        Self(document)
     }
-    Some(found)
 }
 
-/// The accounts, organizations and ARNs for which a policy lets in everyone, or a service.
-pub(crate) fn callers(encoded: &str) -> Option<Vec<String>> {
-    let policy = parse(encoded)?;
-    let mut found = Vec::new();
-    for statement in allowing(&policy) {
-        let principal = &statement["Principal"];
-        if is_everyone(principal) || !principal["Service"].is_null() {
-            found.extend(narrowed_to(&statement["Condition"], CALLER_KEYS).flat_map(texts));
+impl PolicyDocument {
+    /// Reads JSON, which IAM sends percent-encoded.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let bytes = Vec::from_iter(percent_decode_str(text));
+        serde_json::from_slice(&bytes).ok().map(Self)
+    }
+
+    /// The principals that it allows, apart from services.
+    pub(crate) fn principals(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for statement in self.statements("Allow") {
+            let principal = &statement["Principal"];
+            let lists = [&principal["AWS"], &principal["Federated"]].into_iter();
+            let named = lists.chain(narrowed_to(&statement["Condition"], &["aws:PrincipalArn"]));
+            found.extend(named.flat_map(texts));
         }
+        found
     }
-    Some(found)
-}
 
-/// The entries for services, and those for everyone that name no account, organization or role.
-pub(crate) fn grants(encoded: &str) -> Option<Vec<Grant>> {
-    let policy = parse(encoded)?;
-    let mut found = Vec::new();
-    for statement in allowing(&policy) {
-        let (principal, condition) = (&statement["Principal"], &statement["Condition"]);
-        let sources = Vec::from_iter(narrowed_to(condition, &["aws:SourceArn"]).flat_map(texts));
-        let roles = narrowed_to(condition, &["aws:PrincipalArn"]);
-        let names_callers = narrowed_to(condition, CALLER_KEYS)
-            .chain(roles)
-            .next()
-            .is_some();
-        let is_open = is_everyone(principal) && !(names_callers && sources.is_empty());
-        let services = texts(&principal["Service"]).map(Some);
-        found.extend(
-            services
-                .chain(is_open.then_some(None))
-                .map(|service| Grant {
-                    service,
-                    sources: sources.clone(),
-                }),
-        );
+    /// The services that it allows, each by its name in the commercial partition.
+    pub(crate) fn services(&self) -> Vec<String> {
+        self.statements("Allow")
+            .flat_map(|it| texts(&it["Principal"]["Service"]))
+            .map(|it| it.trim_end_matches(".cn").to_owned())
+            .collect()
     }
-    Some(found)
-}
 
-/// The resources on which an identity's policy allows anything.
-pub(crate) fn resources(encoded: &str) -> Option<Vec<String>> {
-    let policy = parse(encoded)?;
-    Some(
-        allowing(&policy)
+    /// The accounts, organizations and ARNs for which it lets in everyone, or a service.
+    pub(crate) fn callers(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for statement in self.statements("Allow") {
+            let principal = &statement["Principal"];
+            if is_everyone(principal) || !principal["Service"].is_null() {
+                found.extend(narrowed_to(&statement["Condition"], CALLER_KEYS).flat_map(texts));
+            }
+        }
+        found
+    }
+
+    /// The entries for services, and those for everyone that name no account, organization or role.
+    pub(crate) fn grants(&self) -> Vec<Grant> {
+        let mut found = Vec::new();
+        for statement in self.statements("Allow") {
+            let (principal, condition) = (&statement["Principal"], &statement["Condition"]);
+            let sources =
+                Vec::from_iter(narrowed_to(condition, &["aws:SourceArn"]).flat_map(texts));
+            let roles = narrowed_to(condition, &["aws:PrincipalArn"]);
+            let names_callers = narrowed_to(condition, CALLER_KEYS)
+                .chain(roles)
+                .next()
+                .is_some();
+            let is_open = is_everyone(principal) && !(names_callers && sources.is_empty());
+            let services = texts(&principal["Service"]).map(Some);
+            found.extend(
+                services
+                    .chain(is_open.then_some(None))
+                    .map(|service| Grant {
+                        service,
+                        sources: sources.clone(),
+                    }),
+            );
+        }
+        found
+    }
+
+    /// The resources on which it allows anything.
+    pub(crate) fn resources(&self) -> Vec<String> {
+        self.statements("Allow")
             .flat_map(|it| texts(&it["Resource"]))
-            .collect(),
-    )
-}
-
-/// The principals that a policy allows this action. An entry for a whole account or for everyone
-/// gives those that its condition names, if it names any.
-pub(crate) fn allowed_to(encoded: &str, action: &str) -> Option<Vec<String>> {
-    let (policy, action) = (parse(encoded)?, action.to_lowercase());
-    let covers = |patterns: &Value| {
-        texts(patterns).map(|it| it.to_lowercase()).any(|it| {
-            it.strip_suffix('*')
-                .map_or(it == action, |start| action.starts_with(start))
-        })
-    };
-    let applies = |it: &&Value| match &it["NotAction"] {
-        Value::Null => covers(&it["Action"]),
-        others => !covers(others),
-    };
-    let mut found = Vec::new();
-    for statement in allowing(&policy).filter(applies) {
-        let narrowed = narrowed_to(&statement["Condition"], &["aws:PrincipalArn"]);
-        match Vec::from_iter(narrowed.flat_map(texts)) {
-            none if none.is_empty() => found.extend(texts(&statement["Principal"]["AWS"])),
-            named => found.extend(named),
-        }
+            .collect()
     }
-    Some(found)
-}
 
-/// The VPC endpoints that a policy exempts from a denial.
-pub(crate) fn required_endpoints(encoded: &str) -> Option<Vec<String>> {
-    let policy = parse(encoded)?;
-    let statements = one_or_many(&policy["Statement"]).iter();
-    let denials = statements.filter(|it| it["Effect"] == "Deny");
-    let exempt = denials.flat_map(|it| tested_values(&it["Condition"], true, &["aws:SourceVpce"]));
-    Some(exempt.flat_map(texts).collect())
-}
+    /// The managed policies that its conditions demand, as a boundary or as the ones to attach.
+    pub(crate) fn required_policies(&self) -> Vec<String> {
+        const KEYS: &[&str] = &["iam:PermissionsBoundary", "iam:PolicyARN"];
+        let allowed = self
+            .statements("Allow")
+            .flat_map(|it| narrowed_to(&it["Condition"], KEYS));
+        let exempt = self
+            .statements("Deny")
+            .flat_map(|it| tested_values(&it["Condition"], true, KEYS));
+        allowed.chain(exempt).flat_map(texts).collect()
+    }
 
-fn allowing(policy: &Value) -> impl Iterator<Item = &Value> {
-    let statements = one_or_many(&policy["Statement"]).iter();
-    statements.filter(|it| it["Effect"] == "Allow")
+    /// The principals that it allows this action. An entry for a whole account or for everyone
+    /// gives those that its condition names, if it names any.
+    pub(crate) fn allowed_to(&self, action: &str) -> Vec<String> {
+        let action = action.to_lowercase();
+        let covers = |patterns: &Value| {
+            texts(patterns).map(|it| it.to_lowercase()).any(|it| {
+                it.strip_suffix('*')
+                    .map_or(it == action, |start| action.starts_with(start))
+            })
+        };
+        let applies = |it: &&Value| match &it["NotAction"] {
+            Value::Null => covers(&it["Action"]),
+            others => !covers(others),
+        };
+        let mut found = Vec::new();
+        for statement in self.statements("Allow").filter(applies) {
+            let narrowed = narrowed_to(&statement["Condition"], &["aws:PrincipalArn"]);
+            match Vec::from_iter(narrowed.flat_map(texts)) {
+                none if none.is_empty() => found.extend(texts(&statement["Principal"]["AWS"])),
+                named => found.extend(named),
+            }
+        }
+        found
+    }
+
+    /// The actions and patterns that it denies to anyone, in lower case.
+    pub(crate) fn denied_actions(&self) -> Vec<String> {
+        self.statements("Deny")
+            .flat_map(|it| texts(&it["Action"]))
+            .map(|it| it.to_lowercase())
+            .collect()
+    }
+
+    /// The VPC endpoints that it exempts from a denial.
+    pub(crate) fn required_endpoints(&self) -> Vec<String> {
+        self.statements("Deny")
+            .flat_map(|it| tested_values(&it["Condition"], true, &["aws:SourceVpce"]))
+            .flat_map(texts)
+            .collect()
+    }
+
+    fn statements(&self, effect: &'static str) -> impl Iterator<Item = &Value> {
+        let all = one_or_many(&self.0["Statement"]).iter();
+        all.filter(move |it| it["Effect"] == effect)
+    }
 }
 
 fn is_everyone(principal: &Value) -> bool {
@@ -142,15 +178,6 @@ fn texts(value: &Value) -> impl Iterator<Item = String> {
         .iter()
         .filter_map(Value::as_str)
         .map(str::to_owned)
-}
-
-/// The services that a trust policy lets in, each by its name in the commercial partition.
-pub(crate) fn services(encoded: &str) -> Vec<String> {
-    let policy = parse(encoded).unwrap_or_default();
-    let named = allowing(&policy).flat_map(|it| texts(&it["Principal"]["Service"]));
-    named
-        .map(|it| it.trim_end_matches(".cn").to_owned())
-        .collect()
 }
 
 /// A policy may trust a whole account, and name the roles that it means in a condition.
@@ -176,7 +203,7 @@ fn tested_values<'a>(
         .map(|(_, values)| values)
 }
 
-pub(crate) fn one_or_many(value: &Value) -> &[Value] {
+fn one_or_many(value: &Value) -> &[Value] {
     match value {
         Value::Array(many) => many,
         one => std::slice::from_ref(one),
@@ -206,7 +233,7 @@ mod tests {
                 "ArnNotLike": {"aws:PrincipalArn": ["barred"]},
             }},
         ]});
-        let found = principals(&policy.to_string()).unwrap();
+        let found = PolicyDocument(policy).principals();
         assert_eq!(found, ["one", "two", "three"]);
     }
 
@@ -223,7 +250,7 @@ mod tests {
             allow(json!({"AWS": "own"}), "aws:PrincipalOrgID", "narrower"),
             allow(json!("*"), "aws:SourceVpc", "other"),
         ];
-        let found = callers(&json!({"Statement": statements}).to_string()).unwrap();
+        let found = PolicyDocument(json!({"Statement": statements})).callers();
         assert_eq!(found, ["one", "two", "three"]);
     }
 
@@ -240,15 +267,15 @@ mod tests {
             allow("barred", "NotAction", json!("kms:P*")),
             narrowed,
         ];
-        let policy = json!({"Statement": statements}).to_string();
-        let found = allowed_to(&policy, "kms:PutKeyPolicy").unwrap();
+        let policy = PolicyDocument(json!({"Statement": statements}));
+        let found = policy.allowed_to("kms:PutKeyPolicy");
         assert_eq!(found, ["one", "two", "three", "four"]);
     }
 
     #[test]
     fn a_lone_statement_is_read_and_other_text_is_no_policy() {
         let lone = r#"%7B"Statement":{"Effect":"Allow","Principal":{"Federated":"a%2Fb"}}%7D"#;
-        assert_eq!(principals(lone).unwrap(), ["a/b"]);
-        assert_eq!(principals("%7B"), None);
+        assert_eq!(PolicyDocument::parse(lone).unwrap().principals(), ["a/b"]);
+        assert!(PolicyDocument::parse("%7B").is_none());
     }
 }

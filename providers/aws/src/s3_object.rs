@@ -14,7 +14,7 @@ use crate::api::calls::Effect;
 use crate::api::session::Session;
 use crate::api::session_pool::SessionPool;
 use crate::config::settings::Settings;
-use crate::error::{Cause, Error, Failure, Result};
+use crate::error::{Error, Failure, FailureKind, Result};
 use crate::lock::lock;
 use crate::permissions::call_table::{ALLOWLIST, GET_LEDGER, PUT_LEDGER};
 
@@ -115,7 +115,8 @@ impl S3Object {
                 "{self} is larger than {limit} MiB; check that it is the right object"
             )));
         }
-        let broken = |why: String| aws.failed(&GET_LEDGER, Failure::new(Cause::Unreachable, why));
+        let broken =
+            |why: String| aws.failed(&GET_LEDGER, Failure::new(FailureKind::Unreachable, why));
         let body = tokio::time::timeout(BODY_TIMEOUT, object.body.collect()).await;
         let body = body.map_err(|error| broken(error.to_string()))?;
         let body = body.map_err(|error| broken(error.to_string()))?;

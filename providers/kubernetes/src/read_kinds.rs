@@ -23,11 +23,11 @@ pub(crate) type KindCaches = BTreeMap<String, KindCache>;
 pub(crate) struct KindRead<'a> {
     pub reader: &'a KindReader,
     pub objects: Objects,
-    pub origin: Result<Origin, Error>,
+    pub origin: Result<ReadFrom, Error>,
 }
 
 #[derive(PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum ReadFrom {
     Cache,
     List,
     /// A list in a former version, which a watch of the kind's own could not follow.
@@ -57,12 +57,12 @@ pub(crate) async fn read_kinds<'a>(
         for read in reads.iter().filter(|it| it.reader.is_watched()) {
             let path = read.reader.api.path(None);
             match read.origin {
-                Ok(Origin::Cache) => {}
-                Ok(Origin::List) => {
+                Ok(ReadFrom::Cache) => {}
+                Ok(ReadFrom::List) => {
                     let kind = KindCache::follow(cluster, read.reader, read.objects.clone());
                     caches.insert(path, kind);
                 }
-                Ok(Origin::FormerList) | Err(_) => _ = caches.remove(&path),
+                Ok(ReadFrom::FormerList) | Err(_) => _ = caches.remove(&path),
             }
         }
     }
@@ -82,7 +82,7 @@ async fn read_kind<'a>(
     if let Some(kind) = caches.and_then(|it| it.get(&reader.api.path(None)))
         && let Some(objects) = kind.current().await
     {
-        return read(objects, Ok(Origin::Cache));
+        return read(objects, Ok(ReadFrom::Cache));
     }
     let (objects, listed) = list(cluster, reader, &reader.api.list_request()).await;
     // Objects that are still stored in a former version need the provider's conversion webhook,
@@ -90,11 +90,11 @@ async fn read_kind<'a>(
     if listed.as_ref().is_err_and(|it| !it.is_denied()) {
         for list_request in reader.api.former_list_requests() {
             if let (objects, Ok(())) = list(cluster, reader, &list_request).await {
-                return read(objects, Ok(Origin::FormerList));
+                return read(objects, Ok(ReadFrom::FormerList));
             }
         }
     }
-    read(objects, listed.map(|()| Origin::List))
+    read(objects, listed.map(|()| ReadFrom::List))
 }
 
 async fn list(

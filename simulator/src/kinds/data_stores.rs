@@ -30,7 +30,7 @@ pub(crate) static DATABASE_SNAPSHOT: Kind = Kind {
                     ["DBSnapshots", "DBSnapshot"],
                     |world, snapshot| {
                         let options = world.follow(snapshot, Link::Target).map(|it| &it.name);
-                        json!({"DBSnapshotArn": snapshot.id, "OptionGroupName": options, "KmsKeyId": snapshot["key"]})
+                        json!({"DBSnapshotArn": snapshot.id, "DBInstanceIdentifier": snapshot["source"], "OptionGroupName": options, "KmsKeyId": snapshot["key"]})
                     },
                 )
             },
@@ -123,7 +123,11 @@ fn describe_backups(
     };
     let all = world.list(&request.scope, kind_of(request)?, "");
     let all = all.filter(|it| it.id.contains(class));
-    reply(json!({list: items(item, all.map(|it| json!({arn: it.id, "KmsKeyId": it["key"]})))}))
+    let render = |it: &Resource| {
+        let cluster = (item == "DBClusterSnapshot").then(|| &it["source"]);
+        json!({arn: it.id, "KmsKeyId": it["key"], "DBClusterIdentifier": cluster})
+    };
+    reply(json!({list: items(item, all.map(render))}))
 }
 
 /// A list whose items have a name of their own.
@@ -144,6 +148,8 @@ pub(super) fn describe(
 ) -> Outcome {
     request.accept_only(match list {
         "CacheClusters" => &["MaxRecords", "Marker", "ShowCacheNodeInfo"],
+        // Every snapshot here is manual.
+        "DBSnapshots" => &["MaxRecords", "Marker", "SnapshotType"],
         _ => &["MaxRecords", "Marker"],
     })?;
     let (page, marker) = PAGING.named_or_all(world, request, kind_of(request)?)?;
@@ -224,7 +230,7 @@ pub(super) fn take_snapshot(
             .invalid(format!("The name {name} is not valid, or is taken")));
     }
     let draft = world.draft(kind, &source.scope).tagged(source.tags.clone());
-    let draft = super::key::inherit(draft, source);
+    let draft = super::key::inherit(draft, source).with("source", source.name.as_str());
     Ok(Some(
         world.insert(draft.at(&format!("{class}:{name}")).named(name)),
     ))

@@ -305,4 +305,16 @@ impl Builder {
     pub fn database_id(&self, arn: &str) -> String {
         self.change(|world| world[arn].text("unique").to_owned())
     }
+
+    /// A manual snapshot of the database of this name or, with `is_cluster`, of that cluster.
+    pub fn database_snapshot(&self, name: &str, source: &str, is_cluster: bool) -> String {
+        let (kind, class) = match is_cluster {
+            true => (&CLUSTER_SNAPSHOT, "cluster-snapshot"),
+            false => (&DATABASE_SNAPSHOT, "snapshot"),
+        };
+        self.create(kind, |world, draft| {
+            let draft = draft.at(&format!("{class}:{name}")).named(name);
+            world.insert(draft.with("source", source))
+        })
+    }
 }

@@ -50,6 +50,7 @@ pub(crate) mod pod_identity;
 pub(crate) mod policy;
 pub(crate) mod queue;
 pub(crate) mod repository;
+pub(crate) mod resource_share;
 pub(crate) mod role;
 pub(crate) mod route;
 pub(crate) mod route_association;
@@ -164,6 +165,7 @@ pub(crate) static ALL: &[&Kind] = &[
     &queue::KIND,
     &role::KIND,
     &repository::KIND,
+    &resource_share::KIND,
     &route::KIND,
     &route_association::KIND,
     &route_table::KIND,

@@ -22,6 +22,7 @@ pub(crate) enum Service {
     Lambda,
     Logs,
     Organizations,
+    Ram,
     Rds,
     Route53,
     S3,
@@ -66,6 +67,7 @@ impl Service {
             "logs" => Self::Logs,
             "monitoring" => Self::CloudWatch,
             "organizations" => Self::Organizations,
+            "ram" => Self::Ram,
             "rds" => Self::Rds,
             "route53" => Self::Route53,
             "s3" => Self::S3,
@@ -111,6 +113,7 @@ impl Service {
             Self::Lambda => "lambda",
             Self::Logs => "logs",
             Self::Organizations => "organizations",
+            Self::Ram => "ram",
             Self::Rds => "rds",
             Self::Route53 => "route53",
             Self::S3 => "s3",
@@ -149,7 +152,9 @@ impl Service {
             | Self::Sqs
             | Self::Ssm => Protocol::Json,
             Self::CloudWatch => Protocol::Cbor,
-            Self::Eks | Self::Efs | Self::Lambda | Self::Scheduler => Protocol::RestJson,
+            Self::Eks | Self::Efs | Self::Lambda | Self::Ram | Self::Scheduler => {
+                Protocol::RestJson
+            }
             // It has the paths of REST, and the errors of the query protocol.
             Self::Route53 => Protocol::Query,
             Self::S3 => Protocol::RestXml,

@@ -35,9 +35,9 @@ pub struct Scan {
     /// Also say what is new and what is resolved since this earlier output of `scan -o json`
     ///
     /// A leftover is `new` if it was none then, and `changed` if it has another verdict. A former
-    /// leftover is `resolved` if it is gone, owned, retained or unmanaged. It is `unchecked` if it
-    /// is now unknown, or is missing from a run that skipped its region or had a failed read in its
-    /// account.
+    /// leftover is `resolved` if it is gone, owned or retained. It is `unchecked` if it is now
+    /// unknown or unmanaged, or is missing from a run that skipped its region or had a failed read
+    /// in its account.
     #[arg(long, value_name = "REPORT", conflicts_with_all = ["stack", "claim", "cluster", "everything_of"])]
     since: Option<PathBuf>,
     #[command(flatten)]

@@ -97,6 +97,19 @@ async fn a_saved_plan_never_grows_and_honours_a_later_keep_tag() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_saved_plan_spares_a_suspect_that_another_manager_has_marked_since() {
+    let world = World::new().await;
+    world.cluster.remove(world.eu.objects());
+    let plan = save(&world, vec![Selector::Claim("shop-eu".into())]).await;
+    let role = &world.eu.platform.cluster_role;
+    world
+        .aws
+        .tag(role, "aws:cloudformation:stack-name", "import");
+    world.collect_as(plan).await;
+    assert_eq!(world.left(), [role.clone()].into());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_word_counts_only_once_the_plan_is_run_and_expires() {
     let world = World::new().await;
     world.cluster.remove(world.eu.objects());

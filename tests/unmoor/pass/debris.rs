@@ -211,3 +211,32 @@ async fn an_interface_that_cilium_made_goes_once_its_machine_is_gone() {
     world.collect().await;
     assert_eq!(all.map(|it| world.aws.exists(&it)), [false, true, true]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_whose_tags_name_no_cluster_goes_with_the_one_that_it_was_seen_in() {
+    let mut world = World::new().await;
+    let tags = [
+        ("ebs.csi.aws.com/cluster", "true"),
+        ("CSIVolumeName", "pvc-1"),
+    ];
+    let [seen, unseen] = [(); 2].map(|()| world.build.tagged(tags).volume(20));
+    world
+        .build
+        .attach_volume(&seen, &world.eu.platform.machines[0]);
+    assert_eq!(
+        verdict(&world.pass.scan(&[]).await.unwrap(), &seen),
+        Verdict::Owned
+    );
+    world.strand();
+    world.collect().await;
+    let report = world.pass.scan(&[]).await.unwrap();
+    let verdicts = [&seen, &unseen].map(|id| verdict(&report, id));
+    assert_eq!(verdicts, [Verdict::Retained, Verdict::Unmanaged]);
+
+    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
+    world.collect().await;
+    assert_eq!(
+        [&seen, &unseen].map(|id| world.aws.exists(id)),
+        [false, true]
+    );
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use unmoor_core::Verdict;
-use unmoor_simulator::{Fault, FaultEffect, FunctionSpec, StoreSpec};
+use unmoor_simulator::{DEFAULT_ACCOUNT, Fault, FaultEffect, FunctionSpec, StoreSpec};
 
 use super::{World, verdict};
 
@@ -175,6 +175,45 @@ async fn each_other_use_blocks_a_key() {
     ] {
         world.assert_blocked(&report, id, words);
     }
+}
+
+fn allow(world: &World, key: &str, rights: &[(&str, &str)]) {
+    let entry = |(who, action): &(&str, &str)| json!({"Effect": "Allow", "Principal": {"AWS": who}, "Action": action});
+    let entries = Vec::from_iter(rights.iter().map(entry));
+    world
+        .build
+        .resource_policy(key, json!({"Statement": entries}));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_role_that_stays_keeps_the_key_whose_policy_lets_it_use_that() {
+    let mut world = World::without_restraint().await;
+    let (live, own) = (&world.live.platform, &world.eu.platform);
+    let (live, own) = (live.node_role.clone(), own.node_role.clone());
+    let account = format!("arn:aws:iam::{DEFAULT_ACCOUNT}:root");
+    let kept = ["kms:Decrypt", "kms:Sign", "kms:*"].map(|action| {
+        let key = key(&mut world);
+        allow(&world, &key, &[(&account, "kms:*"), (&live, action)]);
+        key
+    });
+    let [managed, used_by_own, managed_by_own] = [(); 3].map(|()| key(&mut world));
+    allow(
+        &world,
+        &managed,
+        &[(&account, "kms:*"), (&live, "kms:Put*")],
+    );
+    allow(
+        &world,
+        &used_by_own,
+        &[(&account, "kms:*"), (&own, "kms:*")],
+    );
+    allow(&world, &managed_by_own, &[(&own, "kms:*")]);
+    world.strand();
+    let report = world.collect().await;
+    for key in &kept {
+        world.assert_blocked(&report, key, &live);
+    }
+    assert_eq!(world.left(), kept.into());
 }
 
 #[tokio::test(start_paused = true)]

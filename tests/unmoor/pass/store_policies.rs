@@ -138,6 +138,28 @@ async fn a_role_whose_policy_names_a_bucket_keeps_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_role_whose_policy_demands_a_boundary_keeps_it_and_one_that_manages_it_does_not() {
+    for (effect, test, key, is_kept) in [
+        ("Allow", "StringEquals", "iam:PermissionsBoundary", true),
+        ("Deny", "ArnNotEquals", "iam:PolicyARN", true),
+        ("Deny", "ArnEquals", "iam:PolicyARN", false),
+        ("Allow", "StringEquals", "aws:ResourceTag/about", false),
+    ] {
+        let world = World::new().await;
+        let mut members = world.eu.platform.members.iter();
+        let policy = &members.find(|it| it.id.contains(":policy/")).unwrap().id;
+        let condition = json!({test: {key: policy}});
+        let entry = json!({"Effect": effect, "Action": "iam:*", "Resource": policy, "Condition": condition});
+        let pipeline = world.build.role("pipeline", "ec2.amazonaws.com");
+        let document = json!({"Statement": entry}).to_string();
+        world.build.inline_document(&pipeline, "roles", &document);
+        world.strand();
+        world.collect().await;
+        assert_eq!(world.aws.exists(policy), is_kept, "{effect} {test} {key}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_group_whose_policy_names_a_bucket_keeps_it() {
     let mut world = World::new().await;
     let build = world.build.clone();

@@ -404,3 +404,18 @@ async fn a_rule_with_a_target_that_no_owner_manages_is_a_suspect() {
     assert_eq!(verdict(&report, &rules[0]), Verdict::Suspect);
     assert_eq!(rules.map(|it| world.aws.exists(&it)), [true, false]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_of_a_bucket_in_another_region_is_not_released() {
+    let mut world = World::without_restraint().await;
+    let far = world.aws.builder_in(world.build.account(), "eu-west-1");
+    let bucket = world.own_plain(far.bucket("uploads"));
+    world.strand();
+    let report = world.collect().await;
+    assert_eq!(world.left(), [bucket].into());
+    let hanging = Vec::from_iter(report.hanging().map(|it| format!("{it:?}")));
+    assert!(
+        hanging.len() == 1 && hanging[0].contains("lies in eu-west-1"),
+        "{hanging:?}"
+    );
+}

@@ -184,3 +184,19 @@ async fn a_fleet_in_a_subnet_that_stays_keeps_the_way_out_of_that() {
     }
     assert!(!world.aws.exists(&world.eu.platform.cluster));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_resource_share_keeps_its_subnet_or_group_until_it_ends() {
+    let world = World::new().await;
+    let eu = &world.eu.platform;
+    let shared = [&eu.network.private[0], &eu.node_group];
+    let shares = shared.map(|it| world.build.resource_share("batch", it));
+    world.strand();
+    let report = world.collect().await;
+    for (id, share) in shared.iter().zip(&shares) {
+        world.assert_blocked(&report, id, "resource share batch");
+        world.aws.end_share(share);
+    }
+    world.collect().await;
+    assert_eq!(world.left(), shares.into());
+}

@@ -46,7 +46,7 @@ fn deletion_of(world: &World, uid: &str) -> Proof {
 
 /// Approves exactly this resource, as if it had been shown as a suspect.
 fn approval_of(world: &mut World, id: &str) -> Proof {
-    let signoff = world.signoff();
+    let (signoff, marks) = (world.signoff(), world.resource(id).ownership_marks());
     let proof = Proof::new(ProofKind::Approved(signoff.by.clone()), signoff.at, "word");
     world
         .ledger
@@ -56,6 +56,7 @@ fn approval_of(world: &mut World, id: &str) -> Proof {
         .approval = Some(Approval {
         signoff,
         resources: [(id.into(), None)].into(),
+        marks: [(id.into(), marks)].into(),
         proven: Default::default(),
     });
     proof
@@ -306,7 +307,7 @@ fn an_approval_that_a_keep_cancelled_is_no_proof() {
 
 #[test]
 fn a_keep_tag_counts_from_any_account_and_an_endpoint_in_any_spelling() {
-    assert_vpc_spared("has the keep tag", |world| {
+    assert_vpc_spared("is kept", |world| {
         let far_side = vpc("vpc").with(|it| it.scope.account = OTHER_ACCOUNT.into());
         world.add(far_side.marked(Mark::Keep));
     });

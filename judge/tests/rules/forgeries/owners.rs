@@ -71,6 +71,18 @@ fn a_live_namesake_in_another_management_cluster_asks_for_nothing_here() {
 }
 
 #[test]
+fn no_approval_takes_what_another_manager_has_marked_since() {
+    let mut world = World::network();
+    world.vanish("shop");
+    let approval = approval_of(&mut world, "vpc");
+    world
+        .resource("vpc")
+        .marks
+        .push(Mark::Manager("eksctl".into()));
+    assert_refused(&mut world, "vpc", (approval, None), "has no proof");
+}
+
+#[test]
 fn no_approval_takes_what_a_missing_composite_made_while_its_claim_asks_for_it() {
     let mut world = World::network();
     world.owner("shop").points_at[0].name = "shop-f4gwx".into();
@@ -141,12 +153,15 @@ fn what_the_user_brought_is_not_capas() {
     world.capa("capa", "blue", "vpc");
     world.resource("vpc").marks.clear();
     world.add(subnet("subnet", "vpc").marked(Mark::Capa("blue".into())));
+    let endpoint =
+        subnet("endpoint", "vpc").with(|it| it.kind = unmoor_core::Kind::new("ec2:vpc-endpoint"));
+    world.add(endpoint.marked(Mark::Capa("blue".into())));
     world.add(plain("group").of_cluster("blue"));
     let claim = by_id(world.resource("group"), Basis::IfMarked);
     world.owner("capa").claims.push(claim);
     world.owner("capa").marks.push(Mark::Cluster("blue".into()));
     world.abandon("capa");
-    for id in ["subnet", "group"] {
+    for id in ["subnet", "endpoint", "group"] {
         assert_no_proof(&mut world, id, "capa", NOT_ITS_OWN);
     }
 }

@@ -9,7 +9,7 @@ fn a_role_may_not_have_been_used_since_its_proof() {
     world.abandon("shop");
     let now = world.now;
     let role = world.resource("arn:job");
-    (role.last_used, role.used_in) = (Some(now), Some(REGION.into()));
+    (role.last_used, role.region_of_use) = (Some(now), Some(REGION.into()));
     let proof = deletion_of(&world, "arn:job");
     world.wait(7 * DAY - 1);
     assert_refused(&mut world, "arn:job", (proof, None), "was used after");
@@ -23,7 +23,7 @@ fn a_client_that_came_long_after_the_proof_was_not_winding_down() {
     world.wait(DAY);
     let now = world.now;
     let role = world.resource("arn:job");
-    (role.last_used, role.used_in) = (Some(now), Some(REGION.into()));
+    (role.last_used, role.region_of_use) = (Some(now), Some(REGION.into()));
     role.quiet_period = Some(SignedDuration::ZERO);
     let proof = deletion_of(&world, "arn:job");
     assert_refused(&mut world, "arn:job", (proof, None), "was used after");

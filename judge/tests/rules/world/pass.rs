@@ -14,7 +14,7 @@ use unmoor_core::{
     Action, Finding, Inventory, Judgement, Ledger, Plan, Refusal, Relation, Resource, StackId,
     State, Step, Verdict, Work,
 };
-use unmoor_judge::{PlanScope, Selector, judge, plan, select, vouched};
+use unmoor_judge::{PlanScope, Selector, approved_by_name, judge, plan, select};
 
 use super::World;
 use super::slices::assert_slices_agree;
@@ -101,8 +101,11 @@ impl World {
     pub fn try_to_approve(&mut self, name: Selector) -> Result<BTreeSet<StackId>, Refusal> {
         let judgement = self.scan();
         let names = [name];
-        let (stacks, vouched) = (select(&judgement, &names)?, vouched(&judgement, &names));
-        let approvals = judgement.approvals(&self.seen.aws, &vouched, &self.signoff());
+        let (stacks, approved) = (
+            select(&judgement, &names)?,
+            approved_by_name(&judgement, &names),
+        );
+        let approvals = judgement.approvals(&self.seen.aws, &approved, &self.signoff());
         self.ledger.approve(&approvals, &judgement);
         Ok(stacks)
     }

@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 
 use super::calls::Call;
 use super::session::Session;
-use crate::error::{Cause, Failure, Result};
+use crate::error::{Failure, FailureKind, Result};
 
 /// A million log groups, which have the smallest pages. More means a token that never ends.
 const MAX_PAGES: usize = 20_000;
@@ -64,12 +64,12 @@ impl Session {
                 }
                 Err(failure) => failure,
             };
-            match failure.cause {
-                Cause::Throttled => permit.throttled(),
+            match failure.kind {
+                FailureKind::Throttled => permit.throttled(),
                 _ => drop(permit),
             }
             attempts += 1;
-            if attempts >= most_attempts(failure.cause) {
+            if attempts >= most_attempts(failure.kind) {
                 return Err(self.failed(call, failure));
             }
             tracing::debug!(%call, place = self.place(), attempts, %failure, "retrying");
@@ -95,20 +95,23 @@ impl Session {
             }
         }
         let message = "its pages never came to an end".to_owned();
-        Err(self.failed(call, Failure::new(Cause::Unavailable, message)))
+        Err(self.failed(call, Failure::new(FailureKind::Unavailable, message)))
     }
 }
 
-fn most_attempts(cause: Cause) -> u32 {
-    match cause {
+fn most_attempts(kind: FailureKind) -> u32 {
+    match kind {
         // Half a minute, in which other callers' bursts end.
-        Cause::Throttled => 10,
+        FailureKind::Throttled => 10,
         // A few seconds: a longer outage is better reported than waited for.
-        Cause::Unavailable => 6,
-        Cause::Unreachable => 4,
+        FailureKind::Unavailable => 6,
+        FailureKind::Unreachable => 4,
         // By the second attempt the SDK may have renewed the credentials or corrected its clock.
-        Cause::BadCredentials => 2,
-        Cause::Denied | Cause::NoCredentials | Cause::Refused | Cause::NotSent => 1,
+        FailureKind::BadCredentials => 2,
+        FailureKind::Denied
+        | FailureKind::NoCredentials
+        | FailureKind::Refused
+        | FailureKind::NotSent => 1,
     }
 }
 

@@ -87,6 +87,7 @@ clients! {
     lambda: aws_sdk_lambda as Lambda;
     logs: aws_sdk_cloudwatchlogs as Logs;
     organizations: aws_sdk_organizations as Organizations;
+    ram: aws_sdk_ram as Ram;
     rds: aws_sdk_rds as Rds;
     route53: aws_sdk_route53 as Route53;
     s3: aws_sdk_s3 as S3, force_path_style = has_own_endpoint;

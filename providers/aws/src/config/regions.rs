@@ -9,7 +9,7 @@ use super::settings::{Regions, Settings};
 use crate::api::account::Account;
 use crate::api::calls::{Call, Effect, Service};
 use crate::api::session::Session;
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, FailureKind, Result};
 
 pub(crate) const DESCRIBE: Call = Service::Ec2.read("DescribeRegions");
 
@@ -102,8 +102,13 @@ pub(crate) async fn choose(account: &Arc<Account>, settings: &Settings) -> Resul
 pub(crate) async fn diagnose_home_region(account: &Arc<Account>, error: Error) -> Error {
     let global = global_region(&account.home);
     let could_be_the_region = matches!(
-        error.cause(),
-        Some(Cause::Unreachable | Cause::Unavailable | Cause::BadCredentials | Cause::Refused)
+        error.kind(),
+        Some(
+            FailureKind::Unreachable
+                | FailureKind::Unavailable
+                | FailureKind::BadCredentials
+                | FailureKind::Refused
+        )
     );
     if !could_be_the_region || global == account.home {
         return error;

@@ -10,7 +10,7 @@ use super::support::lazy_details::{self, Fill};
 use super::support::redact::parse_redacted;
 use super::support::{bucket_objects as objects, needs, policy_users};
 use crate::config::regions::global_region;
-use crate::policy_document::one_or_many;
+use crate::policy_document::PolicyDocument;
 
 const KIND: &AwsKind = kind::BUCKET;
 const LIST: Call = Service::S3
@@ -103,8 +103,9 @@ pub async fn everywhere(aws: &Session, prefix: Option<&str>) -> Result<Vec<Bucke
 
 async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let prefix = which.single().and_then(|id| KIND.name_in(id));
-    let mut items = everywhere(aws, prefix.as_deref()).await?;
-    items.retain(|it| it.bucket_region() == Some(aws.region().as_str()));
+    let all = everywhere(aws, prefix.as_deref()).await?.into_iter();
+    let (items, others): (Vec<_>, Vec<_>) =
+        all.partition(|it| it.bucket_region() == Some(aws.region().as_str()));
     // Any other region gives the time of a bucket's last change as that of its creation.
     let global = global_region(aws.region());
     let originals = match items.is_empty() || global == *aws.region() {
@@ -117,15 +118,27 @@ async fn read(aws: &Session, which: Which<'_>) -> Result<Vec<Resource>> {
     let made: HashMap<_, _> = originals.iter().map(|it| (it.name(), it)).collect();
     let mut listed = Vec::new();
     for item in &items {
-        let id = item.name().map(|name| arn(aws, name));
-        let mut bucket = lazy_details::from_arn(aws, KIND, id.as_deref())?;
+        let mut bucket = outline(aws, item)?;
         bucket.created = time(made.get(&item.name()).unwrap_or(&item).creation_date());
         listed.push(bucket);
     }
     match which {
-        Which::All(_) => lazy_details::fill_listing(aws, Service::S3, listed, FILL).await,
+        Which::All(_) => {
+            let here = lazy_details::fill_listing(aws, Service::S3, listed, FILL).await?;
+            // An owner with the wrong region would take its bucket for gone.
+            let others = others.iter().map(|it| outline(aws, it));
+            here.into_iter().map(Ok).chain(others).collect()
+        }
         Which::These(ids) => lazy_details::fill_selected(aws, listed, ids, FILL).await,
     }
+}
+
+/// A bucket with its name and its region.
+fn outline(aws: &Session, item: &Bucket) -> Result<Resource> {
+    let id = item.name().map(|name| arn(aws, name));
+    let mut bucket = lazy_details::from_arn(aws, KIND, id.as_deref())?;
+    bucket.scope.region = item.bucket_region().map(Into::into);
+    Ok(bucket)
 }
 
 async fn fill(aws: &Session, bucket: &mut Resource) -> Result<()> {
@@ -150,7 +163,7 @@ async fn inspect(aws: &Session, bucket: &mut Resource) -> Result<()> {
     let website = website.if_found(&[Is("NoSuchWebsiteConfiguration")])?;
     bucket.protect_if(website.is_some(), "website hosting is on");
     // Each of these would stop the deletion only once objects had been lost.
-    let is_barred = denies_deletion(&policy);
+    let is_barred = denies_deletion(&policy.into());
     bucket.protect_if(is_barred, "its policy denies its deletion");
     if bucket.content == Content::Objects {
         let lock = of_bucket!(aws, LOCK, get_object_lock_configuration, name);
@@ -181,11 +194,8 @@ async fn note_grantees(aws: &Session, name: &str, bucket: &mut Resource) -> Resu
 }
 
 /// A denial of all actions is left out: that is how a policy bars plain HTTP.
-fn denies_deletion(policy: &Value) -> bool {
-    let statements = one_or_many(&policy["Statement"]).iter();
-    let denials = statements.filter(|it| it["Effect"] == "Deny");
-    let actions = denials.flat_map(|it| one_or_many(&it["Action"]));
-    let mut actions = actions.filter_map(Value::as_str).map(str::to_lowercase);
+fn denies_deletion(policy: &PolicyDocument) -> bool {
+    let mut actions = policy.denied_actions().into_iter();
     actions.any(|it| ["s3:deletebucket", "s3:deletebucket*", "s3:delete*"].contains(&it.as_str()))
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::prelude::*;
 use super::support::service_interfaces::OF_CACHE;
-use crate::error::{Cause, Failure};
+use crate::error::{Failure, FailureKind};
 
 const KIND: &AwsKind = kind::ENDPOINT;
 const DESCRIBE: Call = Service::Ec2.read("DescribeVpcEndpoints");
@@ -121,7 +121,7 @@ pub fn refusal(unsuccessful: &UnsuccessfulItem) -> Failure {
     let message = error.and_then(|e| e.message()).unwrap_or("no reason given");
     Failure {
         code: error.and_then(|e| e.code.clone()),
-        ..Failure::new(Cause::Refused, message.to_owned())
+        ..Failure::new(FailureKind::Refused, message.to_owned())
     }
 }
 

@@ -66,7 +66,7 @@ fn describe(aws: &Session, item: &InstanceProfile) -> Result<Resource> {
         .tags()
         .iter()
         .find(|tag| tag.key() == "topology.kubernetes.io/region");
-    profile.used_in = region.map(|tag| tag.value().into());
+    profile.region_of_use = region.map(|tag| tag.value().into());
     profile.link_all(BlocksDeletionOf, item.roles().iter().map(|role| role.arn()));
     Ok(profile)
 }

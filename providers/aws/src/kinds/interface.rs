@@ -5,7 +5,7 @@ use unmoor_core::{Arn, Locator};
 
 use super::cluster;
 use super::prelude::*;
-use super::support::interface_facts::{EKS_PREFIX, Facts};
+use super::support::interface_use::{EKS_PREFIX, InterfaceUse};
 
 const KIND: &AwsKind = kind::INTERFACE;
 const DESCRIBE: Call = Service::Ec2.read("DescribeNetworkInterfaces");
@@ -90,8 +90,8 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
             private_ip_addresses [private_ip_address, primary], ipv6_addresses [ipv6_address],
         )
     });
-    let facts = Facts::of(aws, item);
-    if facts.is_for_pod_groups() {
+    let usage = InterfaceUse::of(aws, item);
+    if usage.is_for_pod_groups() {
         interface.origin = Origin::Controller;
     }
     interface.set_vpc(item.vpc_id());
@@ -102,17 +102,17 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
     );
     describe_addresses(&mut interface, item);
 
-    if facts.in_use {
+    if usage.in_use {
         interface.flag(IN_USE);
     }
-    if facts.in_use && facts.class == "lambda" {
+    if usage.in_use && usage.class == "lambda" {
         interface.flag(FOR_FUNCTIONS);
     }
-    if facts.in_use || facts.of_a_service {
+    if usage.in_use || usage.of_a_service {
         interface.activity = Activity::Active;
-        interface.label = facts.occupant().or(interface.label);
-    } else if interface.label.is_none() && !facts.description.is_empty() {
-        interface.label = Some(facts.description.to_owned());
+        interface.label = usage.occupant().or(interface.label);
+    } else if interface.label.is_none() && !usage.description.is_empty() {
+        interface.label = Some(usage.description.to_owned());
     }
 
     if let Some(owner) = item.owner_id().filter(|owner| !aws.owns(Some(owner))) {
@@ -120,16 +120,16 @@ fn describe(aws: &Session, item: &NetworkInterface) -> Result<Resource> {
         interface.protection = Some(format!("it belongs to account {owner}"));
         return Ok(interface);
     }
-    if let Some(flag) = facts.service_flag() {
+    if let Some(flag) = usage.service_flag() {
         interface.flag(flag);
         interface.created = time(item.attachment().and_then(|it| it.attach_time()));
     }
-    if let Some((kind, parent)) = facts.parent(aws) {
+    if let Some((kind, parent)) = usage.parent(aws) {
         interface.link(PartOf, parent);
         interface.add_detail(PARENT_KIND, [kind.name]);
-    } else if !facts.in_use {
-        describe_leftover(&mut interface, &facts);
-    } else if facts.may_be_of_a_pod() {
+    } else if !usage.in_use {
+        describe_leftover(&mut interface, &usage);
+    } else if usage.may_be_of_a_pod() {
         interface.flag(MAYBE_POD);
     }
     interface.protect_if_operated(item.operator(), item.tag_set());
@@ -154,17 +154,17 @@ fn describe_addresses(interface: &mut Resource, item: &NetworkInterface) {
 }
 
 /// Says whom an unattached interface was made for.
-fn describe_leftover(interface: &mut Resource, facts: &Facts<'_>) {
-    if let Some(machine) = facts.cni_instance().filter(|_| !facts.of_a_service) {
+fn describe_leftover(interface: &mut Resource, usage: &InterfaceUse<'_>) {
+    if let Some(machine) = usage.cni_instance().filter(|_| !usage.of_a_service) {
         interface.origin = Origin::ForMachine(Box::new(Locator {
             scope: interface.scope.clone(),
             kind: kind::INSTANCE.kind(),
             id: machine.into(),
         }));
-        let created = tag(facts.item.tag_set(), "node.k8s.amazonaws.com/createdAt");
+        let created = tag(usage.item.tag_set(), "node.k8s.amazonaws.com/createdAt");
         interface.created = created.and_then(|time| time.parse().ok());
     }
-    if let Some(cluster) = facts.description.strip_prefix(EKS_PREFIX) {
+    if let Some(cluster) = usage.description.strip_prefix(EKS_PREFIX) {
         interface.marks.push(Mark::Cluster(cluster.to_owned()));
         interface.origin = Origin::Controller;
     }

@@ -50,7 +50,7 @@ async fn read_one(aws: &Session, arn: &str) -> Result<Option<Resource>> {
     // Any other issuer, such as that of a CI service, is no cluster's that unmoor could see.
     if let Some(region) = eks_region(issuer) {
         provider.marks.push(Mark::Issuer(issuer.to_owned()));
-        provider.used_in = Some(region);
+        provider.region_of_use = Some(region);
     }
     Ok(Some(provider))
 }

@@ -11,7 +11,7 @@ use super::prelude::*;
 use super::support::iam::{self, document};
 use crate::api::session::RecordedSettings;
 use crate::arn::last_segment;
-use crate::policy_document;
+use crate::policy_document::{PolicyDocument, issuer};
 
 const KIND: &AwsKind = kind::ROLE;
 pub const LIST: Call = Service::Iam.read("GetAccountAuthorizationDetails");
@@ -133,26 +133,19 @@ fn describe(aws: &Session, item: &RoleDetail) -> Result<Resource> {
     role.created = time(item.create_date());
     role.activity = Activity::Active;
     let last_region = item.role_last_used().and_then(RoleLastUsed::region);
-    role.used_in = last_region
+    role.region_of_use = last_region
         .filter(|region| !region.is_empty())
         .map(Into::into);
     role.last_used = time(item.role_last_used().and_then(RoleLastUsed::last_used_date));
     // This only orders a teardown. The read that blocks one fails on a policy that is unreadable.
-    let trusted = item
-        .assume_role_policy_document()
-        .and_then(policy_document::principals);
-    role.link_all(
-        Trusts,
-        trusted
-            .iter()
-            .flatten()
-            .filter_map(|it| policy_document::issuer(it)),
-    );
-    if (trusted.iter().flatten()).any(|it| policy_document::issuer(it).is_none()) {
+    let policy = item.assume_role_policy_document();
+    let policy = policy.and_then(PolicyDocument::parse).unwrap_or_default();
+    let trusted = policy.principals();
+    role.link_all(Trusts, trusted.iter().filter_map(|it| issuer(it)));
+    if trusted.iter().any(|it| issuer(it).is_none()) {
         role.flag(ASSUMABLE);
     }
-    let policy = item.assume_role_policy_document().unwrap_or_default();
-    let services = policy_document::services(policy);
+    let services = policy.services();
     for searched in SEARCHED_IF_TRUSTED {
         if services.iter().any(|it| it == searched) {
             role.flag(searched);

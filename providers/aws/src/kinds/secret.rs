@@ -93,7 +93,7 @@ async fn inspect(aws: &Session, secret: &mut Resource) -> Result<()> {
         secret.add_detail(REPLICA, replica.region());
         let used = time(replica.last_accessed_date());
         if used > secret.last_used {
-            (secret.last_used, secret.used_in) = (used, replica.region().map(Into::into));
+            (secret.last_used, secret.region_of_use) = (used, replica.region().map(Into::into));
             secret.quiet_period = None;
         }
     }

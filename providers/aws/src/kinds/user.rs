@@ -118,7 +118,7 @@ async fn inspect(aws: &Session, user: &mut Resource) -> Result<()> {
             list!(aws, LIST_DEVICES, devices => mfa_devices, set_marker(marker))
         })?;
     user.protect_if(!devices.is_empty(), "a person has an MFA device for it");
-    (user.last_used, user.used_in) = (time(item.password_last_used()), None);
+    (user.last_used, user.region_of_use) = (time(item.password_last_used()), None);
     user.part_keys = vec![credentials.part_keys()];
     for key in credentials.keys {
         let request = aws.iam().get_access_key_last_used().access_key_id(key);
@@ -127,7 +127,7 @@ async fn inspect(aws: &Session, user: &mut Resource) -> Result<()> {
         if used > user.last_used {
             let region = last.as_ref().map(|it| it.region());
             let region = region.filter(|it| !["", "N/A"].contains(it));
-            (user.last_used, user.used_in) = (used, region.map(Into::into));
+            (user.last_used, user.region_of_use) = (used, region.map(Into::into));
         }
     }
     Ok(())

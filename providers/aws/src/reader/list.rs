@@ -79,6 +79,9 @@ async fn list_scope(aws: &Session) -> Vec<Listing> {
 pub(crate) fn record(inventory: &mut Inventory, scope: &Scope, (spec, listing): Listing) {
     match listing {
         Ok(mut resources) => {
+            for other in resources.extract_if(.., |it| it.scope != *scope) {
+                note_elsewhere(inventory, &other);
+            }
             // EC2's order is not stable, and a listing that changes under way can repeat an item.
             resources.sort_by(|a, b| a.id.cmp(&b.id));
             resources.dedup_by(|a, b| a.id == b.id);
@@ -95,6 +98,14 @@ pub(crate) fn record(inventory: &mut Inventory, scope: &Scope, (spec, listing): 
             inventory.gaps.push(gap);
         }
     }
+}
+
+fn note_elsewhere(inventory: &mut Inventory, resource: &Resource) {
+    let texts = resource.name.as_deref().into_iter();
+    let texts = texts.chain([resource.id.as_str()]);
+    let entries = texts.filter_map(|it| Some((it.into(), resource.scope.region.clone()?)));
+    let known = inventory.elsewhere.entry(resource.kind.clone());
+    known.or_default().extend(entries);
 }
 
 fn is_role_of(caller: &str, resource: &Resource) -> bool {

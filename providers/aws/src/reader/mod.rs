@@ -2,6 +2,7 @@
 
 pub(crate) mod cloudtrail;
 pub(crate) mod creation;
+pub(crate) mod database_snapshots;
 pub(crate) mod demand;
 mod last_use;
 pub(crate) mod link;

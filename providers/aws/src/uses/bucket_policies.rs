@@ -5,7 +5,7 @@ use super::finder::Finder;
 use super::reference::{Reference, Spelling, references};
 use crate::kinds::prelude::*;
 use crate::kinds::{bucket, role};
-use crate::policy_document;
+use crate::policy_document::PolicyDocument;
 
 /// It takes a call for each bucket. The users of any other role show in the service that it trusts.
 pub(super) const FINDER: Finder = Finder {
@@ -23,10 +23,9 @@ async fn find(aws: &Session) -> Result<Vec<Reference>> {
 async fn of_bucket(aws: &Session, name: String) -> Result<Vec<Reference>> {
     let policy = bucket::policy_of(aws, &name).await;
     let policy = policy.if_found(kind::BUCKET.gone)?.unwrap_or_default();
+    let policy = PolicyDocument::from(policy);
     let what = format!("the policy of bucket {name}");
-    let text = policy.to_string();
-    let named = policy_document::principals(&text).zip(policy_document::required_endpoints(&text));
-    let (roles, endpoints) = named.ok_or_else(|| aws.incomplete(&what))?;
-    let named = roles.into_iter().chain(endpoints).map(Spelling::Id);
+    let named = policy.principals().into_iter();
+    let named = named.chain(policy.required_endpoints()).map(Spelling::Id);
     Ok(references(bucket::arn(aws, &name), what, named))
 }

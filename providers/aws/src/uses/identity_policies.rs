@@ -15,7 +15,7 @@ use crate::arn::last_segment;
 use crate::kinds::prelude::*;
 use crate::kinds::role;
 use crate::kinds::support::iam;
-use crate::policy_document;
+use crate::policy_document::PolicyDocument;
 
 const WILDCARDS: [char; 2] = ['*', '?'];
 
@@ -23,7 +23,9 @@ const WILDCARDS: [char; 2] = ['*', '?'];
 pub(super) const FINDER: Finder = Finder {
     protects_once: |it| {
         let lists = [NAMED, SERVERS, MOUNTED];
-        lists.iter().any(|rows| is_among(&it.kind, rows)) || it.has_detail(role::ASSUMABLE)
+        lists.iter().any(|rows| is_among(&it.kind, rows))
+            || it.has_detail(role::ASSUMABLE)
+            || it.kind == kind::POLICY
     },
     runs_in: RunsIn::Account,
     ..Finder::new(|context| Box::pin(find(context)))
@@ -92,10 +94,15 @@ fn of_identity<'a>(
 }
 
 fn named_in(context: &Context<'_>, document: Option<&str>) -> Result<Vec<Spelling>> {
-    let named = document.and_then(policy_document::resources);
-    let named = named.ok_or_else(|| context.aws.incomplete("an IAM policy"))?;
+    let policy = document.and_then(PolicyDocument::parse);
+    let policy = policy.ok_or_else(|| context.aws.incomplete("an IAM policy"))?;
+    let named = policy.resources();
     let arns = named.iter().flat_map(|it| spelled_out(context, it));
-    Ok(arns.flat_map(|it| named_by(&it)).collect())
+    // A right to manage a policy, as a provider's role has, is no use of it.
+    let used = arns.filter(|it| !kind::POLICY.is_id(it));
+    let required = policy.required_policies();
+    let required = required.iter().flat_map(|it| spelled_out(context, it));
+    Ok(used.chain(required).flat_map(|it| named_by(&it)).collect())
 }
 
 fn named_by(text: &str) -> Vec<Spelling> {

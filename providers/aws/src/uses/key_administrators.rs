@@ -8,7 +8,7 @@ use super::reference::{Reference, Spelling, references};
 use crate::arn::last_segment;
 use crate::kinds::key;
 use crate::kinds::prelude::*;
-use crate::policy_document;
+use crate::policy_document::PolicyDocument;
 
 /// A call for each key of every region is too much for a recheck.
 pub(super) const FINDER: Finder = Finder {
@@ -43,8 +43,9 @@ async fn of_key(aws: &Session, arn: &str) -> Result<Vec<Reference>> {
 /// Who may change the policy, unless the account may, or the key is scheduled for deletion.
 async fn administrators(aws: &Session, arn: &str) -> Result<Vec<String>> {
     let policy = key::policy(aws, arn).await?;
-    let named = policy_document::allowed_to(&policy, "kms:PutKeyPolicy");
-    let named = named.ok_or_else(|| aws.incomplete(&format!("the policy of {arn}")))?;
+    let policy = PolicyDocument::parse(&policy);
+    let policy = policy.ok_or_else(|| aws.incomplete(&format!("the policy of {arn}")))?;
+    let named = policy.allowed_to("kms:PutKeyPolicy");
     let is_account = |it: &String| {
         let root = it.strip_suffix(":root");
         aws.owns(Some(

@@ -14,7 +14,7 @@ mod clients;
 mod database_groups;
 mod dns;
 mod ecs;
-mod encrypted;
+pub(crate) mod encrypted;
 mod endpoint_connections;
 mod environment;
 pub(crate) mod finder;
@@ -40,6 +40,7 @@ mod pull_through_caches;
 mod record_chains;
 pub(crate) mod reference;
 mod replicas;
+mod resource_shares;
 mod scaling_groups;
 mod schedules;
 mod service_roles;
@@ -108,6 +109,7 @@ pub(crate) static ALL: &[Finder] = &[
     pull_through_caches::FINDER,
     record_chains::FINDER,
     replicas::FINDER,
+    resource_shares::FINDER,
     scaling_groups::FINDER,
     schedules::FINDER,
     service_roles::FINDER,

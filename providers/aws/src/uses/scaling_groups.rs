@@ -97,3 +97,16 @@ fn named_in(configuration: &LaunchConfiguration) -> Vec<Spelling> {
     named.extend(launch::named_in_user_data(configuration.user_data()));
     named
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_group_protects_every_kind_that_machines_are_launched_with() {
+        let protected = Vec::from_iter(FINDER.protects.iter().map(|it| it.name));
+        for kind in launch::NAMED {
+            assert!(protected.contains(&kind.name), "{}", kind.name);
+        }
+    }
+}

@@ -2,9 +2,10 @@
 
 use super::finder::{Context, Finder, RunsIn};
 use super::reference::{Reference, Spelling, references};
+use crate::arn;
 use crate::kinds::prelude::*;
 use crate::kinds::support::iam;
-use crate::{arn, policy_document};
+use crate::policy_document::PolicyDocument;
 
 const LIST: Call = Service::Iam.read("ListRoles");
 
@@ -21,10 +22,10 @@ async fn find(context: &Context<'_>) -> Result<Vec<Reference>> {
     let mut found = Vec::new();
     for item in list!(aws, LIST, request => roles, set_marker(marker))? {
         let what = format!("the trust policy of role {}", item.role_name());
-        let trusted = item
+        let policy = item
             .assume_role_policy_document()
-            .and_then(policy_document::principals);
-        let trusted = trusted.ok_or_else(|| aws.incomplete(&what))?;
+            .and_then(PolicyDocument::parse);
+        let trusted = policy.ok_or_else(|| aws.incomplete(&what))?.principals();
         let targets = trusted.iter().map(|it| match arn::assumed_role(it) {
             Some((name, account)) if aws.owns(Some(account)) => Spelling::name(kind::ROLE, name),
             _ => Spelling::id(it),

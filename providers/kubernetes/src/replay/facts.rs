@@ -16,7 +16,7 @@ use crate::systems::{Context, Fact, KindReader, Purpose};
 use crate::{Cluster, Error};
 
 #[derive(Default)]
-pub(super) struct Facts {
+pub(super) struct ReplayedFacts {
     /// Those of the objects that exist.
     current: Vec<Fact>,
     /// Those of the last states of objects that have gone.
@@ -35,7 +35,7 @@ struct KindFacts {
     newest_version: u64,
 }
 
-impl Facts {
+impl ReplayedFacts {
     pub async fn read(
         cluster: &Cluster,
         readers: &[KindReader],

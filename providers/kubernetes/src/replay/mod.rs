@@ -12,7 +12,7 @@ use unmoor_core::replay::{Missing, Removal, Replay};
 use unmoor_core::{Gap, GapImpact, Uid};
 
 use self::changes::Change;
-use self::facts::Facts;
+use self::facts::ReplayedFacts;
 use crate::cluster::CONCURRENT_REQUESTS;
 use crate::gap::gap;
 use crate::systems::{Context, KindReader, ParsedObject};
@@ -111,7 +111,7 @@ impl Cluster {
         if histories.is_empty() {
             return Ok(());
         }
-        let facts = Facts::read(self, readers, histories).await?;
+        let facts = ReplayedFacts::read(self, readers, histories).await?;
         let (last, meanwhile) = facts.contexts(readers);
         for history in histories {
             let Some(removal) = history.removal(&last, &meanwhile) else {

@@ -9,7 +9,7 @@ pub(crate) mod elasticache;
 pub(crate) mod elb;
 pub(crate) mod external_dns;
 pub(crate) mod iam;
-pub(crate) mod interface_facts;
+pub(crate) mod interface_use;
 pub(crate) mod lazy_details;
 pub(crate) mod listeners;
 pub(crate) mod needs;

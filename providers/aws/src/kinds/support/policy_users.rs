@@ -7,16 +7,33 @@ use std::collections::BTreeSet;
 use unmoor_core::{AccountId, Arn, Target};
 
 use crate::kinds::prelude::*;
-use crate::policy_document::{self, Grant};
+use crate::policy_document::{Grant, PolicyDocument};
 
 /// What CloudFront's origin access identities have in place of an account.
 const CLOUDFRONT: &str = "cloudfront";
+/// The actions that use a key of any sort, rather than manage it.
+const KEY_USES: &[&str] = &[
+    "kms:Decrypt",
+    "kms:DeriveSharedSecret",
+    "kms:Encrypt",
+    "kms:GenerateDataKey",
+    "kms:GenerateMac",
+    "kms:Sign",
+    "kms:Verify",
+    "kms:VerifyMac",
+];
+/// Every key for a pool's disks must let this role in, and the finders see which pools there are.
+const SCALING_ROLE: &str = ":role/aws-service-role/autoscaling.amazonaws.com/";
 
 /// Notes the other accounts and the organizations that a policy lets in.
 pub fn note_other_accounts(aws: &Session, resource: &mut Resource, policy: &str) -> Result<()> {
-    let both = policy_document::principals(policy).zip(policy_document::callers(policy));
-    let (principals, callers) = both.ok_or_else(|| unreadable(aws, resource))?;
-    for principal in principals.into_iter().chain(callers) {
+    let policy = parse(aws, resource, policy)?;
+    note_foreign(aws, resource, &policy);
+    Ok(())
+}
+
+fn note_foreign(aws: &Session, resource: &mut Resource, policy: &PolicyDocument) {
+    for principal in policy.principals().into_iter().chain(policy.callers()) {
         if is_foreign(aws, &principal) {
             note(
                 resource,
@@ -25,7 +42,6 @@ pub fn note_other_accounts(aws: &Session, resource: &mut Resource, policy: &str)
             );
         }
     }
-    Ok(())
 }
 
 /// Notes those, and whom else it lets in: the account's own roles and users, services, and everyone.
@@ -38,13 +54,11 @@ pub async fn note_all(
     policy: &str,
     searched: &[&str],
 ) -> Result<()> {
-    note_other_accounts(aws, resource, policy)?;
-    let both = policy_document::principals(policy).zip(policy_document::grants(policy));
-    let (principals, grants) = both.ok_or_else(|| unreadable(aws, resource))?;
-    let is_identity =
-        |it: &String| (kind::ROLE.is_id(it) || kind::USER.is_id(it)) && !is_pattern(it);
-    let mut named = BTreeSet::from_iter(principals.into_iter().filter(is_identity));
-    for Grant { service, sources } in grants {
+    let policy = parse(aws, resource, policy)?;
+    note_foreign(aws, resource, &policy);
+    let principals = policy.principals().into_iter();
+    let mut named = BTreeSet::from_iter(principals.filter(|it| is_identity(it)));
+    for Grant { service, sources } in policy.grants() {
         let name = service
             .as_deref()
             .and_then(|it| it.split(".amazonaws.").next());
@@ -58,13 +72,16 @@ pub async fn note_all(
     note_unless_gone(aws, resource, named).await
 }
 
-/// Notes the other accounts, and each single resource for which a service is let in, such as an
-/// event bus. A key's policy also has its administrators and patterns, which are no sign of use.
+/// Notes the other accounts, the roles and users that may use a key, and each single resource for
+/// which a service is let in, such as an event bus. Patterns and mere administrators show no use.
 pub async fn note_of_key(aws: &Session, key: &mut Resource, policy: &str) -> Result<()> {
-    note_other_accounts(aws, key, policy)?;
-    let grants = policy_document::grants(policy).ok_or_else(|| unreadable(aws, key))?;
-    let sources = grants.into_iter().flat_map(|it| it.sources);
-    note_unless_gone(aws, key, sources.filter(|it| !is_pattern(it)).collect()).await
+    let policy = parse(aws, key, policy)?;
+    note_foreign(aws, key, &policy);
+    let sources = policy.grants().into_iter().flat_map(|it| it.sources);
+    let mut named = BTreeSet::from_iter(sources.filter(|it| !is_pattern(it)));
+    let users = KEY_USES.iter().flat_map(|action| policy.allowed_to(action));
+    named.extend(users.filter(|it| is_identity(it) && !it.contains(SCALING_ROLE)));
+    note_unless_gone(aws, key, named).await
 }
 
 async fn note_unless_gone(
@@ -109,6 +126,10 @@ async fn unless_gone(aws: &Session, text: &str) -> Result<Option<ResourceId>> {
     Ok(found.iter().any(|it| it.id == id).then_some(id))
 }
 
+fn is_identity(principal: &str) -> bool {
+    (kind::ROLE.is_id(principal) || kind::USER.is_id(principal)) && !is_pattern(principal)
+}
+
 fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '$'])
 }
@@ -125,6 +146,7 @@ fn note(resource: &mut Resource, id: &str, what: &str) {
     note_user(resource, &id.replace(' ', "_"), what);
 }
 
-fn unreadable(aws: &Session, resource: &Resource) -> Error {
-    aws.incomplete(&format!("the policy of {}", resource.id))
+fn parse(aws: &Session, resource: &Resource, policy: &str) -> Result<PolicyDocument> {
+    PolicyDocument::parse(policy)
+        .ok_or_else(|| aws.incomplete(&format!("the policy of {}", resource.id)))
 }

@@ -7,7 +7,7 @@ use crate::kinds::prelude::*;
 /// Its last use may have been by the pods of its own stack, so it goes after their cluster.
 pub fn mark_usable_by_pods(resource: &mut Resource) {
     resource.activity = Activity::Active;
-    resource.used_in.clone_from(&resource.scope.region);
+    resource.region_of_use.clone_from(&resource.scope.region);
     resource.link(Trusts, OWN_PODS);
 }
 

@@ -53,7 +53,7 @@ pub async fn add_last_use(
     let all = metrics::last_minutes(aws, series, IDLE_PERIOD).await?;
     resource.last_used = all.into_iter().flatten().max();
     if resource.last_used.is_some() {
-        resource.used_in.clone_from(&resource.scope.region);
+        resource.region_of_use.clone_from(&resource.scope.region);
         resource.quiet_period = Some(quiet_period);
     }
     Ok(())

@@ -7,8 +7,8 @@ use super::Found;
 use crate::kinds::prelude::*;
 use crate::kinds::{cache_replication_group, db_cluster, db_instance, serverless_cache, table};
 
-pub(super) const SNAPSHOTS: Call = Service::Rds.read("DescribeDBSnapshots");
-pub(super) const CLUSTER_SNAPSHOTS: Call = Service::Rds.read("DescribeDBClusterSnapshots");
+pub(crate) const SNAPSHOTS: Call = Service::Rds.read("DescribeDBSnapshots");
+pub(crate) const CLUSTER_SNAPSHOTS: Call = Service::Rds.read("DescribeDBClusterSnapshots");
 pub(super) const BACKUPS: Call = Service::Rds.read("DescribeDBInstanceAutomatedBackups");
 pub(super) const CLUSTER_BACKUPS: Call = Service::Rds.read("DescribeDBClusterAutomatedBackups");
 pub(super) const CACHE_SNAPSHOTS: Call = Service::ElastiCache.read("DescribeSnapshots");

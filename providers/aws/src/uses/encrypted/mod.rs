@@ -1,6 +1,6 @@
 //! What KMS keys encrypt. Data at rest makes no calls, so a key's last use proves nothing.
 
-mod databases;
+pub(crate) mod databases;
 mod disks;
 mod stores;
 

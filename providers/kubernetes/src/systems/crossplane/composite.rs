@@ -61,6 +61,7 @@ fn read_composite(object: &Object) -> Result<ParsedObject, Malformed> {
     let mut finalizers = object.metadata.finalizers.iter();
     let foreground = finalizers.find(|it| *it == FOREGROUND_FINALIZER);
     owner.finalizer = owner.finalizer.take().or(foreground.cloned());
+    owner.awaits_dependents = foreground.is_some();
     owner.stack = stack_by_labels(object).unwrap_or(stack(namespace, &object.metadata.name));
     // A composite of version 2 keeps Crossplane's fields apart from the user's, which may be any.
     let machinery = match spec.value.get("crossplane") {

@@ -51,6 +51,15 @@ fn predates(time: &str, owner: &Owner) -> bool {
     times.is_some_and(|(created, at)| created.duration_since(at) > MAX_SKEW)
 }
 
+/// Whether the provider's last attempt to create the resource has neither succeeded nor failed.
+fn is_create_pending(object: &Object) -> bool {
+    let [tried, made, failed] = ["pending", "succeeded", "failed"].map(|outcome| {
+        let time = object.annotation(&format!("crossplane.io/external-create-{outcome}"))?;
+        time.parse::<Timestamp>().ok()
+    });
+    tried > made.max(failed)
+}
+
 /// Reads a managed resource of the service that its group starts with.
 pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malformed> {
     let mapping = mapping::find(family, object.group(), &object.kind);
@@ -108,6 +117,7 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
             .flatten()
             .any(|at| !predates(at, owner));
         owner.has_adopted |= name.is_some() && !is_maker;
+        owner.is_create_pending = name.is_none() && is_create_pending(object);
         let marked_for = observed.text("tags.crossplane-name").unwrap_or_default();
         owner.has_marked = marked_for == Some(&object.metadata.name);
         let basis = match (tried, name) {

@@ -14,7 +14,7 @@ const CNI_INSTANCE_TAG: &str = "node.k8s.amazonaws.com/instance_id";
 pub const EKS_PREFIX: &str = "Amazon EKS ";
 
 /// What tells who has an interface.
-pub struct Facts<'a> {
+pub struct InterfaceUse<'a> {
     pub item: &'a NetworkInterface,
     pub description: &'a str,
     pub class: &'a str,
@@ -23,7 +23,7 @@ pub struct Facts<'a> {
     pub of_a_service: bool,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> InterfaceUse<'a> {
     pub fn of(aws: &Session, item: &'a NetworkInterface) -> Self {
         let attachment = item
             .attachment()

@@ -9,7 +9,7 @@ use crate::needed_by::{NeededBy, with_reason};
 
 /// What protects one resource, whatever its own facts.
 #[derive(Default)]
-pub(crate) struct Protection {
+pub(crate) struct Safeguard {
     pub brake: Option<Brake>,
     /// Set if an unread owner could claim it.
     pub unread_owners: Option<Unread>,
@@ -17,14 +17,14 @@ pub(crate) struct Protection {
     pub unread_users: Option<Unread>,
 }
 
-/// The [`Protection`] of every resource.
-pub(crate) struct Protections {
+/// The [`Safeguard`] of every resource.
+pub(crate) struct Safeguards {
     brakes: Vec<NeededBy<Brake>>,
     unread_owners: NeededBy<Unread>,
     unread_users: NeededBy<Unread>,
 }
 
-impl Protections {
+impl Safeguards {
     pub fn new(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Self {
         let graph = &inputs.graph;
         let brakes = brakes::that_spread(inputs, leaks, kept).into_iter();
@@ -37,9 +37,9 @@ impl Protections {
         }
     }
 
-    pub fn of(&self, inputs: &Inputs, index: ResourceIndex) -> Protection {
+    pub fn of(&self, inputs: &Inputs, index: ResourceIndex) -> Safeguard {
         let brake = self.brakes.iter().find_map(|reach| reach.to(index));
-        Protection {
+        Safeguard {
             brake: brake.map(|(root, brake)| match root == index {
                 true => brake.clone(),
                 false => brake.on_needs_of(&inputs.resource(root).id),

@@ -1,46 +1,18 @@
-//! Volumes whose tags name no cluster, and the end of a throwaway management cluster.
+//! The end of a throwaway management cluster.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde_json::json;
 use unmoor::demo::CrossplaneStack;
 use unmoor::engine::Request;
 use unmoor::pass::Selector;
 use unmoor::report::Report;
 use unmoor::sources::{Fixed, Sources};
 use unmoor_core::Verdict;
-use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION};
+use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, FunctionSpec};
 
 use super::{World, verdict};
-
-#[tokio::test(start_paused = true)]
-async fn a_volume_whose_tags_name_no_cluster_goes_with_the_one_that_it_was_seen_in() {
-    let mut world = World::new().await;
-    let tags = [
-        ("ebs.csi.aws.com/cluster", "true"),
-        ("CSIVolumeName", "pvc-1"),
-    ];
-    let [seen, unseen] = [(); 2].map(|()| world.build.tagged(tags).volume(20));
-    world
-        .build
-        .attach_volume(&seen, &world.eu.platform.machines[0]);
-    assert_eq!(
-        verdict(&world.pass.scan(&[]).await.unwrap(), &seen),
-        Verdict::Owned
-    );
-    world.strand();
-    world.collect().await;
-    let report = world.pass.scan(&[]).await.unwrap();
-    let verdicts = [&seen, &unseen].map(|id| verdict(&report, id));
-    assert_eq!(verdicts, [Verdict::Retained, Verdict::Unmanaged]);
-
-    world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
-    world.collect().await;
-    assert_eq!(
-        [&seen, &unseen].map(|id| world.aws.exists(id)),
-        [false, true]
-    );
-}
 
 #[tokio::test(start_paused = true)]
 async fn everything_of_a_cluster_goes_in_order_and_a_parallel_jobs_stack_stays() {
@@ -82,7 +54,7 @@ async fn a_region_that_was_not_read_is_one_gap_after_the_last_pass_too() {
     elsewhere["metadata"]["name"] = "elsewhere".into();
     elsewhere["metadata"]["annotations"]["crossplane.io/external-name"] = "vpc-0e15e".into();
     elsewhere["spec"]["forProvider"]["region"] = "ap-northeast-3".into();
-    elsewhere["status"] = serde_json::json!({});
+    elsewhere["status"] = json!({});
     world.cluster.apply([&elsewhere]);
     let report = world.pass.scan(&[]).await.unwrap();
 
@@ -187,13 +159,76 @@ async fn a_providers_final_snapshot_remains_of_a_job_and_is_no_leftover_otherwis
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_untagged_snapshots_and_the_logs_of_its_databases_and_functions_remain() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    world.own_function("hook", FunctionSpec::default());
+    let place = format!("arn:aws:rds:{DEFAULT_REGION}:{DEFAULT_ACCOUNT}");
+    let mut snapshots = BTreeSet::new();
+    for (kind, class) in [("Instance", "db"), ("Cluster", "cluster")] {
+        let (name, is_cluster) = (format!("job-{class}"), class == "cluster");
+        let status = json!({"arn": format!("{place}:{class}:{name}")});
+        let wanted = json!({"region": DEFAULT_REGION});
+        world.add_managed(("rds", kind), &name, json!(name), wanted, status);
+        snapshots.insert(build.database_snapshot(&format!("last-{class}"), &name, is_cluster));
+        build.database_snapshot(&format!("unmoor-final-{class}"), &name, is_cluster);
+        build.database_snapshot(&format!("other-{class}"), "parallel", is_cluster);
+    }
+    let logs = [
+        "lambda/hook",
+        "rds/instance/job-db/error",
+        "rds/cluster/job-cluster/audit",
+    ];
+    let logs = BTreeSet::from(logs.map(|it| build.log_group(&format!("/aws/{it}"))));
+    build.log_group("/aws/lambda/hook-2");
+
+    let report = scan_after_end(&mut world).await;
+    let unconfirmed = report.unconfirmed.iter().map(|it| it.id.to_string());
+    assert_eq!(BTreeSet::from_iter(unconfirmed), snapshots);
+    assert_eq!(with_evidence(&report, "logs-of"), logs);
+}
+
+fn with_evidence(report: &Report, code: &str) -> BTreeSet<String> {
+    let remaining = report.remaining_in_stacks();
+    let found = remaining.filter(|it| it.evidence.iter().any(|note| note.code == code));
+    found.map(|it| it.id.to_string()).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_an_owner_gave_up_for_another_remains() {
+    let mut world = World::new().await;
+    let [(first, before), (_, after)] = ["app", "app-v2"].map(|name| {
+        let arn = world.build.role(name, "ec2.amazonaws.com");
+        let owner = json!({
+            "apiVersion": "iam.services.k8s.aws/v1alpha1",
+            "kind": "Role",
+            "metadata": {
+                "name": "app",
+                "namespace": "team",
+                "uid": "app",
+                "finalizers": ["finalizers.iam.services.k8s.aws/Role"],
+            },
+            "spec": {"name": name},
+            "status": {"ackResourceMetadata": {"arn": arn, "ownerAccountID": DEFAULT_ACCOUNT}},
+        });
+        (arn, owner)
+    });
+    world.cluster.apply([&before]);
+    world.pass.scan(&[]).await.unwrap();
+    world.wait_hours(1);
+    world.cluster.apply([&after]);
+    let report = scan_after_end(&mut world).await;
+    assert_eq!(with_evidence(&report, "given-up"), [first].into());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_composed_owner_whose_resource_nothing_can_show_is_a_gap() {
     for (api, kind) in [
         ("iam.aws.upbound.io/v1beta1", "Group"),
         ("tf.upbound.io/v1beta1", "Workspace"),
     ] {
         let mut world = World::new().await;
-        let object = serde_json::json!({"apiVersion": api, "kind": kind, "name": "admins"});
+        let object = json!({"apiVersion": api, "kind": kind, "name": "admins"});
         let composed = world.eu.composite["spec"]["resourceRefs"].as_array_mut();
         composed.unwrap().push(object);
         world.cluster.apply([&world.eu.composite]);
@@ -203,6 +238,66 @@ async fn a_composed_owner_whose_resource_nothing_can_show_is_a_gap() {
             "{gaps:?}"
         );
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_a_deletion_in_the_foreground_shows_that_an_unwatched_owner_finished() {
+    for (finalizer, is_gone, gaps) in [
+        ("composite.apiextensions.crossplane.io", true, 1),
+        ("foregroundDeletion", false, 1),
+        ("foregroundDeletion", true, 0),
+    ] {
+        let mut world = World::new().await;
+        let group =
+            json!({"apiVersion": "iam.aws.upbound.io/v1beta1", "kind": "Group", "name": "admins"});
+        let composite = &mut world.eu.composite;
+        composite["spec"]["resourceRefs"]
+            .as_array_mut()
+            .unwrap()
+            .push(group);
+        composite["metadata"]["finalizers"] = json!([finalizer]);
+        world.cluster.apply([&*composite]);
+        world.cluster.delete([&*composite], world.aws.now());
+        world.pass.scan(&[]).await.unwrap();
+        world.cluster.remove(is_gone.then_some(&world.eu.composite));
+        assert_eq!(scan_after_end(&mut world).await.gaps.len(), gaps);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_create_with_no_outcome_is_a_gap() {
+    for (outcome, gaps) in [(None, 1), (Some("failed"), 0)] {
+        let mut world = World::new().await;
+        let mut owner = json!({
+            "apiVersion": "ec2.aws.crossplane.io/v1beta1",
+            "kind": "VPC",
+            "metadata": {"name": "second", "uid": "second"},
+            "spec": {"forProvider": {"region": DEFAULT_REGION}},
+        });
+        for state in outcome.into_iter().chain(["pending"]) {
+            let key = format!("crossplane.io/external-create-{state}");
+            owner["metadata"]["annotations"][key] = json!(world.aws.now());
+        }
+        world.cluster.apply([&owner]);
+        let report = scan_after_end(&mut world).await;
+        let naming = report
+            .gaps
+            .iter()
+            .filter(|it| it.message.contains("VPC second"));
+        assert_eq!(naming.count(), gaps, "{:?}", report.gaps);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bucket_outside_its_owners_region_is_a_gap() {
+    let mut world = World::new().await;
+    let far = world.aws.builder_in(DEFAULT_ACCOUNT, "eu-west-1");
+    world.own_plain(far.bucket("uploads"));
+    let gaps = scan_after_end(&mut world).await.gaps;
+    assert!(
+        gaps.len() == 1 && gaps[0].message.contains("lies in eu-west-1"),
+        "{gaps:?}"
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -227,7 +322,7 @@ async fn a_vpc_that_a_job_only_adopted_is_not_its_own() {
 async fn what_an_ack_owner_may_have_made_before_it_learnt_the_id_is_a_gap() {
     for (namespace, gaps) in [("team", 1), ("other", 0)] {
         let mut world = World::new().await;
-        world.cluster.apply([&serde_json::json!({
+        world.cluster.apply([&json!({
             "apiVersion": "ec2.services.k8s.aws/v1alpha1",
             "kind": "VPC",
             "metadata": {

@@ -1,0 +1,126 @@
+//! Why a run cannot tell that nothing of a management cluster is left.
+
+use std::collections::{BTreeSet, HashSet};
+
+use unmoor_core::{
+    ClusterUid, Gap, GapImpact, Inventory, Ledger, Owner, ResourceIndex, Verdict, may_be_equal,
+};
+use unmoor_kubernetes::{kind_of_ack_owner, runs_terraform, uncovered_mark};
+
+use super::{owners_in, records_in};
+use crate::engine::{Assessment, Engine, Unconfirmed};
+
+impl Engine {
+    /// The reasons for which this run cannot see all that the cluster owned.
+    pub(in crate::engine) fn everything_of_gaps(&self, assessment: &Assessment) -> Vec<Gap> {
+        let Some(cluster) = &self.policy.everything_of else {
+            return Vec::new();
+        };
+        let (aws, ledger) = (&assessment.observation.aws, &assessment.merged);
+        let mut messages = BTreeSet::from_iter(never_seen(ledger, cluster));
+        for owner in owners_in(ledger, cluster) {
+            messages.extend(unread_scope(aws, owner));
+            messages.extend(wrong_region(aws, owner));
+            messages.extend(pending_create(aws, owner));
+            messages.extend(interrupted_ack_create(assessment, owner));
+        }
+        messages.into_iter().map(|it| gap(cluster, it)).collect()
+    }
+}
+
+/// A gap for each composed owner of a kind that is not covered, unless a tag shows its resource or
+/// its composite outlasted it. No watch sees such an owner end.
+pub(super) fn not_covered(
+    ledger: &Ledger,
+    cluster: &ClusterUid,
+    found: &[Unconfirmed],
+) -> Vec<Gap> {
+    let shown = HashSet::<_>::from_iter(found.iter().flat_map(|it| &it.resource.marks));
+    records_in(ledger, cluster)
+        .filter(|it| !(it.gone_at.is_some() && it.owner.awaits_dependents))
+        .flat_map(|it| &it.owner.points_at)
+        .filter(|it| runs_terraform(it) || uncovered_mark(it).is_some_and(|mark| !shown.contains(&mark)))
+        .map(|object| {
+            let message = format!(
+                "unmoor cannot see what its {object} ({}) made, and nothing shows that its deletion \
+                 finished; look for that in AWS, and have jobs delete composites in the foreground",
+                object.group
+            );
+            gap(cluster, message)
+        })
+        .collect()
+}
+
+fn gap(cluster: &ClusterUid, message: String) -> Gap {
+    Gap {
+        source: format!("--everything-of {cluster}"),
+        message,
+        account: None,
+        impact: GapImpact::Nothing,
+    }
+}
+
+fn never_seen(ledger: &Ledger, cluster: &ClusterUid) -> Option<String> {
+    let is_known = ledger.header.listed_at.contains_key(cluster)
+        || owners_in(ledger, cluster).next().is_some();
+    (!is_known).then(|| {
+        "the ledger has never seen that cluster; check the UID, and name the --ledger that `watch` \
+         or `scan` wrote while it ran"
+            .to_owned()
+    })
+}
+
+fn unread_scope(aws: &Inventory, owner: &Owner) -> Option<String> {
+    let is_read = aws.listed.keys().any(|scope| {
+        may_be_equal(&owner.account.as_ref(), &Some(&scope.account))
+            && (owner.region.is_none() || owner.region == scope.region)
+    });
+    (!is_read && !owner.claims.is_empty()).then(|| {
+        let account = owner.account.iter().map(|it| format!("account {it}"));
+        let region = owner.region.iter().map(|it| format!("region {it}"));
+        let place = Vec::from_iter(account.chain(region)).join(", ");
+        format!(
+            "it had owners in {place}, which this run did not read; add the --region or --assume-role"
+        )
+    })
+}
+
+fn wrong_region(aws: &Inventory, owner: &Owner) -> Option<String> {
+    let mut owned = owner.claims.iter().filter(|it| it.basis.is_ownership());
+    let region = owned.find_map(|it| aws.other_region_of(&it.target, &owner.region))?;
+    Some(format!(
+        "what its {} names lies in {region}, where that did not look; see whether the job made it",
+        owner.object
+    ))
+}
+
+/// Some providers tag a resource only after they have made it, and some kinds take no tags.
+fn pending_create(aws: &Inventory, owner: &Owner) -> Option<String> {
+    let mut marks = aws.resources.iter().flat_map(|it| &it.marks);
+    (owner.is_create_pending && !marks.any(|it| owner.marks.contains(it))).then(|| {
+        format!(
+            "its {} began to create a resource and never learnt the id; look for that in AWS",
+            owner.object
+        )
+    })
+}
+
+/// ACK records no attempt, and its tags name only a namespace, so they cannot make a resource the job's.
+fn interrupted_ack_create(assessment: &Assessment, owner: &Owner) -> Option<String> {
+    let is_naming = owner.claims.iter().any(|it| it.basis.is_ownership());
+    if is_naming || owner.finalizer.is_none() {
+        return None;
+    }
+    let kind = kind_of_ack_owner(&owner.object)?;
+    let (_, found) =
+        ResourceIndex::zip(&assessment.observation.aws.resources).find(|&(at, it)| {
+            let finding = &assessment.judgement.findings[at];
+            it.kind == kind
+                && finding.verdict == Verdict::Suspect
+                && owner.marks.iter().any(|mark| it.marks.contains(mark))
+        })?;
+    Some(format!(
+        "its {} never named a resource, and {} has its tags and no known owner; see whether the job made that",
+        owner.object, found.id
+    ))
+}
