@@ -26,6 +26,8 @@ struct Indirect {
     by_prefix: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_suffix: BTreeMap<Kind, BTreeMap<String, Vec<ObjectName>>>,
     by_owner: BTreeMap<ObjectName, Vec<ObjectName>>,
+    /// The Secret to which each owner writes how its resource is reached.
+    connection_secrets: BTreeMap<ObjectName, ObjectName>,
 }
 
 impl Indirect {
@@ -59,7 +61,7 @@ pub enum Mention {
     Suffix(Kind, String),
     /// By its name alone, as a variable gives it. That fits any kind that pods use.
     BareName(String),
-    /// By the object that owns it.
+    /// By the object that owns it, or by that object's connection Secret.
     Owner(Box<ObjectName>),
 }
 
@@ -94,6 +96,17 @@ impl References {
             Mention::Owner(owner) => indirect.by_owner.entry(*owner).or_default(),
         };
         objects.push(object.clone());
+    }
+
+    /// Notes the Secret to which an owner writes how its resource is reached.
+    pub fn add_connection_secret(&mut self, owner: ObjectName, secret: ObjectName) {
+        let secrets = &mut Arc::make_mut(&mut self.indirect).connection_secrets;
+        secrets.insert(owner, secret);
+    }
+
+    /// The connection Secret of this owner, if it exists and has one.
+    pub fn connection_secret_of(&self, owner: &ObjectName) -> Option<&ObjectName> {
+        self.indirect.connection_secrets.get(owner)
     }
 
     /// Notes that these objects, which could name resources of these kinds, were not all read.

@@ -1,7 +1,7 @@
 //! What the objects inside a cluster need. It blocks deletions, and changes no verdict.
 
 use hashbrown::HashSet;
-use unmoor_core::{Finding, References, Relation, Resource, Workloads};
+use unmoor_core::{Finding, References, Relation, Resource, ResourceIndex, Workloads};
 
 use crate::inputs::{Inputs, MAX_REFERRERS};
 
@@ -14,8 +14,11 @@ pub(crate) fn add_referrers(inputs: &Inputs, findings: &mut [Finding]) {
         if *needs == References::default() || is_going(workloads, resources, findings) {
             continue;
         }
-        for (resource, finding) in resources.iter().zip(findings.iter_mut()) {
-            let inside = needs.to(resource).map(ToString::to_string);
+        for ((index, resource), finding) in ResourceIndex::zip(resources).zip(findings.iter_mut()) {
+            let by_owner = inputs
+                .owner_names(index)
+                .flat_map(|it| needs.to_resource_of(it));
+            let inside = needs.to(resource).chain(by_owner).map(ToString::to_string);
             let all = finding.referrers.iter().cloned().chain(inside);
             finding.referrers = all.take(MAX_REFERRERS).collect();
             if finding.unread_referrers.is_none() {

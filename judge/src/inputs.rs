@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use unmoor_core::{
-    Completeness, Graph, Ledger, Mark, Observation, Policy, Resource, ResourceIndex, Unread,
+    Completeness, Graph, Ledger, Mark, ObjectName, Observation, Policy, Resource, ResourceIndex,
+    Unread,
 };
 
 use crate::gaps::Gaps;
@@ -82,13 +83,21 @@ impl<'a> Inputs<'a> {
         let owners = owners.filter(|known| known.is_live()).map(KnownOwner::name);
         let listings = self.observation.sources.listings.iter();
         let direct = (listings.clone()).flat_map(|it| it.references.to(self.resource(index)));
-        let own = (self.matches[index].iter()).filter(|it| it.kind == MatchKind::Named);
-        let by_owner = own.flat_map(|found| {
-            let owner = &self.owner(found).owner().object;
-            (listings.clone()).flat_map(move |it| it.references.to_resource_of(owner))
-        });
+        let by_owner = (self.owner_names(index))
+            .flat_map(|name| (listings.clone()).flat_map(|it| it.references.to_resource_of(name)));
         let names = owners.chain(direct.chain(by_owner).map(ToString::to_string));
         names.take(MAX_REFERRERS).collect()
+    }
+
+    /// The objects by which others name a resource: its owners, and their connection Secrets.
+    pub fn owner_names(&self, index: ResourceIndex) -> impl Iterator<Item = &ObjectName> {
+        let own = (self.matches[index].iter()).filter(|it| it.kind == MatchKind::Named);
+        own.flat_map(|found| {
+            let owner = &self.owner(found).owner().object;
+            let listings = self.observation.sources.listings.iter();
+            let secrets = listings.filter_map(|it| it.references.connection_secret_of(owner));
+            secrets.chain([owner])
+        })
     }
 
     /// Whether the resource was another's, whose deletion does not speak for what this owner needs.

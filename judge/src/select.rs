@@ -5,8 +5,7 @@ use std::fmt;
 use std::iter::successors;
 
 use unmoor_core::{
-    ClusterUid, Judgement, Mark, Refusal, ResourceIndex, Stack, StackId, StackKind, Verdict,
-    name_before_suffix,
+    ClusterUid, Judgement, Mark, Refusal, Stack, StackId, StackKind, Verdict, name_before_suffix,
 };
 
 /// How a person chose stacks. Each form also takes a stack's id.
@@ -106,19 +105,32 @@ pub fn select(judgement: &Judgement, names: &[Selector]) -> Result<BTreeSet<Stac
 }
 
 /// The stacks whose suspects these names vouch for. A running cluster outside EKS takes its id.
-pub fn approved_by_name(judgement: &Judgement, names: &[Selector]) -> BTreeSet<StackId> {
-    let vouching = Vec::from_iter(
-        names
-            .iter()
-            .filter(|name| name.approves_suspects())
-            .cloned(),
-    );
-    let mut stacks = select(judgement, &vouching).unwrap_or_default();
-    stacks.retain(|id| {
-        let still_runs = judgement.stacks.get(id).is_some_and(|it| it.still_runs);
-        !still_runs || vouching.iter().any(|name| name.text() == id.as_str())
-    });
-    stacks
+///
+/// A name with a namespace is refused for what only tags tell of: that may be another namespace's.
+pub fn approved_by_name(
+    judgement: &Judgement,
+    names: &[Selector],
+) -> Result<BTreeSet<StackId>, Refusal> {
+    let mut approved = BTreeSet::new();
+    for name in names.iter().filter(|name| name.approves_suspects()) {
+        for id in meant_by(name, judgement)? {
+            let (stack, text) = (&judgement.stacks[id], name.text());
+            let is_by_tags = matches!(stack.kind, StackKind::Composite { .. });
+            if is_by_tags && bare(text) != text && has_suspects(stack, judgement) {
+                let (name, stacks) = (name.to_string(), vec![(id.clone(), stack.name.clone())]);
+                return Err(Refusal::Ambiguous { name, stacks });
+            }
+            if !stack.still_runs || text == id.as_str() {
+                approved.insert(id.clone());
+            }
+        }
+    }
+    Ok(approved)
+}
+
+fn has_suspects(stack: &Stack, judgement: &Judgement) -> bool {
+    let mut findings = stack.members.iter().map(|&at| &judgement.findings[at]);
+    findings.any(|it| it.verdict == Verdict::Suspect)
 }
 
 fn meant_by<'a>(name: &Selector, judgement: &'a Judgement) -> Result<Vec<&'a StackId>, Refusal> {
@@ -132,10 +144,9 @@ fn meant_by<'a>(name: &Selector, judgement: &'a Judgement) -> Result<Vec<&'a Sta
     }
     let stacks = judgement.stacks.iter();
     let mut fitting: Vec<_> = stacks.filter(|(_, stack)| name.fits(stack)).collect();
-    let is_suspect = |&at: &ResourceIndex| judgement.findings[at].verdict == Verdict::Suspect;
     let suspected: Vec<_> = fitting
         .iter()
-        .filter(|(_, stack)| stack.members.iter().any(is_suspect))
+        .filter(|(_, stack)| has_suspects(stack, judgement))
         .map(|&(id, stack)| (id.clone(), stack.name.clone()))
         .collect();
     if name.approves_suspects() && suspected.len() > 1 {

@@ -44,6 +44,8 @@ impl Pass {
             .judgement
             .cap_waivers(aws, &named, &engine.signoff());
         approvals.extend(engine.approve_named(&mut assessment, names));
+        let named = assessment.focus.named();
+        approvals.retain(|id, _| named.contains(id));
         engine.inspect(&mut assessment).await;
         Ok(ProposedApproval {
             report: self.draft(&assessment, None).finish(),

@@ -72,7 +72,9 @@ pub(super) fn is_referred_to<'a>(inputs: &Inputs<'a>, resource: &'a Resource) ->
                     claim.basis == Basis::Status
                         && !resource.id.is_arn()
                         && may_work_where(owner, resource)
-                        && !references.to_resource_of(&owner.object).is_empty()
+                        && (references.connection_secret_of(&owner.object).into_iter())
+                            .chain([&owner.object])
+                            .any(|it| !references.to_resource_of(it).is_empty())
                 })
         })
 }

@@ -88,7 +88,8 @@ pub const REFUSALS: Topic = Topic {
         ),
         (
             "ambiguous-name",
-            "The name fits the suspects of several stacks. Name one by its id.",
+            "The name fits the suspects of several stacks, or has a namespace that their tags \
+             cannot confirm. Name the stack by its id.",
         ),
         (
             "foreign-plan",

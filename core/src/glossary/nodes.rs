@@ -6,7 +6,7 @@ use super::Topic;
 pub const STATES: Topic = Topic {
     title: "Nodes and their machines",
     intro: "A provider id that names an instance decides which machine is a Node's. A Node with \
-            `rke2://`, `k3s://` or no provider id is matched by its first internal address, if \
+            `rke2://`, `k3s://` or no provider id is matched by its internal address, IPv4 first, if \
             the machine was first launched no later than the Node was made. The ledger keeps the \
             match by the Node's UID, so a later machine or Node with the same address or name is \
             never taken for the old one.",

@@ -26,7 +26,7 @@ pub enum Refusal {
     },
     /// A person put everything on hold.
     Hold(Signoff),
-    /// A name fits the suspects of several stacks.
+    /// A name fits the suspects of several stacks, or of one whose namespace is unknown.
     Ambiguous {
         /// The name.
         name: String,
@@ -95,10 +95,17 @@ impl fmt::Display for Refusal {
                     .map(|(id, name)| format!("{id} ({name})"))
                     .collect();
                 let listed = listed.join(", ");
-                write!(
-                    f,
-                    "{name} fits the suspects of several stacks: {listed}; name one by its id"
-                )
+                match stacks.len() {
+                    1 => write!(
+                        f,
+                        "{name} may mean {listed}, but only tags tell of that, and they hold no \
+                         namespace; if it is the one, name it by its id"
+                    ),
+                    _ => write!(
+                        f,
+                        "{name} fits the suspects of several stacks: {listed}; name one by its id"
+                    ),
+                }
             }
             Self::ClusterAnswers(uid) => write!(
                 f,

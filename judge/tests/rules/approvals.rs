@@ -150,8 +150,11 @@ fn a_claims_name_matches_exactly() {
     let mut world = World::network();
     world.manage("shop-target", vpc("target"));
     world.owners().clear();
+    let refusal = world.try_to_approve(Selector::Claim("staging/shop".into()));
+    let message = refusal.unwrap_err().to_string();
+    assert!(message.contains("they hold no namespace"), "{message}");
     world
-        .try_to_approve(Selector::Claim("default/shop".into()))
+        .try_to_approve(Selector::Claim("shop".into()))
         .unwrap();
     assert_eq!(world.collect(), ["vpc"]);
 }

@@ -60,6 +60,30 @@ fn a_live_object_blocks_what_it_names_by_its_host_or_its_owner() {
 }
 
 #[test]
+fn a_live_object_blocks_the_resource_whose_connection_secret_it_takes() {
+    let mut world = World::network();
+    world.abandon("shop");
+    let unaware = world.plan();
+    let owner = world.owner("vpc").object.clone();
+    let mut secret = owner.clone();
+    secret.kind = "Secret".into();
+    let mention = Mention::Owner(secret.clone().into());
+    let mut needs = References::default();
+    needs.add_mention(&runner(), mention.clone());
+    world
+        .listing()
+        .references
+        .add_connection_secret(owner, secret);
+    read_inside(&mut world, "https://other.example", needs);
+    assert_eq!(world.blockers("vpc"), ["Runner monthly"]);
+
+    world.seen.sources.workloads.clear();
+    world.listing().references.add_mention(&runner(), mention);
+    assert_eq!(world.blockers("vpc"), ["Runner monthly"]);
+    assert!(!world.violations(&unaware).is_empty());
+}
+
+#[test]
 fn the_objects_in_a_cluster_that_stays_block_what_they_name_or_could_name() {
     let mut unread = References::default();
     unread.add_unread("runners", [ROLE]);

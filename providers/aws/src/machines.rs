@@ -103,7 +103,11 @@ fn describe(aws: &Session, item: &Instance, stores: &Stores) -> Result<Machine> 
         .iter()
         .filter_map(|it| it.private_ip_address());
     let ipv4 = item.private_ip_address().into_iter().chain(of_interfaces);
-    let mut addresses: Vec<_> = ipv4.chain(item.ipv6_address()).map(str::to_owned).collect();
+    let ipv6 = (item.network_interfaces().iter()).flat_map(|it| it.ipv6_addresses());
+    let ipv6 = ipv6
+        .filter_map(|it| it.ipv6_address())
+        .chain(item.ipv6_address());
+    let mut addresses: Vec<_> = ipv4.chain(ipv6).map(str::to_owned).collect();
     addresses.sort();
     addresses.dedup();
     Ok(Machine {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use unmoor_core::{ClusterUid, Completeness, Gap, OwnerListing, OwnerRole, References};
+use unmoor_core::{ClusterUid, Completeness, Gap, Mention, OwnerListing, OwnerRole, References};
 
 use crate::Error;
 use crate::gap::gap;
+use crate::object::object_name;
 use crate::section::Malformed;
 use crate::systems::{Context, DumpCoverage, KindReader, ParsedObject, Referrer};
 
@@ -114,6 +115,18 @@ impl<'a> ListingBuilder<'a> {
             if draft.is_deletion_refused {
                 let usages = context.usages_of(&owner.object);
                 listing.refused_deletions.insert(owner.uid.clone(), usages);
+            }
+            let references = &mut listing.references;
+            if let Some(secret) = draft.connection_secret.as_deref() {
+                references.add_connection_secret(owner.object.clone(), secret.clone());
+            }
+            // A dump may lack the Usage.
+            if draft.is_in_use
+                && completeness == Completeness::Dump
+                && context.usages_of(&owner.object).is_empty()
+            {
+                let usage = object_name("", "Usage", None, "(not in the dump)");
+                references.add_mention(&usage, Mention::Owner(owner.object.clone().into()));
             }
             match owner.role {
                 OwnerRole::NotCovered => listing.not_covered.push(owner),

@@ -28,17 +28,23 @@ impl Engine {
     }
 }
 
-/// A gap for each composed owner of a kind that is not covered, unless a tag shows its resource or
-/// its composite outlasted it. No watch sees such an owner end.
+/// A gap for each owner of a kind that is not covered, unless a tag shows its resource or its
+/// deletion finished. Mostly only a composite that outlasted it shows that.
 pub(super) fn not_covered(
     ledger: &Ledger,
     cluster: &ClusterUid,
     found: &[Unconfirmed],
 ) -> Vec<Gap> {
     let shown = HashSet::<_>::from_iter(found.iter().flat_map(|it| &it.resource.marks));
-    records_in(ledger, cluster)
-        .filter(|it| !(it.gone_at.is_some() && it.owner.awaits_dependents))
-        .flat_map(|it| &it.owner.points_at)
+    let records = || records_in(ledger, cluster);
+    let parents = records().filter(|it| !(it.gone_at.is_some() && it.owner.awaits_dependents));
+    let mut open = BTreeSet::from_iter(parents.flat_map(|it| &it.owner.points_at));
+    // A few such kinds are watched, for what they refer to.
+    open.extend(records().map(|it| &it.owner.object));
+    for record in records().filter(|it| it.gone_at.is_some() && it.owner.deleted_at.is_some()) {
+        open.remove(&record.owner.object);
+    }
+    open.into_iter()
         .filter(|it| runs_terraform(it) || uncovered_mark(it).is_some_and(|mark| !shown.contains(&mark)))
         .map(|object| {
             let message = format!(

@@ -241,6 +241,29 @@ async fn a_composed_owner_whose_resource_nothing_can_show_is_a_gap() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_owner_that_is_read_only_for_what_it_needs_is_a_gap_until_it_has_finished() {
+    for (is_finished, gaps) in [(false, 1), (true, 0)] {
+        let mut world = World::new().await;
+        let wanted = json!({"region": DEFAULT_REGION});
+        world.add_managed(
+            ("autoscaling", "LaunchConfiguration"),
+            "pool",
+            json!("pool"),
+            wanted,
+            json!({}),
+        );
+        if is_finished {
+            world
+                .cluster
+                .delete(world.eu.managed.last(), world.aws.now());
+            world.pass.scan(&[]).await.unwrap();
+            world.cluster.remove(world.eu.managed.last());
+        }
+        assert_eq!(scan_after_end(&mut world).await.gaps.len(), gaps);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn only_a_deletion_in_the_foreground_shows_that_an_unwatched_owner_finished() {
     for (finalizer, is_gone, gaps) in [
         ("composite.apiextensions.crossplane.io", true, 1),

@@ -103,7 +103,7 @@ impl World {
         let names = [name];
         let (stacks, approved) = (
             select(&judgement, &names)?,
-            approved_by_name(&judgement, &names),
+            approved_by_name(&judgement, &names)?,
         );
         let approvals = judgement.approvals(&self.seen.aws, &approved, &self.signoff());
         self.ledger.approve(&approvals, &judgement);

@@ -127,11 +127,10 @@ impl NodeObject {
     pub fn identity(&self) -> NodeIdentity {
         let provider_id = self.spec.provider_id.as_str();
         let may_be_ec2 = matches!(provider_id.split("://").next(), Some("" | "rke2" | "k3s"));
-        let private = self
-            .status
-            .addresses
-            .iter()
-            .find(|it| it.r#type == "InternalIP");
+        // A dual-stack Node may list either family first, and must match its machine both ways.
+        let addresses = self.status.addresses.iter();
+        let internal = addresses.filter(|it| it.r#type == "InternalIP");
+        let private = internal.min_by_key(|it| it.address.contains(':'));
         NodeIdentity {
             name: self.metadata.name.clone(),
             created: self.created(),
@@ -222,6 +221,18 @@ mod tests {
                 node(json!({"spec": {"providerID": provider_id}, "status": status})).identity;
             assert_eq!(identity.instance, instance.map(Into::into), "{provider_id}");
             assert_eq!(identity.address.is_some(), has_address, "{provider_id}");
+        }
+    }
+
+    #[test]
+    fn a_dual_stack_node_goes_by_its_ipv4_address() {
+        for (all, expected) in [
+            (["fd00::1", "10.0.0.1"], "10.0.0.1"),
+            (["fd00::1", "fd00::2"], "fd00::1"),
+        ] {
+            let addresses = all.map(|it| json!({"type": "InternalIP", "address": it}));
+            let identity = node(json!({"status": {"addresses": addresses}})).identity;
+            assert_eq!(identity.address.as_deref(), Some(expected));
         }
     }
 

@@ -98,6 +98,11 @@ pub(super) fn describe(family: Family, domain: &str) -> Vec<OwnerKind> {
 }
 
 impl Mapping {
+    /// Whether its own resource has no row, so that only what it needs is read.
+    pub fn only_refers(&self) -> bool {
+        matches!(self, Self::Part(wholes) if wholes.is_empty())
+    }
+
     fn new(row: &'static AwsKind, manages: Manages) -> Self {
         match manages {
             Manages::One(_) => Self::One(row, row.id_field),

@@ -121,7 +121,8 @@ pub fn could_own(resource: &str, mark: &Mark) -> bool {
 pub fn uncovered_mark(object: &ObjectName) -> Option<Mark> {
     let is_uncovered = |family: aws::Family| {
         family.service(&object.group).is_some()
-            && mapping::find(family, &object.group, &object.kind).is_none()
+            && mapping::find(family, &object.group, &object.kind)
+                .is_none_or(mapping::Mapping::only_refers)
     };
     let mut families = [aws::Family::Upjet, aws::Family::Community].into_iter();
     families.any(is_uncovered).then(|| crossplane::mark(object))

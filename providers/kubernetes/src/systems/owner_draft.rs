@@ -5,7 +5,7 @@ use unmoor_core::{ObjectName, Owner, OwnerBrake, OwnerRole, Parent, StackName};
 use super::claims::UnknownClaim;
 use super::conditions::complaints;
 use super::crossplane::COMPOSITE_LABEL;
-use super::crossplane::non_aws::was_deletion_refused;
+use super::crossplane::non_aws::{is_in_use, was_deletion_refused};
 use super::keep::is_kept;
 use super::{Context, KindReader};
 use crate::object::{Object, Reference};
@@ -24,6 +24,10 @@ pub(crate) struct OwnerDraft {
     pub complaint: Option<String>,
     /// Whether it is live only because a Usage refused its deletion.
     pub is_deletion_refused: bool,
+    /// Whether Crossplane has labelled it as protected by a Usage.
+    pub is_in_use: bool,
+    /// The Secret to which its controller writes how its resource is reached.
+    pub connection_secret: Option<Box<ObjectName>>,
     completion: Option<Completion>,
     is_composed: bool,
 }
@@ -59,6 +63,8 @@ impl OwnerDraft {
             complaint: complaints.first().map(shortened),
             owner,
             is_deletion_refused: was_deletion_refused(object),
+            is_in_use: is_in_use(object),
+            connection_secret: None,
             completion: None,
             is_composed: controller.is_some() && object.label(COMPOSITE_LABEL).is_some(),
         }

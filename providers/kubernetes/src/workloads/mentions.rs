@@ -9,7 +9,8 @@ use unmoor_kinds::{
     ids_in, mentions_in, mentions_in_setting, names_in,
 };
 
-use crate::object::Object;
+use super::variables;
+use crate::object::{Object, object_name};
 use crate::systems::{fields_in, texts_in};
 
 /// It repeats a spec, with the tags that are no references.
@@ -23,6 +24,8 @@ const NAME_LISTS: [(&str, &AwsKind); 2] =
 const SETTINGS: [&str; 5] = ["args", "command", "nfs", "objects", "triggers"];
 /// The fields in which a pod names a ConfigMap.
 const CONFIG_MAP_FIELDS: [&str; 3] = ["configMap", "configMapKeyRef", "configMapRef"];
+/// The same for a Secret. Only its name is read.
+const SECRET_FIELDS: [&str; 3] = ["secret", "secretKeyRef", "secretRef"];
 /// Every pod mounts this one, so reading it would take a request for each namespace.
 const CLUSTER_CERTIFICATE: &str = "kube-root-ca.crt";
 
@@ -39,6 +42,13 @@ pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
         found.extend(in_fields(&serde_json::from_str(text).unwrap_or_default()));
         for (_, kind) in NAME_LISTS.iter().filter(|(end, _)| key.ends_with(end)) {
             found.extend(text.split(',').map(|it| kind.mention(it.trim())));
+        }
+    }
+    for (key, field) in fields_in(object.spec().value) {
+        let name = field["name"].as_str().or(field["secretName"].as_str());
+        if let Some(name) = name.filter(|_| SECRET_FIELDS.contains(&key)) {
+            let secret = object_name("", "Secret", object.namespace(), name);
+            found.insert(Mention::Owner(secret.into()));
         }
     }
     // A snapshot does not need the volume that it was taken of.
@@ -77,6 +87,12 @@ fn in_fields(section: &Value) -> Vec<Mention> {
     let mut found = Vec::from_iter(at_top.filter_map(|(key, kind)| named(kind, &section[key])));
     for (key, value) in fields_in(section) {
         match key {
+            "containers" | "initContainers" => {
+                let containers = value.as_array().into_iter().flatten();
+                for text in containers.flat_map(variables::expanded) {
+                    found.extend(in_setting(&text));
+                }
+            }
             "env" | "parameters" => {
                 let all = value.as_array().into_iter().flatten();
                 let values = all.filter_map(|it| it["value"].as_str());
@@ -130,7 +146,6 @@ mod tests {
     use unmoor_kinds::FILE_SYSTEM;
 
     use super::*;
-    use crate::object::object_name;
 
     fn named(annotations: Value, spec: Value) -> BTreeSet<Mention> {
         let object = json!({"metadata": {"name": "it", "annotations": annotations}, "spec": spec});
@@ -206,6 +221,35 @@ mod tests {
                 count
             );
         }
+    }
+
+    #[test]
+    fn a_name_may_be_made_of_earlier_variables() {
+        let env = [
+            ("STAGE", "prod"),
+            ("PREFIX", "acme-$(STAGE)"),
+            ("TABLE", "$(PREFIX)-invoices"),
+        ];
+        let env = env.map(|(name, value)| json!({"name": name, "value": value}));
+        let container = json!({"env": env, "args": ["--queue=jobs-$(STAGE)"]});
+        let found = named(json!({}), json!({"containers": [container]}));
+        for name in ["acme-prod-invoices", "jobs-prod"] {
+            assert!(found.contains(&Mention::BareName(name.into())), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_pod_names_the_secrets_that_it_takes() {
+        let container = json!({
+            "env": [{"name": "URL", "valueFrom": {"secretKeyRef": {"name": "a", "key": "url"}}}],
+            "envFrom": [{"secretRef": {"name": "b"}}],
+        });
+        let pod = json!({"containers": [container], "volumes": [{"secret": {"secretName": "c"}}]});
+        let secrets = ["a", "b", "c"].map(|it| object_name("", "Secret", None, it));
+        assert_eq!(
+            named(json!({}), pod),
+            secrets.map(|it| Mention::Owner(it.into())).into()
+        );
     }
 
     #[test]

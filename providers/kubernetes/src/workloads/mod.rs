@@ -4,6 +4,7 @@ mod balancers;
 mod consumers;
 mod mentions;
 mod needs;
+mod variables;
 
 use std::collections::BTreeSet;
 

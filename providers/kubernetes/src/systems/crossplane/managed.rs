@@ -138,6 +138,8 @@ pub(super) fn read(object: &Object, family: Family) -> Result<ParsedObject, Malf
         _ => None,
     };
     let secret = secret_at(object, "writeConnectionSecretToRef")?;
+    draft.connection_secret = (secret.as_ref())
+        .map(|(namespace, name)| object_name("", "Secret", Some(namespace), name).into());
     let fact = secret.zip(cluster).map(|(secret, name)| {
         let (name, place, is_eks) = (name.to_owned(), place.clone(), true);
         Fact::WritesSecret(

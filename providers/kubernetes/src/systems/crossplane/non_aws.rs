@@ -20,12 +20,15 @@ pub(in crate::systems) fn recognise(api: &ApiKind) -> Option<KindReader> {
     is_managed.then(|| KindReader::new(api, purpose, |it| Ok(ParsedObject::new(draft(it), None))))
 }
 
+/// Whether it has the label that Crossplane puts on what a Usage protects.
+pub(in crate::systems) fn is_in_use(object: &Object) -> bool {
+    object.label("crossplane.io/in-use") == Some("true")
+}
+
 /// Whether a Usage's webhook has refused to have a live object deleted, and still would.
 pub(in crate::systems) fn was_deletion_refused(object: &Object) -> bool {
     let attempt = object.annotation("usage.crossplane.io/deletion-attempt-with-policy");
-    attempt.is_some()
-        && object.label("crossplane.io/in-use") == Some("true")
-        && object.metadata.deletion_timestamp.is_none()
+    attempt.is_some() && is_in_use(object) && object.metadata.deletion_timestamp.is_none()
 }
 
 /// A composed object, once its deletion has been asked for.

@@ -61,3 +61,28 @@ fn a_live_usage_names_the_resource_of_the_owner_that_it_protects() {
         assert_eq!(users.len(), count);
     }
 }
+
+#[test]
+fn in_a_dump_the_label_stands_for_a_usage_that_is_missing() {
+    let used = with(
+        vpc(),
+        json!({"metadata": {"labels": {"crossplane.io/in-use": "true"}}}),
+    );
+    let listing = read(&[used]).listings.remove(0);
+    let users = listing.references.to_resource_of(&listing.owners[0].object);
+    assert_eq!(users[0].to_string(), "Usage (not in the dump)");
+}
+
+#[test]
+fn a_managed_resource_is_also_named_by_its_connection_secret() {
+    let secret = json!({"name": "net", "namespace": "team"});
+    let owner = with(
+        vpc(),
+        json!({"spec": {"writeConnectionSecretToRef": secret}}),
+    );
+    let listing = read(&[owner]).listings.remove(0);
+    let secret = listing
+        .references
+        .connection_secret_of(&listing.owners[0].object);
+    assert_eq!(secret.unwrap().to_string(), "Secret team/net");
+}
