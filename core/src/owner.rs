@@ -78,6 +78,9 @@ pub struct Owner {
     /// Whether its controller began to create its resource, and has recorded no outcome.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_create_pending: bool,
+    /// Whether it installs something in a cluster that no owner is known to have made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_foreign_host: bool,
     /// Whether it says that its bucket or repository may be emptied, as `forceDestroy` does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allows_emptying: bool,
@@ -114,6 +117,7 @@ impl Owner {
             spares_dependents: false,
             awaits_dependents: false,
             is_create_pending: false,
+            has_foreign_host: false,
             allows_emptying: false,
             has_adopted: false,
             has_marked: false,

@@ -49,6 +49,7 @@ impl Rke2Cluster {
                 created: aws.now(),
                 instance: None,
                 address: Some(address),
+                system_uuid: None,
                 is_control_plane: server,
             };
             nodes.insert(

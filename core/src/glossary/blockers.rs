@@ -44,7 +44,7 @@ pub const BLOCKERS: Topic = Topic {
         (
             "is live and refers to it",
             "A live owner of any kind has its id, ARN or DNS name in its spec, or refers to its \
-             ACK owner. So does a provider config, a CAPA template, a PersistentVolume, a \
+             owner in a `…Ref` field. So does a provider config, a CAPA template, a PersistentVolume, a \
              Terraform state or [an object in a cluster that \
              stays](sources.md#what-a-clusters-objects-need). Delete that, or point it elsewhere. \
              In an owner of a kind that is not covered, the name of a bucket, a table or the like counts \

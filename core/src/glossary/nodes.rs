@@ -148,7 +148,8 @@ pub const RESTRAINTS: Topic = Topic {
         ),
         (
             "machine-in-use",
-            "A Ready Node has the same machine, as after a change of its name. Delete the old Node.",
+            "A Ready Node has the same machine, as after a change of its name or address. That shows \
+             by its id, its address, its system UUID or, failing those, its name. Delete the old Node.",
         ),
         (
             "other-cluster",

@@ -34,6 +34,9 @@ pub struct NodeIdentity {
     /// Its private address, unless its provider id names an instance or another cloud.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
+    /// The UUID that its machine's firmware gives, where an address could be used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system_uuid: Option<String>,
     /// Whether it has the control plane's role or etcd's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[serde(rename = "server")]

@@ -45,7 +45,9 @@ impl Inputs<'_> {
             ));
         }
         let mut nodes = self.seen.nodes.values();
-        if let Some(node) = nodes.find(|it| it.is_ready() && it.identity.may_run_on(machine)) {
+        let is_on_it =
+            |it: &Node| it.identity.may_run_on(machine) || self.may_have_rejoined_as(finding, it);
+        if let Some(node) = nodes.find(|it| it.is_ready() && is_on_it(it)) {
             let message = format!(
                 "{id} also runs the Ready Node {}; if it was renamed, delete the old Node",
                 node.identity.name
@@ -59,6 +61,21 @@ impl Inputs<'_> {
         }
         let is_begun = finding.stop.is_some();
         (self.unlisted(&machine.at)).or_else(|| self.instance_store(machine).filter(|_| !is_begun))
+    }
+
+    /// A machine can join again with an address that EC2 does not know, as over a VPN.
+    fn may_have_rejoined_as(&self, finding: &Finding, node: &Node) -> bool {
+        let record = self.node_history.nodes.get(&finding.uid);
+        let before = record.and_then(|it| it.identity.system_uuid.as_ref());
+        let mut machines = self.seen.machines.all.values();
+        match before.zip(node.identity.system_uuid.as_ref()) {
+            Some((before, now)) => before == now,
+            None => {
+                node.identity.name == finding.name
+                    && node.identity.instance.is_none()
+                    && !machines.any(|it| node.identity.may_run_on(it))
+            }
+        }
     }
 
     /// Local volumes and `hostPath` data may lie there, and nothing can copy them first.

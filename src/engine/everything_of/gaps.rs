@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use unmoor_core::ledger::OwnerRecord;
 use unmoor_core::{
-    ClusterUid, Gap, GapImpact, Inventory, Ledger, Owner, ResourceIndex, Verdict, may_be_equal,
+    Basis, ClusterUid, Gap, GapImpact, Inventory, Ledger, Owner, ResourceIndex, Verdict,
+    may_be_equal,
 };
 use unmoor_kubernetes::{kind_of_ack_owner, runs_terraform, uncovered_mark};
 
@@ -24,6 +26,7 @@ impl Engine {
             messages.extend(pending_create(aws, owner));
             messages.extend(interrupted_ack_create(assessment, owner));
         }
+        messages.extend(records_in(ledger, cluster).filter_map(foreign_host));
         messages.into_iter().map(|it| gap(cluster, it)).collect()
     }
 }
@@ -41,7 +44,7 @@ pub(super) fn not_covered(
     let mut open = BTreeSet::from_iter(parents.flat_map(|it| &it.owner.points_at));
     // A few such kinds are watched, for what they refer to.
     open.extend(records().map(|it| &it.owner.object));
-    for record in records().filter(|it| it.gone_at.is_some() && it.owner.deleted_at.is_some()) {
+    for record in records().filter(|it| has_finished(it)) {
         open.remove(&record.owner.object);
     }
     open.into_iter()
@@ -98,6 +101,21 @@ fn wrong_region(aws: &Inventory, owner: &Owner) -> Option<String> {
         "what its {} names lies in {region}, where that did not look; see whether the job made it",
         owner.object
     ))
+}
+
+fn has_finished(record: &OwnerRecord) -> bool {
+    record.gone_at.is_some() && record.owner.deleted_at.is_some()
+}
+
+fn foreign_host(record: &OwnerRecord) -> Option<String> {
+    let owner = &record.owner;
+    let went_with_host = owner.claims.iter().any(|it| it.basis == Basis::Hosted);
+    (owner.has_foreign_host && !went_with_host && !has_finished(record)).then(|| {
+        format!(
+            "its {} was never removed from a cluster that the job is not known to have made; look for it there",
+            owner.object
+        )
+    })
 }
 
 /// Some providers tag a resource only after they have made it, and some kinds take no tags.

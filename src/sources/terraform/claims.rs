@@ -58,6 +58,14 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
             );
             owner.account = arn.and_then(Arn::parse).and_then(|it| it.account());
             owner.claims = claims(block, attributes, &fields);
+            // Nothing says which attributes of a type that is not covered hold a name.
+            if !owner.claims.iter().any(|it| it.basis.is_ownership()) {
+                let words = texts(attributes).into_iter();
+                for word in words.filter(|it| !it.contains(char::is_whitespace)) {
+                    let mention = Mention::BareName(word.to_owned());
+                    listing.references.add_mention(&owner.object, mention);
+                }
+            }
             if !owner.claims.is_empty() {
                 listing.owners.push(owner.into());
             }
@@ -283,6 +291,27 @@ mod tests {
                 [(expected.to_owned(), false)]
             );
         }
+    }
+
+    #[test]
+    fn any_word_in_a_type_that_is_not_covered_may_name_a_store() {
+        let attributes = json!({"id": "crawler", "dynamodb_target": [{"path": "orders"}]});
+        let instances = [json!({ "attributes": attributes })];
+        let block = json!({"mode": "managed", "type": "aws_glue_crawler", "name": "it", "instances": instances});
+        let state = json!({"version": 4, "resources": [block]}).to_string();
+        let state = State::parse(state.as_bytes()).unwrap();
+        let references = listing("state", &state, Timestamp::UNIX_EPOCH).references;
+        let counts = ["orders", "carts"].map(|name| {
+            let scope = Scope {
+                account: "1".into(),
+                region: None,
+            };
+            let mut table = Resource::new(unmoor_kinds::TABLE.kind(), "arn", scope);
+            table.name = Some(name.into());
+            table.link(unmoor_core::Relation::Trusts, unmoor_core::OWN_PODS);
+            references.to(&table).count()
+        });
+        assert_eq!(counts, [1, 0]);
     }
 
     #[test]

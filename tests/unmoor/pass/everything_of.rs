@@ -264,6 +264,29 @@ async fn an_owner_that_is_read_only_for_what_it_needs_is_a_gap_until_it_has_fini
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_release_in_a_cluster_that_is_not_the_jobs_is_a_gap() {
+    for (source, gaps) in [("Secret", 1), ("InjectedIdentity", 0)] {
+        let mut world = World::new().await;
+        let object = |kind: &str, spec| {
+            let metadata = json!({"name": "previews", "uid": kind});
+            json!({"apiVersion": "helm.crossplane.io/v1beta1", "kind": kind, "metadata": metadata, "spec": spec})
+        };
+        let secret = json!({"namespace": "default", "name": "previews"});
+        world.cluster.apply([
+            &object(
+                "ProviderConfig",
+                json!({"credentials": {"source": source, "secretRef": secret}}),
+            ),
+            &object(
+                "Release",
+                json!({"forProvider": {}, "providerConfigRef": {"name": "previews"}}),
+            ),
+        ]);
+        assert_eq!(scan_after_end(&mut world).await.gaps.len(), gaps);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn only_a_deletion_in_the_foreground_shows_that_an_unwatched_owner_finished() {
     for (finalizer, is_gone, gaps) in [
         ("composite.apiextensions.crossplane.io", true, 1),

@@ -70,6 +70,7 @@ impl World {
                 created: ago(990),
                 instance: Some(id(number)),
                 address: None,
+                system_uuid: None,
                 is_control_plane: number < 3,
             },
             control_plane: number < 3,

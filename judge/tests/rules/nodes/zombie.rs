@@ -52,6 +52,32 @@ fn a_zombie_lists_the_nodes_that_went_unready_since() {
 }
 
 #[test]
+fn a_machine_that_joined_again_from_an_address_outside_ec2_is_not_stopped() {
+    for (is_renamed, uuid, is_stopped) in [
+        (false, None, false),
+        (true, Some("same"), false),
+        (false, Some("another"), true),
+        (true, None, true),
+    ] {
+        let mut world = World::by_address();
+        world.node(AGENT).identity.system_uuid = Some("same".into());
+        let mut again = world.node(AGENT).clone();
+        let mut world = without(world, &[AGENT]);
+        again.identity.address = Some("100.101.7.13".into());
+        again.identity.system_uuid = uuid.map(Into::into);
+        if is_renamed {
+            again.identity.name = "other".into();
+        }
+        world.seen.nodes.insert(uid(50), again);
+        assert_eq!(
+            world.plan().starts_with("stop"),
+            is_stopped,
+            "{is_renamed} {uuid:?}"
+        );
+    }
+}
+
+#[test]
 fn a_machine_with_a_new_node_here_or_in_another_cluster_is_no_zombie() {
     for start in [World::new, World::by_address] {
         let mut world = without(start(), &[AGENT]);

@@ -57,6 +57,15 @@ struct Status {
     conditions: Vec<Condition>,
     #[serde(deserialize_with = "or_default")]
     addresses: Vec<Address>,
+    #[serde(rename = "nodeInfo", deserialize_with = "or_default")]
+    system: System,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct System {
+    #[serde(rename = "systemUUID")]
+    uuid: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -136,6 +145,8 @@ impl NodeObject {
             created: self.created(),
             instance: instance(provider_id).map(Into::into),
             address: private.filter(|_| may_be_ec2).map(|it| it.address.clone()),
+            system_uuid: (self.status.system.uuid.clone())
+                .filter(|it| may_be_ec2 && !it.is_empty()),
             is_control_plane: self.is_control_plane() || self.has_role("etcd"),
         }
     }
@@ -234,6 +245,16 @@ mod tests {
             let identity = node(json!({"status": {"addresses": addresses}})).identity;
             assert_eq!(identity.address.as_deref(), Some(expected));
         }
+    }
+
+    #[test]
+    fn an_empty_system_uuid_is_none() {
+        let of = |uuid| {
+            node(json!({"status": {"nodeInfo": {"systemUUID": uuid}}}))
+                .identity
+                .system_uuid
+        };
+        assert_eq!([of("ec2a"), of("")], [Some("ec2a".to_owned()), None]);
     }
 
     #[test]

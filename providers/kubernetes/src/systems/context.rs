@@ -156,6 +156,12 @@ impl Context {
             .then_some(first)
     }
 
+    /// Whether a provider config reads a kubeconfig, and no composition made it.
+    pub(super) fn has_brought_kubeconfig(&self, config: &ObjectName) -> bool {
+        let read = self.secrets_read.get(config);
+        read.is_some_and(|(_, composite)| composite.is_none())
+    }
+
     /// The Secret of a provider config that was composed for this composite, if nothing writes it.
     pub(super) fn unwritten_secret(&self, config: &ObjectName, composite: &str) -> Option<&str> {
         let (secret, composed_for) = self.secrets_read.get(config)?;

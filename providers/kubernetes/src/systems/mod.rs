@@ -5,7 +5,6 @@
 //! file with a [`System`] and list it in [`SYSTEMS`].
 
 mod ack;
-mod ack_references;
 mod api_kind;
 mod aws;
 mod built_in;
@@ -26,6 +25,7 @@ mod mapping;
 mod object_claims;
 mod owner_draft;
 mod parsed_object;
+mod ref_fields;
 mod references;
 mod route53;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use unmoor_core::{Mention, ObjectName, OwnerRole, References, Target};
 
 use super::capi::{CONTROL_PLANE, INFRASTRUCTURE};
 use super::{
-    ApiKind, KindReader, OwnerDraft, ParsedObject, Purpose, ack_references, aws, capa_references,
+    ApiKind, KindReader, OwnerDraft, ParsedObject, Purpose, aws, capa_references, ref_fields,
 };
 use crate::object::Object;
 use crate::section::Malformed;
@@ -36,7 +36,7 @@ impl Referrer {
         if draft.is_some_and(|it| it.owner.role == OwnerRole::NotCovered) {
             mentions.extend(names_among(&texts));
         }
-        mentions.extend(ack_references::of(object));
+        mentions.extend(ref_fields::of(object));
         mentions.extend(capa_references::of(object));
         let judged = draft.filter(|it| it.owner.role != OwnerRole::NotCovered);
         for claim in judged.iter().flat_map(|it| &it.owner.claims) {

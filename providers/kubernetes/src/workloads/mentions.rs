@@ -40,6 +40,10 @@ pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
     for (key, text) in annotations.filter(|(key, _)| *key != LAST_APPLIED) {
         found.extend(mentions_in(text));
         found.extend(in_fields(&serde_json::from_str(text).unwrap_or_default()));
+        // A balancer's attributes are a list of settings, with the bucket for its logs among them.
+        if key.ends_with("load-balancer-attributes") {
+            found.extend(in_setting(text));
+        }
         for (_, kind) in NAME_LISTS.iter().filter(|(end, _)| key.ends_with(end)) {
             found.extend(text.split(',').map(|it| kind.mention(it.trim())));
         }
@@ -194,10 +198,12 @@ mod tests {
         let annotations = json!({
             "alb.ingress.kubernetes.io/security-groups": "sg-1, office",
             "alb.ingress.kubernetes.io/actions.old": r#"{"targetGroupName": "legacy"}"#,
+            "alb.ingress.kubernetes.io/load-balancer-attributes": "a=true,access_logs.s3.bucket=logs",
         });
         let found = named(annotations, json!({}));
         assert!(found.contains(&SECURITY_GROUP.mention("office")));
         assert!(found.contains(&TARGET_GROUP.mention("legacy")));
+        assert!(found.contains(&Mention::BareName("logs".into())));
     }
 
     #[test]

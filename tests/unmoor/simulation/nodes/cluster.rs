@@ -74,6 +74,7 @@ impl Cluster {
                 created: aws.now(),
                 instance: has_provider_ids.then(|| id.as_str().into()),
                 address: (!has_provider_ids).then(|| address.clone()),
+                system_uuid: None,
                 is_control_plane: is_server,
             };
             Machine {

@@ -48,6 +48,7 @@ fn read(object: &Object) -> Result<ParsedObject, Malformed> {
             claim(owner, Basis::Hosted, [aws::CLUSTER.by_name(&cluster.name)]);
             return None;
         }
+        owner.has_foreign_host = context.has_brought_kubeconfig(&config);
         // What wrote the kubeconfig is gone, and with it the cluster's name. A stack may also have
         // a config for someone else's cluster, but that one its provider could still reach.
         let secret = context.unwritten_secret(&config, composite.as_deref()?)?;

@@ -46,6 +46,29 @@ fn a_live_owner_of_any_kind_refers_to_what_it_names_and_leaves_no_claim_to_recor
 }
 
 #[test]
+fn a_managed_resource_refers_to_the_owners_whose_ids_it_has_not_resolved() {
+    let names = |wanted: Value| {
+        let owner = with_spec(
+            "ec2.aws.m.upbound.io/v1beta1",
+            "Instance",
+            json!({"forProvider": wanted}),
+        );
+        let references = read(&[owner]).listings.remove(0).references;
+        ["Subnet", "SecurityGroup", "EIP"].map(|kind| {
+            let other = object_name("ec2.aws.m.upbound.io", kind, Some("team"), "main");
+            references.to_resource_of(&other).len()
+        })
+    };
+    let main = json!({"name": "main"});
+    let wanted = json!({"subnetIdRef": main, "vpcSecurityGroupIdRefs": [main]});
+    assert_eq!(names(wanted.clone()), [1, 1, 0]);
+    let resolved = json!({"subnetId": "subnet-1", "vpcSecurityGroupIds": ["sg-1"]});
+    assert_eq!(names(with(wanted, resolved)), [0; 3]);
+    let secret = json!({"passwordSecretRef": {"name": "main", "key": "password"}});
+    assert_eq!(names(secret), [0; 3]);
+}
+
+#[test]
 fn events_and_stacks_refer_to_nothing() {
     let spec = json!({"resources": ["vpc-1"]});
     let kinds = [("v1", "Event"), ("unmoor.dev/v1alpha1", "Stack")];
