@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::{Brake, DisplayTime, Doubt, Note, Proof, ResourceId, TrailEvent, Unread};
+use crate::{Brake, DisplayTime, Doubt, Mark, Note, Proof, ResourceId, TrailEvent, Unread};
 
 /// One reason for a verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub enum Evidence {
     SnapshotOf(String),
     /// It has the logs that AWS took of this cluster, function or database.
     LogsOf(String),
+    /// It bears this mark of a job's owner or cluster, and is in none of the job's stacks.
+    MarkedByJob(Mark),
     /// This owner once named it, and then another.
     GivenUpBy(String),
     /// A brake holds it.
@@ -50,7 +52,13 @@ pub enum Evidence {
 
 impl Evidence {
     /// The codes of what a job leaves though it is in no stack.
-    pub const LEFT_BY_JOB: [&str; 4] = ["disk-of", "snapshot-of", "logs-of", "given-up"];
+    pub const LEFT_BY_JOB: [&str; 5] = [
+        "disk-of",
+        "snapshot-of",
+        "logs-of",
+        "given-up",
+        "marked-by-job",
+    ];
 
     /// The form that reports and the journal keep.
     pub fn note(&self) -> Note {
@@ -71,6 +79,7 @@ impl Evidence {
             Self::SnapshotOf(_) => Self::LEFT_BY_JOB[1],
             Self::LogsOf(_) => Self::LEFT_BY_JOB[2],
             Self::GivenUpBy(_) => Self::LEFT_BY_JOB[3],
+            Self::MarkedByJob(_) => Self::LEFT_BY_JOB[4],
             Self::Brake(brake) => brake.code(),
             Self::Doubt(doubt) => doubt.code(),
             Self::Unread(unread) => unread.code(),
@@ -107,6 +116,10 @@ impl fmt::Display for Evidence {
             Self::LogsOf(source) => write!(
                 f,
                 "it has the logs of {source}; if they may go, delete it yourself"
+            ),
+            Self::MarkedByJob(mark) => write!(
+                f,
+                "its tags name {mark}, which was the job's; if it may go, delete it yourself"
             ),
             Self::GivenUpBy(owner) => write!(
                 f,

@@ -33,7 +33,7 @@ pub struct Inventory {
     /// The kinds that were listed to the end in each scope. Only there is a missing one absent.
     pub listed: BTreeMap<Scope, BTreeSet<Kind>>,
     /// The region of what a listing showed beyond its own region, as S3's does, by id and by name.
-    pub elsewhere: BTreeMap<Kind, BTreeMap<Arc<str>, Region>>,
+    pub other_regions: BTreeMap<Kind, BTreeMap<Arc<str>, Region>>,
     /// The reads that failed.
     pub gaps: Vec<Gap>,
 }
@@ -45,8 +45,8 @@ impl Inventory {
         for (scope, kinds) in other.listed {
             self.listed.entry(scope).or_default().extend(kinds);
         }
-        for (kind, regions) in other.elsewhere {
-            self.elsewhere.entry(kind).or_default().extend(regions);
+        for (kind, regions) in other.other_regions {
+            self.other_regions.entry(kind).or_default().extend(regions);
         }
         self.gaps.extend(other.gaps);
     }
@@ -58,7 +58,7 @@ impl Inventory {
             Target::Name { kind, name } => (kind, name.as_str()),
             Target::OneMarked { .. } | Target::AllMarked(_) => return None,
         };
-        let seen = self.elsewhere.get(kind)?.get(text);
+        let seen = self.other_regions.get(kind)?.get(text);
         seen.filter(|it| expected.as_ref().is_some_and(|own| own != *it))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use unmoor_core::ledger::Approval;
-use unmoor_core::{Doubt, Proof, ProofKind, Resource};
+use unmoor_core::{Doubt, Mark, Proof, ProofKind, Resource};
 
 use crate::facts::Facts;
 use crate::inputs::Inputs;
@@ -37,15 +37,16 @@ pub(crate) fn approval(
     stands.then(|| proof.into())
 }
 
-/// Whether it has gained or lost an owner's or a manager's mark since the approval. If its tags had
-/// not been read then, a foreign one was not shown either.
+/// Whether it has gained an owner's or a manager's mark since the approval, or lost its owner's. If
+/// its tags had not been read then, a foreign one was not shown either.
 fn has_other_marks(approval: &Approval, resource: &Resource, facts: &Facts) -> bool {
     let Some(shown) = approval.marks.get(&resource.id) else {
         let mut doubts = facts.signs_wanted.iter();
         return resource.manager().is_some() || doubts.any(|it| matches!(it, Doubt::TakenOver(_)));
     };
     let now = resource.ownership_marks();
-    now.iter().any(|it| !shown.contains(it)) || (resource.has_known_tags() && now != *shown)
+    now.iter().any(|it| !shown.contains(it))
+        || (resource.lacks_owner_mark() && shown.iter().any(Mark::names_an_owner))
 }
 
 /// Age as proof, if it was a suspect for all of `--expire-suspects` before any other proof came.

@@ -29,7 +29,7 @@ pub(crate) fn add_referrers(inputs: &Inputs, findings: &mut [Finding]) {
 }
 
 /// Without the ServiceAccounts, any role that trusts the pods of a cluster that stays may be theirs.
-pub(crate) fn add_undumped_accounts(inputs: &Inputs, findings: &mut [Finding]) {
+pub(crate) fn block_roles_without_service_accounts(inputs: &Inputs, findings: &mut [Finding]) {
     let mut listings = inputs.observation.sources.listings.iter();
     if !listings.any(|it| it.references.lacks_service_accounts) {
         return;
@@ -52,12 +52,12 @@ pub(crate) fn add_undumped_accounts(inputs: &Inputs, findings: &mut [Finding]) {
 }
 
 fn is_going(workloads: &Workloads, resources: &[Resource], findings: &[Finding]) -> bool {
-    let deciding = signs(workloads, resources.iter().zip(findings));
+    let deciding = cluster_or_machines(workloads, resources.iter().zip(findings));
     !deciding.is_empty() && deciding.iter().all(|(_, it)| it.verdict.has_proof())
 }
 
 /// What tells whether the cluster of these objects goes: itself or, outside EKS, all its machines.
-pub(crate) fn signs<'a, T>(
+pub(crate) fn cluster_or_machines<'a, T>(
     workloads: &Workloads,
     resources: impl Iterator<Item = (&'a Resource, T)>,
 ) -> Vec<(&'a Resource, T)> {

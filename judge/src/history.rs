@@ -8,14 +8,14 @@ use unmoor_core::may_be_equal;
 use unmoor_core::{Action, Outcome, Proof, ProofKind, Resource, StackId, State, Uid};
 
 /// An index of the ledger by resource.
-pub(crate) struct History<'a> {
+pub(crate) struct ResourceHistory<'a> {
     records: HashMap<&'a str, Vec<(&'a StackId, &'a ResourceRecord)>>,
     /// When unmoor last deleted each resource.
     deleted_at: HashMap<&'a str, Timestamp>,
     approvals: HashMap<&'a str, Vec<(&'a Option<String>, &'a Approval)>>,
 }
 
-impl<'a> History<'a> {
+impl<'a> ResourceHistory<'a> {
     pub fn new(ledger: &'a Ledger, now: Timestamp) -> Self {
         let mut history = Self {
             records: HashMap::new(),

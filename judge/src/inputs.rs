@@ -7,7 +7,7 @@ use unmoor_core::{
 };
 
 use crate::gaps::Gaps;
-use crate::history::History;
+use crate::history::ResourceHistory;
 use crate::owners::{AskedFor, Claims, KnownOwner, KnownOwners, MatchKind, OwnerMatch};
 use crate::trail::Trail;
 
@@ -21,7 +21,7 @@ pub(crate) struct Inputs<'a> {
     pub policy: &'a Policy,
     pub now: Timestamp,
     pub graph: Graph<'a>,
-    pub history: History<'a>,
+    pub history: ResourceHistory<'a>,
     pub trail: Trail<'a>,
     pub gaps: Gaps<'a>,
     pub owners: &'a KnownOwners<'a>,
@@ -47,7 +47,7 @@ impl<'a> Inputs<'a> {
             policy,
             now,
             graph: Graph::new(resources),
-            history: History::new(ledger, now),
+            history: ResourceHistory::new(ledger, now),
             trail: Trail::new(observation, ledger),
             gaps: Gaps::new(observation),
             owners,

@@ -66,7 +66,7 @@ fn run_stages(inputs: &Inputs, leaks: &Leaks, kept: &KeptStacks) -> Judgement {
 
     let mut findings = findings.into_complete();
     cluster_needs::add_referrers(inputs, &mut findings);
-    cluster_needs::add_undumped_accounts(inputs, &mut findings);
+    cluster_needs::block_roles_without_service_accounts(inputs, &mut findings);
     let usage = usage::weigh(inputs, &findings, &clusters);
     drop((table, clusters));
     let audit = owner_audit::of_owners(inputs, &findings);

@@ -249,7 +249,8 @@ fn add_marks(
     let Some(mark) = marks.next().filter(|_| !is_copy) else {
         return;
     };
-    match matches.iter().find(|it| it.kind == MatchKind::Duplicate) {
+    let original = matches.iter().find(|it| it.kind == MatchKind::Duplicate);
+    match original {
         Some(original) => {
             facts.suspect(Doubt::Duplicate(inputs.owner(original).name()));
             facts.stack = Some(stacks.alone(resource));
@@ -257,9 +258,12 @@ fn add_marks(
         None => {
             facts.suspect(Doubt::MarkOnly(mark.clone()));
             facts.stack = Some(stacks.by_marks(resource));
-            if let Some(asker) = inputs.asked_for.asker(mark) {
-                facts.suspect(Doubt::StillWanted(asker.to_string()));
-            }
         }
+    }
+    // An owner that is made again may take up either resource.
+    if let Some(asker) = inputs.asked_for.asker(mark)
+        && original.is_none_or(|it| !inputs.owner(it).exists())
+    {
+        facts.suspect(Doubt::StillWanted(asker.to_string()));
     }
 }

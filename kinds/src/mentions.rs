@@ -32,6 +32,18 @@ pub fn mentions_in_setting(text: &str) -> impl Iterator<Item = Mention> {
     (mentions_in(text).chain(hosts.map(Mention::Host)))
         .chain(words.flat_map(mounted))
         .chain(values.filter_map(key_in))
+        .chain(path_segments(text).map(|it| BUCKET.mention(it)))
+}
+
+/// Each tool spells a bucket's path its own way, as `remote:NAME/in` or `s3:HOST/NAME`. A bucket's
+/// name is unique in all of AWS, so any part of a path may be taken for one.
+fn path_segments(text: &str) -> impl Iterator<Item = &str> {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
+    let paths = text.split(move |c: char| !is_in_name(c) && !"/:".contains(c));
+    let paths =
+        paths.filter(|it| it.trim_end_matches(':').contains(['/', ':']) && !it.starts_with("arn:"));
+    let segments = paths.flat_map(|it| it.split(['/', ':']));
+    segments.filter(|it| (3..=63).contains(&it.len()))
 }
 
 /// What mounting a file system or an access point with this id needs.
@@ -104,6 +116,12 @@ mod tests {
                 FILE_SYSTEM.mention("fs-0a1b"),
             ),
             ("kms_key_id = \"alias/unseal\"", KEY_ALIAS.mention("unseal")),
+            ("s3:minio.local:9000/backups/db", BUCKET.mention("backups")),
+            (
+                "rclone sync /data remote:backups",
+                BUCKET.mention("backups"),
+            ),
+            ("TARGET=backups/db", BUCKET.mention("backups")),
             ("fs-0a1b::fsap-2c3d", ACCESS_POINT.mention("fsap-2c3d")),
         ] {
             assert!(mentions_in_setting(text).any(|it| it == expected), "{text}");

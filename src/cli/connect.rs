@@ -21,7 +21,7 @@ use crate::cost::Prices;
 use crate::engine::Engine;
 use crate::ledger::{self, Ledgers, Location};
 use crate::pass::Pass;
-use crate::sources::{Fixed, Management, Source, Sources};
+use crate::sources::{DumpSource, Management, Source, Sources};
 
 /// Every price that AWS has for these kinds would fit several times over.
 const PRICES_LIMIT_MIB: u64 = 16;
@@ -196,8 +196,8 @@ impl OwnerFlags {
     fn sources(&self, clusters: &[Cluster], dump: Option<Dump>) -> Vec<Arc<dyn Source>> {
         let live = |cluster| Arc::new(Management::new(cluster)) as Arc<dyn Source>;
         match dump {
-            Some(dump) => vec![Arc::new(Fixed(dump.reading))],
-            None if self.clusters.no_kubernetes => vec![Arc::new(Fixed::default())],
+            Some(dump) => vec![Arc::new(DumpSource(dump.reading))],
+            None if self.clusters.no_kubernetes => vec![Arc::new(DumpSource::default())],
             None => clusters.iter().map(live).collect(),
         }
     }

@@ -45,7 +45,7 @@ impl Engine {
         }
         // A subnet that stays keeps its NAT gateway if anything launches into it.
         let dependents = passive_dependents(aws, judgement);
-        let mut wanted: BTreeMap<AccountId, Wanted> = BTreeMap::new();
+        let mut wanted: BTreeMap<AccountId, SearchTargets> = BTreeMap::new();
         for (index, resource) in ResourceIndex::all(aws.resources.len()).zip(&mut aws.resources) {
             let account = &resource.scope.account;
             if may_go(index) {
@@ -95,7 +95,7 @@ fn networks_with_kept_balancer(aws: &Inventory, judgement: &Judgement) -> BTreeS
 
 /// The resources of one account whose users are searched for.
 #[derive(Default)]
-struct Wanted<'a> {
+struct SearchTargets<'a> {
     going: Vec<&'a mut Resource>,
     staying: Vec<&'a mut Resource>,
 }
@@ -107,7 +107,7 @@ fn is_pool_member(resource: &Resource) -> bool {
 
 async fn inspect_account(
     reader: &Reader,
-    Wanted { mut going, staying }: Wanted<'_>,
+    SearchTargets { mut going, staying }: SearchTargets<'_>,
     search: UserSearch,
 ) -> Inspection {
     let lent = going.iter_mut().map(|it| &mut **it);

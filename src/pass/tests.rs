@@ -8,7 +8,7 @@ use unmoor_simulator::blueprints::{VANISHED_INSTANCE, untagged};
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, Simulator};
 
 use crate::demo;
-use crate::sources::Fixed;
+use crate::sources::DumpSource;
 
 #[tokio::test(start_paused = true)]
 async fn a_checkers_fault_fails_its_account_alone_and_stays_in_the_report() {
@@ -21,7 +21,7 @@ async fn a_checkers_fault_fails_its_account_alone_and_stays_in_the_report() {
     let mut settings = demo::settings(&aws);
     settings.assume_roles = vec![format!("arn:aws:iam::{OTHER}:role/unmoor")];
     aws.allow_assume_role(&settings.assume_roles[0], None);
-    let owners = Arc::new(Fixed::default());
+    let owners = Arc::new(DumpSource::default());
     let mut pass = demo::pass(&aws, &settings, owners).await.unwrap();
     pass.engine.policy.rules.grace = Default::default();
     let engine = &pass.engine;

@@ -33,8 +33,8 @@ pub(super) fn resources(
     let left_by_job = engine.everything_of_byproducts(assessment);
     let is_shown = |&at: &ResourceIndex| {
         let Finding { whole, stack, .. } = &findings[at];
-        whole.is_none()
-            && (assessment.focus.includes(stack.as_ref()) || left_by_job.contains_key(&at))
+        (whole.is_none() && assessment.focus.includes(stack.as_ref()))
+            || left_by_job.contains_key(&at)
     };
     // Collected first, so that the list of entries is made at its size.
     let shown = Vec::from_iter(ResourceIndex::all(findings.len()).filter(is_shown));

@@ -1,6 +1,6 @@
 //! Where owners and references are read. To add a source, write a file with a [`Source`].
 
-mod fixed;
+mod dump;
 mod gap_scope;
 mod management;
 mod recheck_cache;
@@ -21,7 +21,7 @@ use unmoor_core::{
 };
 use unmoor_kubernetes::Depth;
 
-pub use fixed::Fixed;
+pub use dump::DumpSource;
 pub use gap_scope::GapScope;
 pub use management::Management;
 pub use terraform::{StateError, StateLocation, TerraformState};

@@ -17,7 +17,7 @@ use unmoor::demo;
 use unmoor::engine::{Request, SavedPlan};
 use unmoor::ledger::document;
 use unmoor::report::{History, Report, Screen, Selection, export};
-use unmoor::sources::Fixed;
+use unmoor::sources::DumpSource;
 use unmoor_check::{Context, check};
 use unmoor_core::{Completeness, KEEP, Ledger, Mark, Observation, Supervision, name_before_suffix};
 use unmoor_judge::{PlanScope, judge, plan};
@@ -220,7 +220,8 @@ fn a_whole_pass_reports_on_damaged_arns_tags_and_times_and_changes_nothing() {
             let mut settings = rewriting::settings(aws, move |reply| {
                 with_damaged_arns(reply, &mut rng.lock().unwrap())
             });
-            if let Ok(mut pass) = demo::pass(aws, &settings, Arc::new(Fixed::default())).await {
+            if let Ok(mut pass) = demo::pass(aws, &settings, Arc::new(DumpSource::default())).await
+            {
                 pass.engine.sources = Arc::clone(&sample.pass.engine.sources);
                 pass.engine.policy = sample.pass.engine.policy.clone();
                 let restore = |stored: &mut Ledger| stored.clone_from(&ledger);

@@ -148,8 +148,9 @@ pub const RESTRAINTS: Topic = Topic {
         ),
         (
             "machine-in-use",
-            "A Ready Node has the same machine, as after a change of its name or address. That shows \
-             by its id, its address, its system UUID or, failing those, its name. Delete the old Node.",
+            "Another Node has the same machine, as after a change of its name or address: a Ready one \
+             by its id or address, or any by its system UUID or, failing that, its name. Delete the \
+             old Node.",
         ),
         (
             "other-cluster",

@@ -115,6 +115,11 @@ pub const TIES: Topic = Topic {
              The ledger has the last 32 of each owner.",
         ),
         (
+            "marked-by-job",
+            "Its tags name a cluster of the management cluster that `--everything-of` names, or it \
+             is a snapshot with an owner's tags. It is no debris and stays, but counts as remaining.",
+        ),
+        (
             "snapshot-of",
             "It is a snapshot whose tags name a cluster of the management cluster that \
              `--everything-of` names. unmoor deletes no backup, but it counts as remaining.",

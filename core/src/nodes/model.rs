@@ -34,7 +34,7 @@ pub struct NodeIdentity {
     /// Its private address, unless its provider id names an instance or another cloud.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<String>,
-    /// The UUID that its machine's firmware gives, where an address could be used.
+    /// The UUID that its machine's firmware gives.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub system_uuid: Option<String>,
     /// Whether it has the control plane's role or etcd's.

@@ -44,12 +44,18 @@ impl Inputs<'_> {
                 ),
             ));
         }
-        let mut nodes = self.seen.nodes.values();
-        let is_on_it =
-            |it: &Node| it.identity.may_run_on(machine) || self.may_have_rejoined_as(finding, it);
-        if let Some(node) = nodes.find(|it| it.is_ready() && is_on_it(it)) {
+        let mut others = self
+            .seen
+            .nodes
+            .iter()
+            .filter(|(uid, _)| **uid != finding.uid);
+        let is_on_it = |it: &Node| {
+            (it.is_ready() && it.identity.may_run_on(machine))
+                || self.may_have_rejoined_as(finding, it)
+        };
+        if let Some((_, node)) = others.find(|(_, it)| is_on_it(it)) {
             let message = format!(
-                "{id} also runs the Ready Node {}; if it was renamed, delete the old Node",
+                "{id} also runs the Node {}; if it was renamed, delete the old Node",
                 node.identity.name
             );
             return Some(Note::new("machine-in-use", message));
@@ -63,7 +69,7 @@ impl Inputs<'_> {
         (self.unlisted(&machine.at)).or_else(|| self.instance_store(machine).filter(|_| !is_begun))
     }
 
-    /// A machine can join again with an address that EC2 does not know, as over a VPN.
+    /// A machine can join again with no address yet, or one that EC2 does not know, as over a VPN.
     fn may_have_rejoined_as(&self, finding: &Finding, node: &Node) -> bool {
         let record = self.node_history.nodes.get(&finding.uid);
         let before = record.and_then(|it| it.identity.system_uuid.as_ref());

@@ -46,9 +46,13 @@ fn new_identities(inputs: &Inputs, state: &OwnerState) -> Identities {
     let in_status =
         targets.any(|it| matches!(it, Target::Id { identity, .. } if identity.is_some()));
     let own_resources = state.resources.iter().map(|&index| inputs.resource(index));
-    own_resources
+    // Once that is gone, nothing else shows that an interrupted create is accounted for.
+    let is_first_sign = known.owner().is_create_pending && known.record.matched.is_empty();
+    let found = own_resources.clone().filter(|_| is_first_sign);
+    let identified = own_resources
         .filter(|it| known.exists() && !in_status && it.identity.is_some())
-        .filter(|it| known.record.matched.get(&it.id) != Some(&it.identity))
-        .map(|it| (it.id.clone(), it.identity.clone()))
+        .filter(|it| known.record.matched.get(&it.id) != Some(&it.identity));
+    (found.map(|it| (it.id.clone(), None)))
+        .chain(identified.map(|it| (it.id.clone(), it.identity.clone())))
         .collect()
 }

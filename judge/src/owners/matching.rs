@@ -139,13 +139,10 @@ impl<'a> Claims<'a> {
     }
 
     fn duplicate(&self, mark: &Mark, resource: &Resource) -> Option<OwnerMatch> {
-        let mut originals = self
-            .naming_another
-            .get(&(&resource.kind, mark))?
-            .iter()
-            .copied();
+        let originals = self.naming_another.get(&(&resource.kind, mark))?.iter();
+        let near = originals.filter(|&&index| may_work_in_scope_of(&self.owners[index], resource));
         Some(OwnerMatch {
-            owner: originals.find(|&index| may_work_in_scope_of(&self.owners[index], resource))?,
+            owner: *near.min_by_key(|&&index| !self.owners[index].exists())?,
             kind: MatchKind::Duplicate,
             proves: false,
         })

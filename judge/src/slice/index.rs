@@ -187,7 +187,7 @@ impl SliceIndex {
     fn add_needs(&mut self, workloads: &Workloads) {
         let slots = self.resources.iter().enumerate();
         let resources = slots.filter_map(|(slot, it)| Some((it.as_ref()?, slot)));
-        let signs = cluster_needs::signs(workloads, resources.clone());
+        let signs = cluster_needs::cluster_or_machines(workloads, resources.clone());
         let keys = Keys {
             own: Vec::new(),
             mentioned: Vec::from_iter(signs.iter().map(|(it, _)| Key::Id(it.id.as_str()))),

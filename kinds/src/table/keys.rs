@@ -46,8 +46,8 @@ pub const KEY: &AwsKind = &AwsKind {
          machine does not count.",
         "It stays if it is the default for EBS; has a grant, a replica or an alias that stays; \
          has a policy that names another account, an organization, a role or user that stays and \
-         may use it or, in `aws:SourceArn`, something that may still be there; or is named in the \
-         environment of a function or an ECS task. A vault of AWS Backup holds a grant. A copy in \
+         may use it (as with `kms:*`) or, in `aws:SourceArn`, something that may still be there; \
+         or is named in the environment of a function or an ECS task. A vault of AWS Backup holds a grant. A copy in \
          another region has a key of its own there, and does not need this one.",
         "unmoor cannot see what an application encrypted with it, and does not look into single \
          S3 objects or earlier versions of a parameter. Only a grant, or a use since the proof, shows those.",

@@ -38,11 +38,11 @@ struct Cache {
     /// The kinds that the rest is about.
     catalog: Option<Arc<Catalog>>,
     kinds: KindCaches,
-    last: Option<Built>,
+    last: Option<CachedListing>,
 }
 
 /// A listing, and the objects of each kind that it was built from.
-struct Built {
+struct CachedListing {
     objects: Vec<Objects>,
     listing: OwnerListing,
     gaps: Vec<Gap>,
@@ -138,13 +138,13 @@ impl OwnerReader {
             .fold(now, Ord::min);
         let is_whole = reads.iter().all(|it| it.origin.is_ok());
         let objects = Vec::from_iter(reads.iter().map(|it| it.objects.clone()));
-        let is_unchanged = |last: &Built| {
+        let is_unchanged = |last: &CachedListing| {
             let mut pairs = last.objects.iter().zip(&objects);
             is_whole && last.listing.cluster == uid && pairs.all(|(old, new)| new.is_same(old))
         };
         let built = cache.last.take().filter(is_unchanged).unwrap_or_else(|| {
             let (listing, gaps) = build(self.cluster.name(), readers, reads, uid, now);
-            Built {
+            CachedListing {
                 objects,
                 listing,
                 gaps,

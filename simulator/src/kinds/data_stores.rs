@@ -30,7 +30,7 @@ pub(crate) static DATABASE_SNAPSHOT: Kind = Kind {
                     ["DBSnapshots", "DBSnapshot"],
                     |world, snapshot| {
                         let options = world.follow(snapshot, Link::Target).map(|it| &it.name);
-                        json!({"DBSnapshotArn": snapshot.id, "DBInstanceIdentifier": snapshot["source"], "OptionGroupName": options, "KmsKeyId": snapshot["key"]})
+                        json!({"DBSnapshotArn": snapshot.id, "DBInstanceIdentifier": snapshot["source"], "SnapshotCreateTime": created(snapshot), "OptionGroupName": options, "KmsKeyId": snapshot["key"]})
                     },
                 )
             },
@@ -124,8 +124,9 @@ fn describe_backups(
     let all = world.list(&request.scope, kind_of(request)?, "");
     let all = all.filter(|it| it.id.contains(class));
     let render = |it: &Resource| {
-        let cluster = (item == "DBClusterSnapshot").then(|| &it["source"]);
-        json!({arn: it.id, "KmsKeyId": it["key"], "DBClusterIdentifier": cluster})
+        let is_of_cluster = item == "DBClusterSnapshot";
+        let (cluster, made) = is_of_cluster.then(|| (&it["source"], created(it))).unzip();
+        json!({arn: it.id, "KmsKeyId": it["key"], "DBClusterIdentifier": cluster, "SnapshotCreateTime": made})
     };
     reply(json!({list: items(item, all.map(render))}))
 }

@@ -55,6 +55,8 @@ pub struct LaunchSpec<'a> {
     pub profile: Option<&'a str>,
     /// The subnet of their interface. A launch configuration has none.
     pub subnet: Option<&'a str>,
+    /// The interface that they take, in place of a new one in a subnet.
+    pub interface: Option<&'a str>,
     /// The snapshot that a disk is made from.
     pub snapshot: Option<&'a str>,
     /// Their start-up script, in Base64.
@@ -63,7 +65,7 @@ pub struct LaunchSpec<'a> {
 
 impl<'a> LaunchSpec<'a> {
     pub(super) fn ids(self) -> impl Iterator<Item = &'a str> {
-        let single = [self.profile, self.subnet, self.snapshot];
+        let single = [self.profile, self.subnet, self.interface, self.snapshot];
         self.groups
             .iter()
             .copied()
@@ -76,7 +78,7 @@ impl<'a> LaunchSpec<'a> {
             |subnet| json!([{"subnetId": subnet, "groupSet": {"groupId[]": self.groups}}]);
         json!({
             "securityGroupIdSet": self.subnet.is_none().then_some(self.groups),
-            "networkInterfaceSet": self.subnet.map(interface),
+            "networkInterfaceSet": self.subnet.map(interface).or(self.interface.map(|id| json!([{"networkInterfaceId": id}]))),
             "iamInstanceProfile": self.profile.map(|arn| json!({"arn": arn})),
             "blockDeviceMappingSet": self.snapshot.map(|id| json!([{"ebs": {"snapshotId": id}}])),
             "userData": self.user_data,

@@ -20,13 +20,14 @@ impl Engine {
         };
         let (aws, ledger) = (&assessment.observation.aws, &assessment.merged);
         let mut messages = BTreeSet::from_iter(never_seen(ledger, cluster));
-        for owner in owners_in(ledger, cluster) {
+        for record in records_in(ledger, cluster) {
+            let owner = &*record.owner;
             messages.extend(unread_scope(aws, owner));
             messages.extend(wrong_region(aws, owner));
-            messages.extend(pending_create(aws, owner));
+            messages.extend(pending_create(aws, record));
+            messages.extend(foreign_host(record));
             messages.extend(interrupted_ack_create(assessment, owner));
         }
-        messages.extend(records_in(ledger, cluster).filter_map(foreign_host));
         messages.into_iter().map(|it| gap(cluster, it)).collect()
     }
 }
@@ -119,9 +120,11 @@ fn foreign_host(record: &OwnerRecord) -> Option<String> {
 }
 
 /// Some providers tag a resource only after they have made it, and some kinds take no tags.
-fn pending_create(aws: &Inventory, owner: &Owner) -> Option<String> {
+fn pending_create(aws: &Inventory, record: &OwnerRecord) -> Option<String> {
+    let owner = &record.owner;
+    let is_unfound = owner.is_create_pending && record.matched.is_empty();
     let mut marks = aws.resources.iter().flat_map(|it| &it.marks);
-    (owner.is_create_pending && !marks.any(|it| owner.marks.contains(it))).then(|| {
+    (is_unfound && !marks.any(|it| owner.marks.contains(it))).then(|| {
         format!(
             "its {} began to create a resource and never learnt the id; look for that in AWS",
             owner.object

@@ -7,7 +7,7 @@ mod unconfirmed;
 use std::collections::BTreeSet;
 
 use unmoor_core::ledger::OwnerRecord;
-use unmoor_core::{ClusterUid, Ledger, Owner, Target};
+use unmoor_core::{ClusterUid, Ledger, MAX_SKEW, Owner, Resource, Target, may_be_equal};
 use unmoor_kinds::AwsKind;
 
 use super::Assessment;
@@ -44,4 +44,12 @@ fn resources_of(owner: &Owner) -> impl Iterator<Item = (&'static AwsKind, String
             other => Some((row, row.name_in(other.id()?.as_str())?)),
         }
     })
+}
+
+/// Whether it lies where the owner works, and is no earlier job's of the same name.
+fn may_stem_from(owner: &Owner, resource: &Resource) -> bool {
+    let times = owner.created.zip(resource.created);
+    may_be_equal(&owner.account.as_ref(), &Some(&resource.scope.account))
+        && may_be_equal(&owner.region, &resource.scope.region)
+        && times.is_none_or(|(owned, made)| owned.duration_since(made) <= MAX_SKEW)
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use unmoor_core::{ClusterUid, Gap, Ledger, Mark, may_be_equal, name_before_suffix};
 use unmoor_kinds::{DB_CLUSTER, DB_INSTANCE, is_store_snapshot};
 
-use super::{clusters_of, gaps, owners_in, resources_of};
+use super::{clusters_of, gaps, may_stem_from, owners_in, resources_of};
 use crate::engine::{Assessment, Engine, Unconfirmed};
 
 impl Engine {
@@ -74,7 +74,9 @@ impl Engine {
                     .map_err(|gap| found.push(Err(gap)))
                     .unwrap_or_default()
                 {
-                    let source = here.iter().find(|(_, source)| *source == snapshot.source);
+                    let source = here.iter().find(|(owner, source)| {
+                        *source == snapshot.source && may_stem_from(owner, &snapshot.resource)
+                    });
                     let mark = source.and_then(|(owner, _)| owner.marks.first().cloned());
                     found.extend(mark.map(|mark| {
                         Ok(Unconfirmed {

@@ -1,6 +1,8 @@
 //! What the resources of a state own and refer to. It goes by the table of kinds, and not by
 //! Terraform's types.
 
+use std::net::IpAddr;
+
 use jiff::Timestamp;
 use serde_json::Value;
 use unmoor_core::{
@@ -8,8 +10,8 @@ use unmoor_core::{
     StackName, Target,
 };
 use unmoor_kinds::{
-    AwsKind, BUCKET, EVENT_SOURCE_MAPPING, Family, Manages, ids_in, mentions_in, recognise,
-    record_id,
+    ADDRESS, AwsKind, BUCKET, EVENT_SOURCE_MAPPING, Family, Manages, ids_in, mentions_in,
+    recognise, record_id,
 };
 
 use super::state::{Block, State};
@@ -62,8 +64,9 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
             if !owner.claims.iter().any(|it| it.basis.is_ownership()) {
                 let words = texts(attributes).into_iter();
                 for word in words.filter(|it| !it.contains(char::is_whitespace)) {
-                    let mention = Mention::BareName(word.to_owned());
-                    listing.references.add_mention(&owner.object, mention);
+                    for mention in as_name(word) {
+                        listing.references.add_mention(&owner.object, mention);
+                    }
                 }
             }
             if !owner.claims.is_empty() {
@@ -72,6 +75,13 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
         }
     }
     listing
+}
+
+fn as_name(word: &str) -> Vec<Mention> {
+    match word.parse::<IpAddr>() {
+        Ok(_) => vec![ADDRESS.mention(word), Mention::Host(word.to_owned())],
+        Err(_) => vec![Mention::BareName(word.to_owned())],
+    }
 }
 
 /// A state needs the bucket in which it lies.
@@ -294,24 +304,30 @@ mod tests {
     }
 
     #[test]
-    fn any_word_in_a_type_that_is_not_covered_may_name_a_store() {
-        let attributes = json!({"id": "crawler", "dynamodb_target": [{"path": "orders"}]});
+    fn any_word_in_a_type_that_is_not_covered_may_name_a_store_or_an_address() {
+        let attributes = json!({"id": "crawler", "dynamodb_target": [{"path": "orders"}], "host": "203.0.113.7"});
         let instances = [json!({ "attributes": attributes })];
         let block = json!({"mode": "managed", "type": "aws_glue_crawler", "name": "it", "instances": instances});
         let state = json!({"version": 4, "resources": [block]}).to_string();
         let state = State::parse(state.as_bytes()).unwrap();
         let references = listing("state", &state, Timestamp::UNIX_EPOCH).references;
-        let counts = ["orders", "carts"].map(|name| {
+        let table = unmoor_kinds::TABLE;
+        let counts = [
+            (table, "orders"),
+            (table, "carts"),
+            (ADDRESS, "203.0.113.7"),
+        ]
+        .map(|(row, name)| {
             let scope = Scope {
                 account: "1".into(),
                 region: None,
             };
-            let mut table = Resource::new(unmoor_kinds::TABLE.kind(), "arn", scope);
-            table.name = Some(name.into());
-            table.link(unmoor_core::Relation::Trusts, unmoor_core::OWN_PODS);
-            references.to(&table).count()
+            let mut resource = Resource::new(row.kind(), "arn", scope);
+            resource.name = Some(name.into());
+            resource.link(unmoor_core::Relation::Trusts, unmoor_core::OWN_PODS);
+            references.to(&resource).count()
         });
-        assert_eq!(counts, [1, 0]);
+        assert_eq!(counts, [1, 0, 1]);
     }
 
     #[test]

@@ -106,6 +106,20 @@ async fn a_group_uses_what_the_script_of_its_machines_fetches_and_mounts() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_template_uses_the_interface_that_it_launches_with() {
+    let aws = Simulator::new(1);
+    let make = aws.builder();
+    let interface = make.interface(&make.subnet(&make.vpc()), &[], "fixed");
+    let template = make.launch_template("gateway");
+    let spec = LaunchSpec {
+        interface: Some(&interface),
+        ..LaunchSpec::default()
+    };
+    make.template_version(&template, spec);
+    assert_eq!(users(&aws, &interface).await, [template]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_schedule_that_calls_an_api_uses_what_the_request_names() {
     let aws = Simulator::new(1);
     let make = aws.builder();

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 use unmoor::demo::CrossplaneStack;
 use unmoor::engine::Request;
 use unmoor::pass::Selector;
 use unmoor::report::Report;
-use unmoor::sources::{Fixed, Sources};
+use unmoor::sources::{DumpSource, Sources};
 use unmoor_core::Verdict;
 use unmoor_simulator::{DEFAULT_ACCOUNT, DEFAULT_REGION, FunctionSpec};
 
@@ -33,7 +34,7 @@ async fn everything_of_a_cluster_goes_in_order_and_a_parallel_jobs_stack_stays()
     let report = world.pass.scan(&[]).await.unwrap();
 
     let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
     world.pass.engine.policy.take_everything_of(uid.into());
     let request = Request {
         names: vec![Selector::EverythingOf(uid.into())],
@@ -59,7 +60,7 @@ async fn a_region_that_was_not_read_is_one_gap_after_the_last_pass_too() {
     let report = world.pass.scan(&[]).await.unwrap();
 
     let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
     world.pass.engine.policy.take_everything_of(uid.into());
     let request = Request {
         names: vec![Selector::EverythingOf(uid.into())],
@@ -110,7 +111,7 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_and_logs_of_its_cl
     world.aws.vanish(&node);
 
     let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
     world.pass.engine.policy.take_everything_of(uid.into());
     world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
     let names = vec![Selector::EverythingOf(uid.into())];
@@ -132,7 +133,7 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_and_logs_of_its_cl
 async fn scan_after_end(world: &mut World) -> Report {
     let report = world.pass.scan(&[]).await.unwrap();
     let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(Fixed::default())]));
+    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
     world.pass.engine.policy.take_everything_of(uid.into());
     let names = [Selector::EverythingOf(uid.into())];
     world.pass.scan(&names).await.unwrap()
@@ -161,7 +162,9 @@ async fn a_providers_final_snapshot_remains_of_a_job_and_is_no_leftover_otherwis
 #[tokio::test(start_paused = true)]
 async fn the_untagged_snapshots_and_the_logs_of_its_databases_and_functions_remain() {
     let mut world = World::new().await;
-    let build = world.build.clone();
+    let build = world.build.aged(Duration::ZERO);
+    let earlier = build.aged(Duration::from_hours(24 * 999));
+    world.eu.managed[0]["metadata"]["creationTimestamp"] = json!(world.aws.now());
     world.own_function("hook", FunctionSpec::default());
     let place = format!("arn:aws:rds:{DEFAULT_REGION}:{DEFAULT_ACCOUNT}");
     let mut snapshots = BTreeSet::new();
@@ -172,6 +175,7 @@ async fn the_untagged_snapshots_and_the_logs_of_its_databases_and_functions_rema
         world.add_managed(("rds", kind), &name, json!(name), wanted, status);
         snapshots.insert(build.database_snapshot(&format!("last-{class}"), &name, is_cluster));
         build.database_snapshot(&format!("unmoor-final-{class}"), &name, is_cluster);
+        earlier.database_snapshot(&format!("old-{class}"), &name, is_cluster);
         build.database_snapshot(&format!("other-{class}"), "parallel", is_cluster);
     }
     let logs = [
@@ -181,6 +185,7 @@ async fn the_untagged_snapshots_and_the_logs_of_its_databases_and_functions_rema
     ];
     let logs = BTreeSet::from(logs.map(|it| build.log_group(&format!("/aws/{it}"))));
     build.log_group("/aws/lambda/hook-2");
+    earlier.log_group("/aws/rds/instance/job-db/audit");
 
     let report = scan_after_end(&mut world).await;
     let unconfirmed = report.unconfirmed.iter().map(|it| it.id.to_string());
@@ -192,6 +197,25 @@ fn with_evidence(report: &Report, code: &str) -> BTreeSet<String> {
     let remaining = report.remaining_in_stacks();
     let found = remaining.filter(|it| it.evidence.iter().any(|note| note.code == code));
     found.map(|it| it.id.to_string()).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_bears_its_clusters_tag_and_a_snapshot_with_its_owners_tags_remain() {
+    let mut world = World::new().await;
+    let build = world.build.clone();
+    let system = build.file_system();
+    let [point, _theirs] = ["shop-eu", "parallel"].map(|cluster| {
+        let tag = format!("kubernetes.io/cluster/{cluster}");
+        let tags = [(&*tag, "owned"), ("efs.csi.aws.com/cluster", "true")];
+        build.tagged(tags).access_point(&system)
+    });
+    let tags = world.aws.tags(&world.eu.platform.network.vpc).unwrap();
+    let snapshot = build.tagged(tags).snapshot(&build.volume(8));
+    let report = scan_after_end(&mut world).await;
+    assert_eq!(
+        with_evidence(&report, "marked-by-job"),
+        [point, snapshot].into()
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -332,6 +356,29 @@ async fn a_create_with_no_outcome_is_a_gap() {
             .filter(|it| it.message.contains("VPC second"));
         assert_eq!(naming.count(), gaps, "{:?}", report.gaps);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_create_with_no_outcome_is_no_gap_once_its_resource_was_found() {
+    let mut world = World::new().await;
+    let pending = json!({"crossplane.io/external-create-pending": world.aws.now()});
+    world.cluster.apply([&json!({
+        "apiVersion": "ec2.aws.upbound.io/v1beta1",
+        "kind": "VPC",
+        "metadata": {"name": "second", "uid": "second", "annotations": pending},
+        "spec": {"forProvider": {"region": DEFAULT_REGION}},
+    })]);
+    let tags = [
+        ("crossplane-kind", "vpc.ec2.aws.upbound.io"),
+        ("crossplane-name", "second"),
+    ];
+    let vpc = world.build.tagged(tags).vpc();
+    let report = scan_after_end(&mut world).await;
+    assert_eq!(verdict(&report, &vpc), Verdict::Suspect);
+    world.aws.vanish(&vpc);
+    let cluster = world.pass.engine.policy.everything_of.clone().unwrap();
+    let report = world.pass.scan(&[Selector::EverythingOf(cluster)]).await;
+    assert_eq!(report.unwrap().gaps, []);
 }
 
 #[tokio::test(start_paused = true)]

@@ -51,7 +51,7 @@ async fn only_a_whole_signature_from_the_clusters_life_makes_debris() {
     world.aws.tag(&saved, OWNED.0, "shared");
     let driver = build.tagged([OWNED, ("CSIVolumeSnapshotName", "snapshot-1")]);
     let wanted = [
-        seen_by_the_cni.interface(&net.private[0], &[], "Fixed address"),
+        seen_by_the_cni.interface(&net.private[0], &[], "DumpSource address"),
         for_the_controller.security_group(&net.vpc, "door", "Managed by Terraform"),
         adopted.load_balancer(BalancerType::Network, "door", &net.public_subnets(), &[]),
         machine(

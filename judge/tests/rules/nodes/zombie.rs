@@ -65,6 +65,7 @@ fn a_machine_that_joined_again_from_an_address_outside_ec2_is_not_stopped() {
         let mut world = without(world, &[AGENT]);
         again.identity.address = Some("100.101.7.13".into());
         again.identity.system_uuid = uuid.map(Into::into);
+        again.unready_since = uuid.map(|_| ago(0));
         if is_renamed {
             again.identity.name = "other".into();
         }

@@ -10,7 +10,7 @@ use crate::uses::encrypted::databases::{CLUSTER_SNAPSHOTS, SNAPSHOTS};
 /// A snapshot of a database or of a cluster of them.
 #[derive(Debug)]
 pub struct DatabaseSnapshot {
-    /// The snapshot, with only its id.
+    /// The snapshot, with only its id and its age.
     pub resource: Resource,
     /// The kind and name of what it was taken of.
     pub source: (&'static AwsKind, String),
@@ -25,10 +25,12 @@ impl Reader {
 }
 
 async fn read(aws: &Session) -> Result<Vec<DatabaseSnapshot>> {
-    let describe = |class: &'static str, arn: Option<String>, row, source: Option<String>| {
+    let describe = |class: &'static str, arn: Option<String>, row, source: Option<String>, made| {
         let arn = arn.filter(|it| !it.contains(&format!(":{FINAL}")))?;
+        let mut resource = aws.resource_of(unmoor_core::Kind::new(class), &arn);
+        resource.created = made;
         Some(DatabaseSnapshot {
-            resource: aws.resource_of(unmoor_core::Kind::new(class), &arn),
+            resource,
             source: (row, source?),
         })
     };
@@ -40,6 +42,7 @@ async fn read(aws: &Session) -> Result<Vec<DatabaseSnapshot>> {
             it.db_snapshot_arn,
             kind::DB_INSTANCE,
             it.db_instance_identifier,
+            time(it.snapshot_create_time.as_ref()),
         )
     });
     let request = aws
@@ -54,6 +57,7 @@ async fn read(aws: &Session) -> Result<Vec<DatabaseSnapshot>> {
             it.db_cluster_snapshot_arn,
             kind::DB_CLUSTER,
             it.db_cluster_identifier,
+            time(it.snapshot_create_time.as_ref()),
         )
     });
     Ok(singles.chain(clusters).collect())

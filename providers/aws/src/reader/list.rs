@@ -104,7 +104,7 @@ fn note_elsewhere(inventory: &mut Inventory, resource: &Resource) {
     let texts = resource.name.as_deref().into_iter();
     let texts = texts.chain([resource.id.as_str()]);
     let entries = texts.filter_map(|it| Some((it.into(), resource.scope.region.clone()?)));
-    let known = inventory.elsewhere.entry(resource.kind.clone());
+    let known = inventory.other_regions.entry(resource.kind.clone());
     known.or_default().extend(entries);
 }
 

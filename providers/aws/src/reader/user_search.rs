@@ -115,7 +115,7 @@ impl UserSearch {
                 Ok(all) => all.into_iter().for_each(|place| {
                     due.entry(place).or_default().insert(*row);
                 }),
-                Err(error) => outcomes.push(Outcome::new(finder, None, Err(error), reader)),
+                Err(error) => outcomes.push(FinderResult::new(finder, None, Err(error), reader)),
             }
         }
         let mut work = Vec::new();
@@ -131,7 +131,7 @@ impl UserSearch {
         region: Option<&Region>,
         rows: BTreeSet<usize>,
         reader: &Reader,
-    ) -> Vec<Outcome> {
+    ) -> Vec<FinderResult> {
         let aws = match region.filter(|it| !reader.regions().contains(it)) {
             // Its clients are not kept: those of every region of every account would add up.
             Some(far) => Arc::new(reader.sessions().in_region(None).reading_in(far.clone())),
@@ -150,7 +150,7 @@ impl UserSearch {
         let reads: Vec<_> = rows.iter().map(|&row| (ALL[row].find)(&context)).collect();
         let found = rows.into_iter().zip(join_all(reads).await);
         found
-            .map(|(row, found)| Outcome::new(&ALL[row], region, found, reader))
+            .map(|(row, found)| FinderResult::new(&ALL[row], region, found, reader))
             .collect()
     }
 }
@@ -172,13 +172,13 @@ fn places<'a>(
 }
 
 /// What one finder found in one region, or globally.
-struct Outcome {
+struct FinderResult {
     finder: &'static Finder,
     region: Option<Region>,
     found: Result<HashMap<Spelling, Vec<Reference>>, Gap>,
 }
 
-impl Outcome {
+impl FinderResult {
     fn new(
         finder: &'static Finder,
         region: Option<&Region>,
@@ -230,7 +230,7 @@ fn gap(error: &Error, region: Option<&Region>, reader: &Reader) -> Gap {
 
 /// What a [`UserSearch`] found.
 pub struct Users {
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<FinderResult>,
 }
 
 impl Users {

@@ -1,16 +1,13 @@
 //! What machines are launched with. A pool needs all of it, also while it has no machine.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::sync::{Arc, Mutex};
 
 use aws_sdk_ec2::types::{FleetLaunchTemplateSpecification, LaunchTemplateVersion};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::read::GzDecoder;
 use tokio::sync::OnceCell;
 
-use super::environment;
 use super::reference::Spelling;
+use super::user_data;
 use crate::kinds::prelude::*;
 use crate::lock::lock;
 
@@ -188,6 +185,11 @@ pub(super) fn named_in(version: &LaunchTemplateVersion) -> Vec<Spelling> {
             .flat_map(|it| id_or_name(kind::INSTANCE_PROFILE, it)),
     );
     named.extend(interfaces.iter().flat_map(|it| subnets(it.subnet_id())));
+    named.extend(
+        interfaces
+            .iter()
+            .filter_map(|it| it.network_interface_id().map(Spelling::id)),
+    );
     named.extend(data.key_name().map(|it| Spelling::name(kind::KEY_PAIR, it)));
     named.extend(
         disks
@@ -195,38 +197,6 @@ pub(super) fn named_in(version: &LaunchTemplateVersion) -> Vec<Spelling> {
             .filter_map(|it| it.ebs()?.kms_key_id().map(Spelling::key)),
     );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Spelling::id)));
-    named.extend(named_in_user_data(data.user_data()));
+    named.extend(user_data::named_in(data.user_data()));
     named
-}
-
-/// What a machine's start-up script names. cloud-init also takes it compressed.
-pub(super) fn named_in_user_data(encoded: Option<&str>) -> Vec<Spelling> {
-    let encoded = encoded.unwrap_or_default();
-    let bytes = BASE64_STANDARD.decode(encoded);
-    let bytes = bytes.unwrap_or_else(|_| encoded.into());
-    // EC2 takes 16 KiB of it, which cannot expand to more than 17 MiB.
-    let mut expanded = Vec::new();
-    let is_compressed = GzDecoder::new(&*bytes).read_to_end(&mut expanded).is_ok();
-    let script = String::from_utf8_lossy(if is_compressed { &expanded } else { &bytes });
-    environment::named_nearby(&script).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use flate2::Compression;
-    use flate2::read::GzEncoder;
-
-    use super::*;
-
-    #[test]
-    fn a_script_is_read_whether_or_not_it_is_compressed() {
-        let script = b"#!/bin/sh\naws s3 cp s3://boot/app.tgz /opt\n";
-        let mut packed = Vec::new();
-        let mut encoder = GzEncoder::new(&script[..], Compression::default());
-        encoder.read_to_end(&mut packed).unwrap();
-        for bytes in [&script[..], &packed] {
-            let named = named_in_user_data(Some(&BASE64_STANDARD.encode(bytes)));
-            assert!(named.contains(&Spelling::name(kind::BUCKET, "boot")));
-        }
-    }
 }

@@ -48,6 +48,7 @@ mod shared_snapshots;
 mod spot_fleets;
 mod transit_routes;
 mod trust_policies;
+mod user_data;
 mod validations;
 mod vpn_connections;
 

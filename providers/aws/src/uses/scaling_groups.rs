@@ -7,6 +7,7 @@ use super::finder::{Context, Finder};
 use super::launch::{self, TemplateChoice, id_or_name};
 use super::listed_kinds;
 use super::reference::{Reference, Spelling, references};
+use super::user_data;
 use crate::kinds::auto_scaling_group;
 use crate::kinds::prelude::*;
 
@@ -94,7 +95,7 @@ fn named_in(configuration: &LaunchConfiguration) -> Vec<Spelling> {
             .map(|it| Spelling::name(kind::KEY_PAIR, it)),
     );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Spelling::id)));
-    named.extend(launch::named_in_user_data(configuration.user_data()));
+    named.extend(user_data::named_in(configuration.user_data()));
     named
 }
 

@@ -7,6 +7,7 @@ use super::finder::{Context, Finder};
 use super::fleets::has_ended;
 use super::launch::{self, TemplateChoice, id_or_name, subnets};
 use super::reference::{Reference, Spelling, references};
+use super::user_data;
 use crate::kinds::prelude::*;
 
 const DESCRIBE: Call = Service::Ec2.read("DescribeSpotFleetRequests");
@@ -83,10 +84,11 @@ fn named_in(spec: &SpotFleetLaunchSpecification) -> Vec<Spelling> {
             .filter_map(|it| it.ebs()?.kms_key_id().map(Spelling::key)),
     );
     named.extend(disks.filter_map(|it| it.ebs()?.snapshot_id().map(Spelling::id)));
-    named.extend(launch::named_in_user_data(spec.user_data()));
+    named.extend(user_data::named_in(spec.user_data()));
     for interface in spec.network_interfaces() {
         named.extend(interface.groups().iter().map(|it| Spelling::id(it)));
         named.extend(subnets(interface.subnet_id()));
+        named.extend(interface.network_interface_id().map(Spelling::id));
     }
     named
 }

@@ -58,12 +58,12 @@ struct Status {
     #[serde(deserialize_with = "or_default")]
     addresses: Vec<Address>,
     #[serde(rename = "nodeInfo", deserialize_with = "or_default")]
-    system: System,
+    info: NodeInfo,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-struct System {
+struct NodeInfo {
     #[serde(rename = "systemUUID")]
     uuid: Option<String>,
 }
@@ -145,8 +145,7 @@ impl NodeObject {
             created: self.created(),
             instance: instance(provider_id).map(Into::into),
             address: private.filter(|_| may_be_ec2).map(|it| it.address.clone()),
-            system_uuid: (self.status.system.uuid.clone())
-                .filter(|it| may_be_ec2 && !it.is_empty()),
+            system_uuid: (self.status.info.uuid.clone()).filter(|it| !it.is_empty()),
             is_control_plane: self.is_control_plane() || self.has_role("etcd"),
         }
     }

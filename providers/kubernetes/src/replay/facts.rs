@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use futures::{StreamExt, stream};
 use unmoor_core::GapImpact;
 
-use super::History;
+use super::DeletionStates;
 use super::changes::Change;
 use crate::cluster::CONCURRENT_REQUESTS;
 use crate::object::Object;
@@ -39,7 +39,7 @@ impl ReplayedFacts {
     pub async fn read(
         cluster: &Cluster,
         readers: &[KindReader],
-        histories: &[History<'_>],
+        histories: &[DeletionStates<'_>],
     ) -> Result<Self, Error> {
         let mut facts = Self {
             are_whole: true,
@@ -85,7 +85,7 @@ impl ReplayedFacts {
         cluster: &Cluster,
         reader: &KindReader,
         now: &KindFacts,
-        histories: &[History<'_>],
+        histories: &[DeletionStates<'_>],
     ) -> Result<(), Error> {
         let missing = || histories.iter().map(|it| it.missing);
         // The kinds in one etcd share their versions.

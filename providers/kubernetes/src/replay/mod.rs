@@ -22,7 +22,7 @@ use crate::{Cluster, Error};
 const MAX_STARTS: usize = 256;
 
 /// The states of one owner's deletion, of which the last came with its removal.
-struct History<'a> {
+struct DeletionStates<'a> {
     reader: &'a KindReader,
     missing: &'a Missing,
     states: Vec<ParsedObject>,
@@ -30,8 +30,8 @@ struct History<'a> {
 
 /// What the changes of some kinds showed.
 #[derive(Default)]
-struct Findings<'a> {
-    histories: Vec<History<'a>>,
+struct ReplayResults<'a> {
+    histories: Vec<DeletionStates<'a>>,
     expired: BTreeSet<Uid>,
     failures: Vec<Error>,
 }
@@ -58,8 +58,8 @@ impl Cluster {
         &self,
         readers: &'a [KindReader],
         all: &'a [Missing],
-    ) -> Findings<'a> {
-        let mut found = Findings::default();
+    ) -> ReplayResults<'a> {
+        let mut found = ReplayResults::default();
         let mut by_reader: BTreeMap<usize, Vec<&Missing>> = BTreeMap::new();
         for missing in all {
             let is_its_kind = |reader: &KindReader| reader.api.is_kind_of(&missing.owner.object);
@@ -82,7 +82,11 @@ impl Cluster {
     }
 
     /// Replays from the earliest version that is wanted and that the API server still has.
-    async fn replay_kind<'a>(&self, reader: &'a KindReader, all: Vec<&'a Missing>) -> Findings<'a> {
+    async fn replay_kind<'a>(
+        &self,
+        reader: &'a KindReader,
+        all: Vec<&'a Missing>,
+    ) -> ReplayResults<'a> {
         let mut search = Search::new(reader, all);
         for _ in 0..MAX_STARTS {
             let Some(after) = search.awaited.values().map(|it| it.missing.after).min() else {
@@ -105,7 +109,7 @@ impl Cluster {
     async fn conclude(
         &self,
         readers: &[KindReader],
-        histories: &[History<'_>],
+        histories: &[DeletionStates<'_>],
         replay: &mut Replay,
     ) -> Result<(), Error> {
         if histories.is_empty() {
@@ -128,7 +132,7 @@ impl Cluster {
     }
 }
 
-impl History<'_> {
+impl DeletionStates<'_> {
     fn removal(&self, last: &Context, meanwhile: &Context) -> Option<Removal> {
         let drafts = self.states.iter().filter_map(|it| it.draft.as_deref());
         let mut states = Vec::new();
@@ -146,17 +150,17 @@ impl History<'_> {
 
 /// The search for some owners' removals among the changes of their kind.
 struct Search<'a> {
-    awaited: BTreeMap<&'a str, History<'a>>,
+    awaited: BTreeMap<&'a str, DeletionStates<'a>>,
     /// The least version at which an awaited owner was gone.
     next_bound: u64,
-    found: Findings<'a>,
+    found: ReplayResults<'a>,
 }
 
 impl<'a> Search<'a> {
     fn new(reader: &'a KindReader, all: Vec<&'a Missing>) -> Self {
         let awaited = all.into_iter().map(|missing| {
             let states = Vec::new();
-            let history = History {
+            let history = DeletionStates {
                 reader,
                 missing,
                 states,
@@ -166,7 +170,7 @@ impl<'a> Search<'a> {
         let mut search = Self {
             awaited: awaited.collect(),
             next_bound: 0,
-            found: Findings::default(),
+            found: ReplayResults::default(),
         };
         // Only a restore of etcd takes versions back, and a watch from the future never ends.
         search.expire(|it| it.before.is_some_and(|before| before <= it.after));

@@ -66,7 +66,8 @@ fn unresolved(section: &Value) -> Vec<(&str, &Value)> {
 /// A reference has no kind, and objects of several kinds often share a name. The field tells, as
 /// `nodeRole` or `gateway` does; one that does not, such as `allocation`, may mean any.
 fn kinds_for(family: Family, field: &str) -> Vec<(&'static str, &'static str)> {
-    let field = field.to_lowercase();
+    // That is Auto Scaling's word for a group's subnets.
+    let field = field.to_lowercase().replace("vpczoneidentifier", "subnet");
     let stem = ["id", "arn", "name"]
         .iter()
         .find_map(|it| field.strip_suffix(it));

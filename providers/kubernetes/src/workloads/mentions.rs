@@ -31,15 +31,18 @@ const CLUSTER_CERTIFICATE: &str = "kube-root-ca.crt";
 
 /// What an object names in its annotations, its spec or its status.
 pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
-    let mut found = BTreeSet::new();
+    let (mut found, mut budget) = (BTreeSet::new(), variables::MAX_ADDED_BYTES);
     for section in [object.spec().value, object.status().value] {
         found.extend(texts_in(section).into_iter().flat_map(mentions_in));
-        found.extend(in_fields(section));
+        found.extend(in_fields(section, &mut budget));
     }
     let annotations = object.metadata.annotations.iter();
     for (key, text) in annotations.filter(|(key, _)| *key != LAST_APPLIED) {
         found.extend(mentions_in(text));
-        found.extend(in_fields(&serde_json::from_str(text).unwrap_or_default()));
+        found.extend(in_fields(
+            &serde_json::from_str(text).unwrap_or_default(),
+            &mut budget,
+        ));
         // A balancer's attributes are a list of settings, with the bucket for its logs among them.
         if key.ends_with("load-balancer-attributes") {
             found.extend(in_setting(text));
@@ -85,16 +88,17 @@ fn is_object_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
 }
 
-fn in_fields(section: &Value) -> Vec<Mention> {
+fn in_fields(section: &Value, budget: &mut usize) -> BTreeSet<Mention> {
     let named = |kind: &AwsKind, value: &Value| value.as_str().map(|it| kind.mention(it));
     let at_top = NAME_FIELDS.iter();
-    let mut found = Vec::from_iter(at_top.filter_map(|(key, kind)| named(kind, &section[key])));
+    let mut found =
+        BTreeSet::from_iter(at_top.filter_map(|(key, kind)| named(kind, &section[key])));
     for (key, value) in fields_in(section) {
         match key {
             "containers" | "initContainers" => {
-                let containers = value.as_array().into_iter().flatten();
-                for text in containers.flat_map(variables::expanded) {
-                    found.extend(in_setting(&text));
+                for container in value.as_array().into_iter().flatten() {
+                    let texts = variables::expanded(container, budget);
+                    found.extend(texts.iter().flat_map(|it| in_setting(it)));
                 }
             }
             "env" | "parameters" => {
@@ -109,7 +113,7 @@ fn in_fields(section: &Value) -> Vec<Mention> {
             }
             "bucket" => found.extend(named(BUCKET, value)),
             "hostedZoneID" => found.extend(named(ZONE, value)),
-            "find" => found.push(Mention::Prefix(SECRET.kind(), searched_prefix(value))),
+            "find" => found.extend([Mention::Prefix(SECRET.kind(), searched_prefix(value))]),
             "nameOrID" => found.extend(unmoor_kinds::ALL.iter().filter_map(|it| named(it, value))),
             "targetGroupName" => found.extend(named(TARGET_GROUP, value)),
             _ if SETTINGS.contains(&key) => {

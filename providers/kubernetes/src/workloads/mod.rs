@@ -4,18 +4,14 @@ mod balancers;
 mod consumers;
 mod mentions;
 mod needs;
+mod read_needs;
 mod variables;
 
-use std::collections::BTreeSet;
-
-use futures::{StreamExt, stream};
 use serde_json::Value;
-use unmoor_core::{ClusterAddress, ObjectName, References, RequesterKind, ResourceId, Workloads};
+use unmoor_core::{ClusterAddress, References, RequesterKind, ResourceId, Workloads};
 
 use self::consumers::Consumer;
-use self::needs::KeyValueObject;
 pub(crate) use self::needs::add_dumped;
-use crate::cluster::CONCURRENT_REQUESTS;
 use crate::list_request::{ListRequest, PAGE_SIZE};
 use crate::object::Object;
 use crate::own_infrastructure::is_of_eks;
@@ -109,7 +105,7 @@ impl Cluster {
                 balancers::add_service(&it, &mut reading.workloads)
             })
             .await;
-        let listed = reading.spare_unless(listed, &consumers::SERVICE);
+        let listed = reading.note_if_unread(listed, &consumers::SERVICE);
         reading.note(RequesterKind::Service, listed);
 
         let path = "/apis/networking.k8s.io/v1/ingresses";
@@ -120,7 +116,7 @@ impl Cluster {
                 balancers::add_ingress(&it, &mut reading.workloads)
             })
             .await;
-        let listed = reading.spare_unless(listed, &consumers::INGRESS);
+        let listed = reading.note_if_unread(listed, &consumers::INGRESS);
         reading.note(RequesterKind::Ingress, listed);
 
         if let Some(reader) = persistent_volumes() {
@@ -142,67 +138,6 @@ impl Cluster {
             .workloads
             .ids
             .extend(claimed.ids().chain(reading.references.ids()).cloned());
-    }
-
-    /// Reads the kinds that have nothing made for them, and only need what others made.
-    async fn add_other_needs(&self, reading: &mut WorkloadReading) {
-        let accounts = &consumers::SERVICE_ACCOUNT;
-        let mut list_request = accounts.list_request();
-        list_request.metadata_only = true;
-        let to = &mut reading.workloads.needs;
-        let listed = self.list(&list_request, |it: Object| drop(accounts.add(&it, to)));
-        let mut outcomes = vec![(accounts, listed.await.map(drop))];
-        let mut config_maps = BTreeSet::new();
-        for kind in consumers::WORKLOADS {
-            let list_request = kind.list_request();
-            let listed = self.list(&list_request, |it: Object| {
-                config_maps.extend(kind.add(&it, to))
-            });
-            outcomes.push((kind, listed.await.map(drop)));
-        }
-        let classes = &consumers::STORAGE_CLASS;
-        let list_request = classes.list_request();
-        let listed = self.list(&list_request, |it: KeyValueObject| {
-            classes.add_key_values(&it, to)
-        });
-        outcomes.push((classes, listed.await.map(drop)));
-        for kind in consumers::CUSTOM {
-            let listed = self.visit_custom((kind.group, kind.plural), |it| {
-                config_maps.extend(kind.add(&it, to));
-                Ok(())
-            });
-            outcomes.push((kind, listed.await));
-        }
-        for (kind, names) in [
-            (&consumers::AWS_AUTH, [needs::aws_auth()].into()),
-            (&consumers::CONFIG_MAP, config_maps),
-        ] {
-            outcomes.push((kind, self.add_config_maps(kind, names, to).await));
-        }
-        for (kind, listed) in outcomes {
-            let failure = reading.spare_unless(listed, kind).err();
-            reading.failures.extend(failure);
-        }
-    }
-
-    /// Each is read by its name, so that no other is seen.
-    async fn add_config_maps(
-        &self,
-        kind: &Consumer,
-        names: BTreeSet<ObjectName>,
-        to: &mut References,
-    ) -> Result<(), Error> {
-        let get = |object: ObjectName| async move {
-            let namespace = object.namespace.as_deref().unwrap_or("default");
-            let path = format!("/api/v1/namespaces/{namespace}/configmaps");
-            self.find::<KeyValueObject>(&format!("get the {object}"), &path, &object.name)
-                .await
-        };
-        let mut replies = stream::iter(names).map(get).buffered(CONCURRENT_REQUESTS);
-        while let Some(reply) = replies.next().await {
-            reply?.inspect(|it| kind.add_key_values(it, to));
-        }
-        Ok(())
     }
 
     /// Adds the machines of a custom kind of object.
@@ -270,7 +205,7 @@ impl WorkloadReading {
     }
 
     /// Passes on how a list ended. If it failed, what its objects could name is spared.
-    fn spare_unless(&mut self, listed: Result<(), Error>, kind: &Consumer) -> Result<(), Error> {
+    fn note_if_unread(&mut self, listed: Result<(), Error>, kind: &Consumer) -> Result<(), Error> {
         listed.inspect_err(|_| kind.miss(&mut self.workloads.needs))
     }
 

@@ -73,7 +73,7 @@ pub async fn note_all(
 }
 
 /// Notes the other accounts, the roles and users that may use a key, and each single resource for
-/// which a service is let in, such as an event bus. Patterns and mere administrators show no use.
+/// which a service is let in, such as an event bus. Patterns and rights to manage it show no use.
 pub async fn note_of_key(aws: &Session, key: &mut Resource, policy: &str) -> Result<()> {
     let policy = parse(aws, key, policy)?;
     note_foreign(aws, key, &policy);

@@ -64,6 +64,7 @@ fn a_managed_resource_refers_to_the_owners_whose_ids_it_has_not_resolved() {
     assert_eq!(names(wanted.clone()), [1, 1, 0]);
     let resolved = json!({"subnetId": "subnet-1", "vpcSecurityGroupIds": ["sg-1"]});
     assert_eq!(names(with(wanted, resolved)), [0; 3]);
+    assert_eq!(names(json!({"vpcZoneIdentifierRefs": [main]})), [1, 0, 0]);
     let secret = json!({"passwordSecretRef": {"name": "main", "key": "password"}});
     assert_eq!(names(secret), [0; 3]);
 }

@@ -9,10 +9,10 @@ use super::{GapScope, Source};
 
 /// A dump of a management cluster. An empty one declares that there is no such cluster.
 #[derive(Clone, Debug, Default)]
-pub struct Fixed(pub SourceReading);
+pub struct DumpSource(pub SourceReading);
 
 #[async_trait]
-impl Source for Fixed {
+impl Source for DumpSource {
     fn authority(&self) -> Authority {
         Authority::Proves
     }
