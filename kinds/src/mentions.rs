@@ -46,6 +46,11 @@ fn path_segments(text: &str) -> impl Iterator<Item = &str> {
     segments.filter(|it| (3..=63).contains(&it.len()))
 }
 
+/// The repository of a Helm chart, whose registry is given apart from its name.
+pub fn mentions_in_chart(registry: &str, name: &str) -> Vec<Mention> {
+    mentions_in(&format!("{}/{name}", registry.trim_end_matches('/'))).collect()
+}
+
 /// What mounting a file system or an access point with this id needs.
 pub fn mounted(id: &str) -> Vec<Mention> {
     match id.split_once('-') {

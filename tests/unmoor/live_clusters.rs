@@ -154,7 +154,6 @@ fn the_charts_role_finds_each_sort_of_leak_and_an_older_role_finds_none_and_does
 fn the_charts_role_sees_what_a_clusters_own_objects_need() {
     with_cluster(async |desk, server| {
         server.install_chart(&json!({})).await;
-        platform_of(desk, server).await;
         let node_classes = Crd {
             group: "karpenter.k8s.aws",
             version: "v1",
@@ -192,8 +191,11 @@ fn the_charts_role_sees_what_a_clusters_own_objects_need() {
         let token = server
             .service_account_token(RELEASE, "unmoor-collector")
             .await;
+        let outside_aws = cluster(server, &token).await.own_workloads().await;
+        platform_of(desk, server).await;
         let reading = cluster(server, &token).await.own_workloads().await;
         assert!(reading.failures.is_empty(), "{:?}", reading.failures);
+        assert_eq!(outside_aws.workloads.needs, reading.workloads.needs);
 
         let scope = Scope {
             account: "111122223333".into(),

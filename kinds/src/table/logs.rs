@@ -13,7 +13,7 @@ pub const LOG_GROUP: &AwsKind = &AwsKind {
     content: Content::Data,
     data: "log-groups",
     gone: &[Is("ResourceNotFoundException")],
-    name_fields: &["logGroupName"],
+    name_fields: &["logGroupName", "loggingConfig.logGroup"],
     owners: &[
         upjet(
             "cloudwatchlogs",

@@ -11,7 +11,7 @@ use unmoor_core::{
 };
 use unmoor_kinds::{
     ADDRESS, AwsKind, BUCKET, EVENT_SOURCE_MAPPING, Family, Manages, ids_in, mentions_in,
-    recognise, record_id,
+    mentions_in_chart, names_in, recognise, record_id,
 };
 
 use super::state::{Block, State};
@@ -62,11 +62,15 @@ pub(super) fn listing(name: &str, state: &State, now: Timestamp) -> OwnerListing
             owner.claims = claims(block, attributes, &fields);
             // Nothing says which attributes of a type that is not covered hold a name.
             if !owner.claims.iter().any(|it| it.basis.is_ownership()) {
-                let words = texts(attributes).into_iter();
-                for word in words.filter(|it| !it.contains(char::is_whitespace)) {
-                    for mention in as_name(word) {
-                        listing.references.add_mention(&owner.object, mention);
-                    }
+                let words = texts(attributes).into_iter().flat_map(names_in);
+                let chart = attributes["repository"]
+                    .as_str()
+                    .zip(attributes["chart"].as_str());
+                let charts = chart
+                    .into_iter()
+                    .flat_map(|(at, name)| mentions_in_chart(at, name));
+                for mention in words.flat_map(as_name).chain(charts) {
+                    listing.references.add_mention(&owner.object, mention);
                 }
             }
             if !owner.claims.is_empty() {
@@ -305,7 +309,7 @@ mod tests {
 
     #[test]
     fn any_word_in_a_type_that_is_not_covered_may_name_a_store_or_an_address() {
-        let attributes = json!({"id": "crawler", "dynamodb_target": [{"path": "orders"}], "host": "203.0.113.7"});
+        let attributes = json!({"id": "crawler", "dynamodb_target": [{"path": r#"{"TableName": "orders"}"#}], "host": "203.0.113.7"});
         let instances = [json!({ "attributes": attributes })];
         let block = json!({"mode": "managed", "type": "aws_glue_crawler", "name": "it", "instances": instances});
         let state = json!({"version": 4, "resources": [block]}).to_string();

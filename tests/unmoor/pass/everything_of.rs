@@ -183,7 +183,16 @@ async fn the_untagged_snapshots_and_the_logs_of_its_databases_and_functions_rema
         "rds/instance/job-db/error",
         "rds/cluster/job-cluster/audit",
     ];
-    let logs = BTreeSet::from(logs.map(|it| build.log_group(&format!("/aws/{it}"))));
+    let mut logs = BTreeSet::from(logs.map(|it| build.log_group(&format!("/aws/{it}"))));
+    let wanted = json!({"region": DEFAULT_REGION, "loggingConfig": [{"logGroup": "/apps/mail"}]});
+    world.add_managed(
+        ("lambda", "Function"),
+        "mail",
+        json!("mail"),
+        wanted,
+        json!({}),
+    );
+    logs.insert(build.log_group("/apps/mail"));
     build.log_group("/aws/lambda/hook-2");
     earlier.log_group("/aws/rds/instance/job-db/audit");
 

@@ -36,6 +36,11 @@ impl Referrer {
         if draft.is_some_and(|it| it.owner.role == OwnerRole::NotCovered) {
             mentions.extend(names_among(&texts));
         }
+        // Helm gives a chart's registry apart from its name.
+        let chart = &object.spec().value["forProvider"]["chart"];
+        if let Some((registry, name)) = chart["repository"].as_str().zip(chart["name"].as_str()) {
+            mentions.extend(aws::mentions_in_chart(registry, name));
+        }
         mentions.extend(ref_fields::of(object));
         mentions.extend(capa_references::of(object));
         let judged = draft.filter(|it| it.owner.role != OwnerRole::NotCovered);

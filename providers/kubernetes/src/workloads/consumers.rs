@@ -85,6 +85,8 @@ pub(super) const CUSTOM: &[Consumer] = &[
     Consumer::new("cert-manager.io", "ClusterIssuer", "clusterissuers", &[ROLE, ZONE]),
     Consumer::new("cert-manager.io", "Issuer", "issuers", &[ROLE, ZONE]),
     Consumer::new("velero.io", "BackupStorageLocation", "backupstoragelocations", &[BUCKET, KEY, KEY_ALIAS]),
+    Consumer::new("postgresql.cnpg.io", "Cluster", "clusters", &[BUCKET]),
+    Consumer::new("barmancloud.cnpg.io", "ObjectStore", "objectstores", &[BUCKET]),
     Consumer::new("secrets-store.csi.x-k8s.io", "SecretProviderClass", "secretproviderclasses", &[SECRET]),
     Consumer::new("snapshot.storage.k8s.io", "VolumeSnapshotContent", "volumesnapshotcontents", &[SNAPSHOT]),
     Consumer::new("argoproj.io", "CronWorkflow", "cronworkflows", OF_PODS),

@@ -1,6 +1,7 @@
 //! What one object inside a cluster names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 use unmoor_core::Mention;
@@ -20,6 +21,8 @@ const NAME_FIELDS: [(&str, &AwsKind); 2] = [("instanceProfile", INSTANCE_PROFILE
 /// How the annotations end in which the load balancer controller takes a list of ids or names.
 const NAME_LISTS: [(&str, &AwsKind); 2] =
     [("security-groups", SECURITY_GROUP), ("subnets", SUBNET)];
+/// The annotation of a pod in which kube2iam and kiam take a role's name.
+const POD_ROLE: &str = "iam.amazonaws.com/role";
 /// The fields whose texts are a program's settings.
 const SETTINGS: [&str; 5] = ["args", "command", "nfs", "objects", "triggers"];
 /// The fields in which a pod names a ConfigMap.
@@ -47,6 +50,7 @@ pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
         if key.ends_with("load-balancer-attributes") {
             found.extend(in_setting(text));
         }
+        found.extend((key == POD_ROLE).then(|| role_at(text)));
         for (_, kind) in NAME_LISTS.iter().filter(|(end, _)| key.ends_with(end)) {
             found.extend(text.split(',').map(|it| kind.mention(it.trim())));
         }
@@ -66,11 +70,11 @@ pub(super) fn of_object(object: &Object) -> BTreeSet<Mention> {
 }
 
 /// What a StorageClass names in its parameters, or a ConfigMap in its data.
-pub(super) fn of_settings(settings: &BTreeMap<String, String>) -> BTreeSet<Mention> {
+pub(super) fn of_settings(settings: &[Cow<str>]) -> BTreeSet<Mention> {
     // `aws-auth` gives a role's ARN without its path.
-    let ids = settings.values().flat_map(|it| ids_in(it));
+    let ids = settings.iter().flat_map(|it| ids_in(it));
     let roles = ids.filter_map(|it| Some(ROLE.mention(&ROLE.name_in(it.id()?.as_str())?)));
-    let others = settings.values().flat_map(|it| in_setting(it));
+    let others = settings.iter().flat_map(|it| in_setting(it));
     roles.chain(others).collect()
 }
 
@@ -112,6 +116,10 @@ fn in_fields(section: &Value, budget: &mut usize) -> BTreeSet<Mention> {
                 found.extend(key.map(|it| Mention::Suffix(SECRET.kind(), it.to_owned())));
             }
             "bucket" => found.extend(named(BUCKET, value)),
+            POD_ROLE => found.extend(value.as_str().map(role_at)),
+            "externalName" => {
+                found.extend(value.as_str().into_iter().flat_map(mentions_in_setting))
+            }
             "hostedZoneID" => found.extend(named(ZONE, value)),
             "find" => found.extend([Mention::Prefix(SECRET.kind(), searched_prefix(value))]),
             "nameOrID" => found.extend(unmoor_kinds::ALL.iter().filter_map(|it| named(it, value))),
@@ -123,6 +131,10 @@ fn in_fields(section: &Value, budget: &mut usize) -> BTreeSet<Mention> {
         }
     }
     found
+}
+
+fn role_at(path: &str) -> Mention {
+    ROLE.mention(path.rsplit('/').next().unwrap_or(path))
 }
 
 fn in_setting(text: &str) -> impl Iterator<Item = Mention> {
@@ -260,6 +272,21 @@ mod tests {
             named(json!({}), pod),
             secrets.map(|it| Mention::Owner(it.into())).into()
         );
+    }
+
+    #[test]
+    fn a_pod_or_its_template_may_name_a_role_in_an_annotation() {
+        let annotations = json!({POD_ROLE: "teams/reports"});
+        let template = json!({"template": {"metadata": {"annotations": annotations}}});
+        for found in [named(json!({}), template), named(annotations, json!({}))] {
+            assert_eq!(found, [ROLE.mention("reports")].into());
+        }
+    }
+
+    #[test]
+    fn an_external_name_leads_to_any_host() {
+        let found = named(json!({}), json!({"externalName": "db.example.org."}));
+        assert!(found.contains(&Mention::Host("db.example.org".into())));
     }
 
     #[test]

@@ -72,6 +72,8 @@ impl Cluster {
         let Workloads { nodes, issuer, .. } = &reading.workloads;
         if !nodes.is_empty() || issuer.as_deref().is_some_and(is_of_eks) {
             self.add_requesters(&mut reading).await;
+        } else {
+            self.add_needs_of_services(&mut reading).await;
         }
         self.add_other_needs(&mut reading).await;
         reading

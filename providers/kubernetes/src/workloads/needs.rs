@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use k8s_openapi::ByteString;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_core::{ObjectName, References};
@@ -18,6 +19,9 @@ pub(super) struct KeyValueObject {
     metadata: Metadata,
     #[serde(alias = "data", deserialize_with = "or_default")]
     parameters: BTreeMap<String, String>,
+    /// kubectl puts a file here if it is not UTF-8.
+    #[serde(rename = "binaryData", deserialize_with = "or_default")]
+    files: BTreeMap<String, ByteString>,
 }
 
 impl Consumer {
@@ -37,7 +41,12 @@ impl Consumer {
     /// Adds what one of its objects names in its parameters or its data.
     pub fn add_key_values(&self, object: &KeyValueObject, to: &mut References) {
         let name = self.name_of(&object.metadata);
-        for mention in mentions::of_settings(&object.parameters) {
+        let files = object
+            .files
+            .values()
+            .map(|it| String::from_utf8_lossy(&it.0));
+        let texts = Vec::from_iter(object.parameters.values().map(Into::into).chain(files));
+        for mention in mentions::of_settings(&texts) {
             to.add_mention(&name, mention);
         }
     }
@@ -93,6 +102,19 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_config_maps_file_counts_though_it_is_not_utf_8() {
+        // Latin-1 for "# é", and then "disk=vol-0a1b2c3d".
+        let data = json!({"app": "IyDpCmRpc2s9dm9sLTBhMWIyYzNk"});
+        let object = json!({"metadata": {"name": "it"}, "binaryData": data});
+        let mut found = References::default();
+        CONFIG_MAP.add_key_values(&serde_json::from_value(object).unwrap(), &mut found);
+        assert_eq!(
+            Vec::from_iter(found.ids().map(|it| it.as_str())),
+            ["vol-0a1b2c3d"]
+        );
+    }
 
     #[test]
     fn a_job_or_an_adoption_ends_with_its_condition() {

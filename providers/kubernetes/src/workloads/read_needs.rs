@@ -54,6 +54,18 @@ impl Cluster {
         }
     }
 
+    /// Outside AWS these have no balancers, but an `ExternalName` may still lead to a database.
+    pub(super) async fn add_needs_of_services(&self, reading: &mut WorkloadReading) {
+        for kind in [&consumers::SERVICE, &consumers::INGRESS] {
+            let (list_request, to) = (kind.list_request(), &mut reading.workloads.needs);
+            let listed = self
+                .list(&list_request, |it: Object| drop(kind.add(&it, to)))
+                .await;
+            let failure = reading.note_if_unread(listed.map(drop), kind).err();
+            reading.failures.extend(failure);
+        }
+    }
+
     /// Each is read by its name, so that no other is seen.
     async fn add_config_maps(
         &self,

@@ -70,6 +70,15 @@ fn a_managed_resource_refers_to_the_owners_whose_ids_it_has_not_resolved() {
 }
 
 #[test]
+fn a_release_refers_to_the_repository_of_its_chart() {
+    let registry = "oci://111122223333.dkr.ecr.eu-west-1.amazonaws.com/charts/";
+    let spec = json!({"forProvider": {"chart": {"repository": registry, "name": "shop"}}});
+    let found = referred(&[with_spec("helm.m.crossplane.io/v1beta1", "Release", spec)]);
+    let expected = "arn:aws:ecr:eu-west-1:111122223333:repository/charts/shop";
+    assert!(found.iter().any(|it| it == expected), "{found:?}");
+}
+
+#[test]
 fn events_and_stacks_refer_to_nothing() {
     let spec = json!({"resources": ["vpc-1"]});
     let kinds = [("v1", "Event"), ("unmoor.dev/v1alpha1", "Stack")];
