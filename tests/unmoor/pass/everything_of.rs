@@ -33,11 +33,9 @@ async fn everything_of_a_cluster_goes_in_order_and_a_parallel_jobs_stack_stays()
     world.live_ids.extend(&world.aws.ids() - &before);
     let report = world.pass.scan(&[]).await.unwrap();
 
-    let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
-    world.pass.engine.policy.take_everything_of(uid.into());
+    let names = end_job(&mut world, &report);
     let request = Request {
-        names: vec![Selector::EverythingOf(uid.into())],
+        names,
         ..Request::default()
     };
     let report = world.collect_as(request).await;
@@ -59,11 +57,9 @@ async fn a_region_that_was_not_read_is_one_gap_after_the_last_pass_too() {
     world.cluster.apply([&elsewhere]);
     let report = world.pass.scan(&[]).await.unwrap();
 
-    let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
-    world.pass.engine.policy.take_everything_of(uid.into());
+    let names = end_job(&mut world, &report);
     let request = Request {
-        names: vec![Selector::EverythingOf(uid.into())],
+        names,
         ..Request::default()
     };
     let report = world.collect_as(request).await;
@@ -110,11 +106,8 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_and_logs_of_its_cl
     let report = world.pass.scan(&[]).await.unwrap();
     world.aws.vanish(&node);
 
-    let uid = report.coverage.clusters[0].as_str();
-    world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
-    world.pass.engine.policy.take_everything_of(uid.into());
+    let names = end_job(&mut world, &report);
     world.pass.engine.policy.rules.delete_data = unmoor_kinds::data_kinds(["all"]);
-    let names = vec![Selector::EverythingOf(uid.into())];
     let request = Request {
         names: names.clone(),
         ..Request::default()
@@ -129,13 +122,18 @@ async fn the_untagged_disks_of_its_machines_and_the_snapshots_and_logs_of_its_cl
     assert_eq!(remaining(world.pass.scan(&names).await.unwrap()), [].into());
 }
 
-/// A scan of all that the management cluster owned, once it has ended.
-async fn scan_after_end(world: &mut World) -> Report {
-    let report = world.pass.scan(&[]).await.unwrap();
+/// Takes away the management cluster that this report read, and gives the name of all that it owned.
+fn end_job(world: &mut World, report: &Report) -> Vec<Selector> {
     let uid = report.coverage.clusters[0].as_str();
     world.pass.engine.sources = Arc::new(Sources::new(vec![Arc::new(DumpSource::default())]));
     world.pass.engine.policy.take_everything_of(uid.into());
-    let names = [Selector::EverythingOf(uid.into())];
+    vec![Selector::EverythingOf(uid.into())]
+}
+
+/// A scan of all that the management cluster owned, once it has ended.
+async fn scan_after_end(world: &mut World) -> Report {
+    let report = world.pass.scan(&[]).await.unwrap();
+    let names = end_job(world, &report);
     world.pass.scan(&names).await.unwrap()
 }
 
